@@ -1,0 +1,1 @@
+"""The livebody command."""

@@ -1,0 +1,1 @@
+"""All the maths, and all file and wire formats. Needs no Blender and no device."""

@@ -1,0 +1,1 @@
+"""Vectors, rotations and time grids, for arrays of any leading shape."""

@@ -1,0 +1,133 @@
+"""Unit quaternions, w x y z, along the last axis. Arguments broadcast."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats, read_only
+from .bilinear import bilinear
+from .vectors import TINY, any_perpendicular, cross, dot, length, unit_or_zero
+
+IDENTITY: Final = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
+
+_CONJUGATE: Final = np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def _product_table() -> Floats:
+    """[i, j] is the product of the i-th and the j-th of 1, i, j, k."""
+    table = np.zeros((4, 4, 4))
+    table[:, 0] = table[0] = np.eye(4)
+    table[1:, 1:, 0] = -np.eye(3)
+    table[1:, 1:, 1:] = cross(np.eye(3)[:, None], np.eye(3))
+    return table
+
+
+_PRODUCT: Final = _product_table().reshape(16, 4)
+# Column c of a rotation matrix is q e_c q*, which is bilinear in q and q.
+_MATRIX: Final = np.einsum(
+    "icm,mjr,j->ijrc", _product_table()[:, 1:], _product_table()[..., 1:], _CONJUGATE
+).reshape(16, 9)
+# Conversely, 4 q q^T is the identity plus a linear function of the matrix.
+_OUTER: Final = (_MATRIX.reshape(4, 4, 9) + _MATRIX.reshape(4, 4, 9).swapaxes(0, 1)).reshape(
+    16, 9
+) / 2
+
+
+def identity(*shape: int) -> Floats:
+    return np.tile(IDENTITY, (*shape, 1))
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation b, then a."""
+    return bilinear(a, b, _PRODUCT)
+
+
+def inverse(rotations: Floats) -> Floats:
+    return rotations * _CONJUGATE
+
+
+def normalised(rotations: Floats) -> Floats:
+    """Unit length; all zeros become the identity."""
+    size = length(rotations)[..., None]
+    return np.where(size > TINY, rotations / np.maximum(size, TINY), IDENTITY)
+
+
+def rotate(rotations: Floats, vectors: Floats) -> Floats:
+    return np.einsum("...ij,...j->...i", to_matrix(rotations), vectors)
+
+
+def to_matrix(rotations: Floats) -> Floats:
+    return bilinear(rotations, rotations, _MATRIX).reshape(*rotations.shape[:-1], 3, 3)
+
+
+def from_matrix(matrices: Floats) -> Floats:
+    """(..., 3, 3) rotations without scale to (..., 4)."""
+    outer = matrices.reshape(-1, 9).dot(_OUTER.T).reshape(-1, 4, 4) + np.eye(4)
+    # Every row of q q^T is a multiple of q; the largest has the least rounding error.
+    rows = outer[np.arange(len(outer)), outer.diagonal(0, 1, 2).argmax(axis=1)]
+    return unit_or_zero(rows).reshape(*matrices.shape[:-2], 4)
+
+
+def from_axis_angle(unit_axes: Floats, angles: Floats | float) -> Floats:
+    half = np.asarray(angles)[..., None] / 2
+    parts = unit_axes * np.sin(half)
+    rotations = np.empty((*parts.shape[:-1], 4))
+    rotations[..., :1], rotations[..., 1:] = np.cos(half), parts
+    return rotations
+
+
+def from_rotation_vector(vectors: Floats) -> Floats:
+    return from_axis_angle(unit_or_zero(vectors), length(vectors))
+
+
+def to_rotation_vector(rotations: Floats) -> Floats:
+    """Axis times angle, the short way round."""
+    w, parts = rotations[..., 0], rotations[..., 1:]
+    sine = length(parts)
+    scale = np.copysign(2 * np.arctan2(sine, np.abs(w)) / np.maximum(sine, TINY), w)
+    return parts * scale[..., None]
+
+
+def angle_of(rotations: Floats) -> Floats:
+    """0 to pi."""
+    return 2 * np.arctan2(length(rotations[..., 1:]), np.abs(rotations[..., 0]))
+
+
+def angle_between(a: Floats, b: Floats) -> Floats:
+    return angle_of(multiply(inverse(a), b))
+
+
+def shortest_arc(unit_from: Floats, unit_to: Floats) -> Floats:
+    """The smallest rotation that turns one direction into the other."""
+    w, axis = 1 + dot(unit_from, unit_to)[..., None], cross(unit_from, unit_to)
+    opposite = w < TINY
+    if opposite.any():
+        axis = np.where(opposite, any_perpendicular(unit_from), axis)
+    return normalised(np.concatenate([w, axis], axis=-1))
+
+
+def slerp(a: Floats, b: Floats, share: Floats | float) -> Floats:
+    """From a (share 0) to b (share 1), the short way. `share` is (...)."""
+    cosine = dot(a, b)
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-6)
+    of_a, of_b = np.sin((1 - share) * angle), np.sin(share * angle) * np.copysign(1.0, cosine)
+    return unit_or_zero(a * of_a[..., None] + b * of_b[..., None])
+
+
+def twist_angle(rotations: Floats, unit_axis: Floats) -> Floats:
+    """The turn about `unit_axis`, -pi to pi, where rotation = swing * twist."""
+    w = rotations[..., 0]
+    return 2 * np.arctan2(dot(rotations[..., 1:], unit_axis) * np.copysign(1.0, w), np.abs(w))
+
+
+def swing_and_twist(rotations: Floats, unit_axis: Floats) -> tuple[Floats, Floats]:
+    """Split so that rotation = swing * twist, with the twist about `unit_axis`."""
+    twist = from_axis_angle(unit_axis, twist_angle(rotations, unit_axis))
+    return multiply(rotations, inverse(twist)), twist
+
+
+def continuous(rotations: Floats) -> Floats:
+    """(frames, ..., 4), with signs chosen so that no frame is far from the one before."""
+    signs = np.ones(rotations.shape[:-1])
+    signs[1:] = np.where(dot(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0)
+    return rotations * np.cumprod(signs, axis=0)[..., None]

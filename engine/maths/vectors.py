@@ -1,0 +1,50 @@
+"""Vectors along the last axis, and 4 by 4 transforms."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats, read_only
+from .bilinear import bilinear
+
+TINY: Final = 1e-12
+X_AXIS: Final = read_only(np.array([1.0, 0.0, 0.0]))
+Y_AXIS: Final = read_only(np.array([0.0, 1.0, 0.0]))
+Z_AXIS: Final = read_only(np.array([0.0, 0.0, 1.0]))
+
+_CROSS: Final = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float64)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    return bilinear(a, b, _CROSS)
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit_or_zero(vectors: Floats) -> Floats:
+    return vectors / np.maximum(length(vectors), TINY)[..., None]
+
+
+def without_part_along(vectors: Floats, unit_axis: Floats) -> Floats:
+    return vectors - dot(vectors, unit_axis)[..., None] * unit_axis
+
+
+def angle_between(a: Floats, b: Floats) -> Floats:
+    return np.arctan2(length(cross(a, b)), dot(a, b))
+
+
+def any_perpendicular(vectors: Floats) -> Floats:
+    """A unit vector at right angles to each."""
+    least_aligned = np.eye(3)[np.abs(vectors).argmin(axis=-1)]
+    return unit_or_zero(cross(vectors, least_aligned))
+
+
+def transform_points(a_from_b: Floats, points_in_b: Floats) -> Floats:
+    """One (4, 4) transform applied to (..., 3) points."""
+    return points_in_b @ a_from_b[:3, :3].T + a_from_b[:3, 3]

@@ -1,0 +1,1 @@
+"""From poses of the unified skeleton to the bones of any rig."""

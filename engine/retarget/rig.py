@@ -1,0 +1,35 @@
+"""A user's armature as plain arrays, and which of its bones play which joints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """An armature at rest, in world space. Parents come before their children."""
+
+    names: tuple[str, ...]
+    parents: Ints  # (bones,) -1 for a root
+    world_from_bone: Floats  # (bones, 4, 4) with the object's scale; the last column is the head
+    tails: Floats  # (bones, 3) an importer's guess in FBX and glTF rigs
+    deforms: Bools  # (bones,)
+    skin: Floats  # (bones,) the share of the mesh that follows each; all zeros with no mesh
+
+    @property
+    def heads(self) -> Floats:
+        return self.world_from_bone[:, :3, 3]
+
+
+@dataclass(frozen=True)
+class BoneMap:
+    """Each joint of the unified skeleton, by name, to the bone whose head sits at that joint.
+
+    A joint that the rig lacks is left out. "Spine" is the lowest spine bone and "Spine2" the
+    chest; bones between two mapped ones (more spine, neck or twist bones) follow from the
+    hierarchy. In a control rig these are the bones that carry the mesh, not the controls.
+    """
+
+    bones: Mapping[str, str]
+    doubtful: frozenset[str] = frozenset()

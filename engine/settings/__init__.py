@@ -1,0 +1,1 @@
+"""Settings, declared once for the panel, the command, the take and the docs."""

@@ -1,0 +1,61 @@
+"""Declaring a setting: a dataclass field with its label, range, default and help text.
+
+A setting is a bool, int, float, str, Choice, tuple of three floats, or a nested group.
+"""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import StrEnum
+from typing import Any, Literal, TypeVar
+
+Value = TypeVar("Value")
+
+Unit = Literal["", "metres", "radians", "seconds", "colour", "file", "folder"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    default: Any
+    label: str
+    help: str  # the tooltip: written for an animator, with no full stop at the end
+    low: float | None
+    high: float | None
+    unit: Unit
+
+    @property
+    def is_group(self) -> bool:
+        return is_dataclass(self.default)
+
+
+class Choice(StrEnum):
+    """Members are written `NAME = "stored value", "Label", "Tooltip"`."""
+
+    label: str
+    help: str
+
+    def __new__(cls, value: str, label: str = "", tooltip: str = "") -> "Choice":
+        member = str.__new__(cls, value)
+        member._value_, member.label, member.help = value, label, tooltip
+        return member
+
+
+def setting(
+    default: Value,
+    label: str,
+    tooltip: str,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    unit: Unit = "",
+) -> Value:
+    """A field of a frozen dataclass."""
+    return field(default=default, metadata={"setting": (label, tooltip, low, high, unit)})
+
+
+def settings_of(group: Any) -> list[Setting]:
+    """The declared settings of a group, given as a class or an instance."""
+    return [
+        Setting(member.name, member.default, *member.metadata["setting"])
+        for member in fields(group)
+        if "setting" in member.metadata
+    ]

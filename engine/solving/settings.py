@@ -1,0 +1,32 @@
+"""The settings that both solvers obey."""
+
+from dataclasses import dataclass
+
+from ..settings.declare import setting
+
+
+@dataclass(frozen=True)
+class SmoothingSettings:
+    enabled: bool = setting(True, "Smoothing", "Remove the sensor's jitter")
+    strength: float = setting(
+        2.5, "Strength", "Higher is steadier when you move slowly or stand still", low=0, high=4
+    )
+    responsiveness: float = setting(
+        1.0, "Responsiveness", "Higher follows fast moves more closely", low=0, high=4
+    )
+
+
+@dataclass(frozen=True)
+class RollSettings:
+    forearm: float = setting(0.4, "Forearm", "How far the thumb rolls the forearm", low=0, high=1)
+    hand: float = setting(0.7, "Hand", "How far the thumb rolls the hand", low=0, high=1)
+    upper_leg: float = setting(0.1, "Upper Leg", "How far the foot rolls the thigh", low=0, high=1)
+    lower_leg: float = setting(0.7, "Lower Leg", "How far the foot rolls the shin", low=0, high=1)
+    smoothing: float = setting(
+        2.0, "Roll Smoothing", "Higher makes limbs roll more calmly", low=0, high=4
+    )
+
+
+@dataclass(frozen=True)
+class SolverSettings:
+    foot_lock: bool = setting(True, "Foot Lock", "Keep planted feet still and on the floor")

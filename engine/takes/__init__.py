@@ -1,0 +1,1 @@
+"""The take: an append-only file of what the sources said."""

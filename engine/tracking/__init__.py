@@ -1,0 +1,1 @@
+"""From sensor frames to people: floor, identity, modes and fingers."""

@@ -1,0 +1,69 @@
+"""Everything that changes how joint frames become poses. A take stores these."""
+
+from dataclasses import dataclass
+
+from ..settings.declare import Choice, setting
+from ..solving.settings import RollSettings, SmoothingSettings, SolverSettings
+
+
+class Quality(Choice):
+    REFINED = "refined", "Refined", "Look at the whole take for the cleanest motion"
+    LIVE = "live", "Live", "Use only the past, exactly as the motion looked while capturing"
+
+
+class BodyMode(Choice):
+    FULL = "full", "Full Body", "Track the whole body"
+    STANDING = "standing", "Upper Body, Standing", "Track from the hips up; the legs stand still"
+    SITTING = "sitting", "Upper Body, Sitting", "Track from the hips up; the legs sit still"
+
+
+class FingerPose(Choice):
+    STRAIGHT = "straight", "Straight", "All fingers stretched out"
+    RELAXED = "relaxed", "Relaxed", "All fingers slightly curled"
+    FIST = "fist", "Fist", "All fingers closed"
+    POINTING = "pointing", "Pointing", "The index finger out, the others closed"
+    METAL = "metal", "Metal", "The index and little fingers out, the others closed"
+
+
+class FloorMode(Choice):
+    AUTOMATIC = "automatic", "Automatic", "Keep finding the floor while capturing"
+    MANUAL = "manual", "Manual", "Use the sensor position and rotation given here"
+
+
+@dataclass(frozen=True)
+class HandSettings:
+    open: FingerPose = setting(FingerPose.RELAXED, "Open", "Fingers when the hand is open")
+    closed: FingerPose = setting(FingerPose.FIST, "Closed", "Fingers when the hand is closed")
+    lasso: FingerPose = setting(FingerPose.METAL, "Lasso", "Fingers when two fingers are held out")
+
+
+@dataclass(frozen=True)
+class FingerSettings:
+    enabled: bool = setting(True, "Finger Poses", "Pose the fingers; when off they stay relaxed")
+    smoothing: float = setting(
+        1.0, "Finger Smoothing", "How slowly fingers move between poses", low=0, high=4
+    )
+    left: HandSettings = setting(HandSettings(), "Left Hand", "Poses of the left hand")
+    right: HandSettings = setting(HandSettings(), "Right Hand", "Poses of the right hand")
+
+
+@dataclass(frozen=True)
+class FloorSettings:
+    mode: FloorMode = setting(FloorMode.AUTOMATIC, "Floor", "How the floor is found")
+    position: tuple[float, float, float] = setting(
+        (0.0, -2.5, 1.0), "Position", "Where the sensor is", low=-100, high=100, unit="metres"
+    )
+    rotation: tuple[float, float, float] = setting(
+        (0.0, 0.0, 0.0), "Rotation", "The sensor's tilt, roll and turn", unit="radians"
+    )
+
+
+@dataclass(frozen=True)
+class TrackingSettings:
+    mode: BodyMode = setting(BodyMode.FULL, "Body", "Which part of the body is tracked")
+    mirror: bool = setting(False, "Mirror", "Move the character as your reflection would")
+    smoothing: SmoothingSettings = setting(SmoothingSettings(), "Smoothing", "Removes jitter")
+    roll: RollSettings = setting(RollSettings(), "Roll", "How limbs turn about their own length")
+    solver: SolverSettings = setting(SolverSettings(), "Solver", "How the body is fitted")
+    fingers: FingerSettings = setting(FingerSettings(), "Finger Poses", "Fingers by hand state")
+    floor: FloorSettings = setting(FloorSettings(), "Floor", "Where the sensor is in the room")

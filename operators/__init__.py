@@ -1,0 +1,1 @@
+"""Thin verbs: check, call the scene, report."""

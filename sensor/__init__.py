@@ -1,0 +1,1 @@
+"""Where frames come from: the Kinect, recordings, the simulator and the network."""

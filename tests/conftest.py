@@ -1,0 +1,66 @@
+import os
+import sys
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# Tests must not see or change the user's own Blender or Livebody settings.
+_SCRATCH = tempfile.TemporaryDirectory(prefix="livebody-tests-", ignore_cleanup_errors=True)
+os.environ["BLENDER_USER_RESOURCES"] = _SCRATCH.name
+
+
+@pytest.fixture(autouse=True)
+def livebody_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("LIVEBODY_HOME", str(home))
+    return home
+
+
+@pytest.fixture
+def empty_blend():
+    """Real bpy with an empty file."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy
+
+
+@pytest.fixture
+def addon(empty_blend):
+    """Real bpy with an empty file and Livebody enabled."""
+    import livebody
+
+    livebody.register()
+    yield empty_blend
+    livebody.unregister()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "empty_blend" in item.fixturenames:
+            item.add_marker(pytest.mark.blender)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.exit_status = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    _SCRATCH.cleanup()
+    # After loading many files, the bpy module can hang or crash while Python shuts down.
+    if "bpy" in sys.modules and hasattr(config, "exit_status"):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.exit_status)
