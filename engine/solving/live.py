@@ -23,6 +23,7 @@ class LiveSolver:
         smoothing: SmoothingSettings,
         roll: RollSettings,
         solver: SolverSettings,
+        sensor: object = None,
     ) -> Poses:
         return poses_from_points(bodies["positions"].astype(float), self._offsets[slots])
 

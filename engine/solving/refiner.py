@@ -17,6 +17,7 @@ def refine(
     solver: SolverSettings,
     shape: BodyShape | None = None,
     progress: Progress = no_progress,
+    sensor: object = None,
 ) -> Poses:
     progress(1.0)
     offsets = (shape or measure_shape(bodies)).offsets
