@@ -1,0 +1,26 @@
+"""The script that a child process starts with: `launch.py SYS_PATH_AS_JSON [FLAG]...`.
+
+Inside Blender the package is called bl_ext.<repository>.livebody and its wheels are in a folder
+that only Blender knows. So the child takes the parent's path, and loads the package by location.
+"""
+
+import importlib
+import importlib.util
+import json
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    sys.path[:] = json.loads(sys.argv[1])
+    root = Path(__file__).parents[2]
+    spec = importlib.util.spec_from_file_location("livebody", root / "__init__.py")
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{root} is not a package")
+    sys.modules[spec.name] = package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+    importlib.import_module("livebody.sensor.kinect.child").main(sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()

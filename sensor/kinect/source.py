@@ -1,0 +1,62 @@
+"""The Kinect v2 as a source."""
+
+import sys
+from collections.abc import Sequence
+from typing import Final
+
+from ...engine.body.frames import Frame
+from ...engine.doctor.findings import FaceSupport
+from ...engine.errors import SourceError
+from ...engine.imaging.images import ImageSet
+from ..images import ImageSource
+from ..source import SourceStatus
+from .child_process import child_command
+from .supervisor import Patience, Supervisor
+
+NEEDS_WINDOWS: Final = (
+    "The Kinect v2 works only on 64-bit Windows with the Kinect for Windows Runtime 2.x installed. "
+    "Here, use the simulator, a recording, or a Kinect on a Windows computer on your network."
+)
+
+
+class KinectSource(ImageSource):
+    """Comes back by itself after a pulled cable or a failed driver.
+
+    A missing runtime shows only once the child has tried it, so it is `poll` that reports it.
+    """
+
+    def __init__(self, command: Sequence[str] = (), patience: Patience | None = None) -> None:
+        """`command` starts another child in place of the one that reads the SDK."""
+        super().__init__()
+        system: str = sys.platform
+        if not command and system != "win32":
+            raise SourceError(NEEDS_WINDOWS)
+        self._supervisor = Supervisor(command or child_command(), patience or Patience())
+        self._no_images = ImageSet()
+
+    def poll(self) -> list[Frame]:
+        if self._supervisor.failure:
+            raise SourceError(self._supervisor.failure)
+        return self._supervisor.feed.poll()
+
+    @property
+    def status(self) -> SourceStatus:
+        return self._supervisor.feed.status
+
+    @property
+    def driver_faults(self) -> int:
+        """How often the driver has crashed or hung."""
+        return self._supervisor.driver_faults
+
+    @property
+    def face_support(self) -> FaceSupport:
+        return self._supervisor.face_support
+
+    def images(self) -> ImageSet:
+        return self._supervisor.feed.images if self.image_request.kinds else self._no_images
+
+    def close(self) -> None:
+        self._supervisor.stop()
+
+    def _image_request_changed(self) -> None:
+        self._supervisor.want(self.image_request)

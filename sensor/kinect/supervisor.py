@@ -1,0 +1,116 @@
+"""Keeping a child alive: a thread that replaces it when it crashes, hangs or gives up."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from ...engine.doctor.findings import FaceSupport
+from ...engine.imaging.images import ImageRequest
+from ..feed import FeedReceiver, pack_request
+from ..source import SourceState, SourceStatus
+from .child_process import ChildProcess
+from .protocol import HEARTBEAT_KIND, REFUSAL_KIND, WITHOUT_FACE_FLAG, ExitCode
+
+_TICK_S: Final = 0.05
+_FAILED_STARTS_TO_DROP_FACE: Final = 2  # a Face DLL with the wrong database crashes on loading
+_FAILED_STARTS_TO_GIVE_UP: Final = 4
+
+
+@dataclass(frozen=True)
+class Patience:
+    start_s: float = 30.0  # until the first heartbeat: a cold disk, a virus scanner, face data
+    silence_s: float = 1.2  # between heartbeats
+    retry_s: float = 0.5  # after a child that brought no frame
+    exit_s: float = 3.0
+
+
+class Supervisor:
+    def __init__(self, command: Sequence[str], patience: Patience) -> None:
+        self.feed = FeedReceiver(SourceStatus(SourceState.STARTING, "Starting the Kinect"))
+        self.failure = ""  # why it has given up; it never does once a frame has arrived
+        self.driver_faults = 0
+        self.face_support = FaceSupport.UNKNOWN
+        self._command, self._patience = command, patience
+        self._request = ImageRequest()
+        self._stopping = threading.Event()
+        self._refusal = ""
+        self._has_beaten = False
+        self._seconds_left = 0.0
+        self._thread = threading.Thread(target=self._run, name="Livebody Kinect", daemon=True)
+        self._thread.start()
+
+    def want(self, request: ImageRequest) -> None:
+        self._request = request
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        failed_starts = 0
+        while not self._stopping.is_set():
+            frames_before = self.feed.frame_count
+            without_face = failed_starts >= _FAILED_STARTS_TO_DROP_FACE
+            fault = self._run_one_child([WITHOUT_FACE_FLAG] if without_face else [])
+            if self.feed.frame_count > frames_before:
+                failed_starts = failed_starts if without_face else 0
+                continue
+            failed_starts += bool(fault)
+            hopeless = self._refusal or failed_starts >= _FAILED_STARTS_TO_GIVE_UP
+            if hopeless and not self.feed.frame_count:
+                self.failure = self._refusal or (
+                    f"The Kinect's driver keeps failing ({fault}). Reinstall the Kinect for "
+                    "Windows Runtime 2.x, restart the computer, and use Diagnose if it goes on."
+                )
+                return
+            self._stopping.wait(self._patience.retry_s)
+
+    def _run_one_child(self, flags: list[str]) -> str:
+        """Returns what went wrong with it, if anything did."""
+        self.feed.restart()
+        self._refusal, self._has_beaten = "", False
+        self._seconds_left = self._patience.start_s
+        try:
+            child = ChildProcess([*self._command, *flags], self._receive)
+        except OSError as error:
+            self._refusal = (
+                f"Cannot start the process that reads the Kinect: {error.strerror or error}. "
+                f"Check that no virus scanner blocks {self._command[0]}."
+            )
+            return self._refusal
+        hung = self._watch(child)
+        exit_code = child.stop(0.0 if hung else self._patience.exit_s)
+        if self._stopping.is_set() or exit_code == ExitCode.WANTS_RESTART:
+            return ""
+        self.driver_faults += exit_code != ExitCode.REFUSED
+        state = SourceState.INTERRUPTED if self.feed.frame_count else SourceState.STARTING
+        event = "stopped answering" if hung else "crashed"
+        self.feed.status = SourceStatus(state, f"The Kinect's driver {event}: restarting it")
+        return f"it {event}: {child.error_lines[-1]}" if child.error_lines else f"it {event}"
+
+    def _watch(self, child: ChildProcess) -> bool:
+        """Until the child ends or we stop; true if it hangs first."""
+        sent = ImageRequest()
+        while not child.has_ended and not self._stopping.wait(_TICK_S):
+            if sent != self._request:
+                sent = self._request
+                child.send(pack_request(sent))
+            # Ticks are counted, not timed: while Blender holds the interpreter's lock or the
+            # computer sleeps, nothing is heard from a child that is perfectly well.
+            self._seconds_left -= _TICK_S
+            if self._seconds_left < 0:
+                return True
+        return False
+
+    def _receive(self, data: bytes) -> None:
+        for record in self.feed.receive(data):
+            if record.kind == HEARTBEAT_KIND:
+                self._has_beaten, self.face_support = True, FaceSupport(record.stream)
+            elif record.kind == REFUSAL_KIND:
+                self._refusal = record.payload.decode(errors="replace")
+        if self._has_beaten:
+            self._seconds_left = self._patience.silence_s
+        if self.feed.status.state is SourceState.STARTING and self.feed.frame_count:
+            # Each child thinks that it is the first.
+            self.feed.status = SourceStatus(SourceState.INTERRUPTED, self.feed.status.message)
