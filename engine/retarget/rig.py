@@ -1,9 +1,12 @@
 """A user's armature as plain arrays, and which of its bones play which joints."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..body.skeleton import JOINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +19,12 @@ class Rig:
     tails: Floats  # (bones, 3) an importer's guess in FBX and glTF rigs
     deforms: Bools  # (bones,)
     skin: Floats  # (bones,) the share of the mesh that follows each; all zeros with no mesh
+    skin_centres: Floats | None = None  # (bones, 3) the middle of the mesh that follows each
+    skin_spreads: Floats | None = None  # (bones, 3, 3) that part's covariance
+    # Bones that a constraint moves with another bone, as a parent would.
+    leaders: Mapping[int, int] = field(default_factory=dict)
+    # Bones that an IK constraint reaches for, to the last bone of the chain that reaches.
+    ik_targets: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def heads(self) -> Floats:
@@ -33,3 +42,8 @@ class BoneMap:
 
     bones: Mapping[str, str]
     doubtful: frozenset[str] = frozenset()
+
+    def indices(self, rig: Rig) -> Ints:
+        """(joints,) each joint's bone in `rig`, or -1."""
+        by_name = {name: index for index, name in enumerate(rig.names)}
+        return np.array([by_name.get(self.bones.get(joint, ""), -1) for joint in JOINTS])

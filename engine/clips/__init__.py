@@ -1,0 +1,1 @@
+"""Animation of any skeleton, turned into motion of the unified one."""

@@ -1,0 +1,1 @@
+"""Finding which bones of a rig play which joints."""

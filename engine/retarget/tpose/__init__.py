@@ -1,0 +1,1 @@
+"""The steps from a rest pose to the T-pose; `reference` puts them together."""

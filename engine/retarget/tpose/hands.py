@@ -1,0 +1,81 @@
+"""Palms down and fingers straight."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.skeleton import FINGERS, INDEX, MEAN_OFFSETS
+from ...maths import quaternions
+from ...maths.vectors import Y_AXIS, angle_between, length, unit_or_zero, without_part_along
+from .aiming import aimed, roll_angle, rolled
+from .figure import Figure
+
+_MAX_WRIST_BEND: Final = np.radians(60)
+_MAX_FINGER_BEND: Final = np.radians(120)
+_MIN_KNUCKLE_SPAN: Final = 2e-3  # of the rig's size
+# A thumb or a flat mesh shows the palm only roughly, so only a clear roll is believed.
+_ROUGH_ROLLS: Final = np.radians([35, 60])
+_MIN_FLATNESS: Final = 2.0  # variance across the palm, over that through it
+
+
+def hand_turns(figure: Figure, side: str, forearm: Floats, outward: Floats) -> dict[str, Floats]:
+    """The forearm, the hand and the fingers. The forearm takes the palm's roll, as in life."""
+    wrist = f"{side}Hand"
+    knuckles = [name for finger in FINGERS[1:] if figure.has(name := f"{wrist}{finger}1")]
+    hand = forearm
+    if len(knuckles) > 1 and figure.has(wrist):
+        middle = np.mean([figure.head(name) for name in knuckles], axis=0)
+        along = unit_or_zero(middle - figure.head(wrist))
+        if angle_between(quaternions.rotate(forearm, along), outward) < _MAX_WRIST_BEND:
+            hand = aimed(forearm, along, outward)
+    roll = _palm_roll(figure, wrist, knuckles, hand, outward)
+    turns = {f"{side}ForeArm": rolled(forearm, outward, roll), wrist: rolled(hand, outward, roll)}
+    for finger in FINGERS:
+        turns |= _finger_turns(figure, wrist + finger, turns[wrist])
+    return turns
+
+
+def _palm_roll(
+    figure: Figure, wrist: str, knuckles: list[str], hand: Floats, outward: Floats
+) -> float:
+    if len(knuckles) > 1:
+        across = quaternions.rotate(hand, figure.head(knuckles[-1]) - figure.head(knuckles[0]))
+        if length(without_part_along(across, outward)) > _MIN_KNUCKLE_SPAN * figure.size:
+            return roll_angle(across, Y_AXIS, outward)
+    thumb = [name for link in (1, 2) if figure.has(name := f"{wrist}Thumb{link}")]
+    if thumb and figure.has(wrist):
+        ours = sum(MEAN_OFFSETS[INDEX[name]] for name in thumb)
+        theirs = quaternions.rotate(hand, figure.head(thumb[-1]) - figure.head(wrist))
+        roll = roll_angle(theirs, np.asarray(ours), outward)
+    else:
+        roll = _flat_side_roll(figure, wrist, hand, outward)
+    return roll * float(np.interp(abs(roll), _ROUGH_ROLLS, (0, 1)))
+
+
+def _flat_side_roll(figure: Figure, wrist: str, hand: Floats, outward: Floats) -> float:
+    """A mitten is wider than it is thick. One that stands on edge has its thumb up."""
+    spread = figure.skin_spread_or_none(wrist) if figure.has(wrist) else None
+    if spread is None:
+        return 0.0
+    turn = quaternions.to_matrix(hand)
+    (thick, wide), axes = np.linalg.eigh((turn @ spread @ turn.T)[1:, 1:])
+    if wide <= _MIN_FLATNESS * thick:
+        return 0.0
+    edge = np.array([0.0, *axes[:, 1]])
+    thumb_side = edge if edge[2] > edge[1] else -edge
+    return roll_angle(thumb_side, -Y_AXIS, outward)
+
+
+def _finger_turns(figure: Figure, finger: str, hand: Floats) -> dict[str, Floats]:
+    links = [f"{finger}{link}" for link in (1, 2, 3)]
+    wanted = unit_or_zero(MEAN_OFFSETS[INDEX[links[1]]])
+    turns, turn = {}, hand
+    for place, link in enumerate(links):
+        along = figure.direction_or_none(*links[place:])
+        if along is not None and (
+            angle_between(quaternions.rotate(turn, along), wanted) < _MAX_FINGER_BEND
+        ):
+            turn = aimed(turn, along, wanted)
+        turns[link] = turn
+    return turns

@@ -1,0 +1,1 @@
+"""Actions and animation files as sources of motion."""

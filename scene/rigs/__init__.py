@@ -1,0 +1,1 @@
+"""Armatures: opening them, reading them and keeping their mapping."""
