@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..body.hands import FingerPose
 from ..settings.declare import Choice, setting
 from ..solving.settings import RollSettings, SmoothingSettings, SolverSettings
 
@@ -15,14 +16,6 @@ class BodyMode(Choice):
     FULL = "full", "Full Body", "Track the whole body"
     STANDING = "standing", "Upper Body, Standing", "Track from the hips up; the legs stand still"
     SITTING = "sitting", "Upper Body, Sitting", "Track from the hips up; the legs sit still"
-
-
-class FingerPose(Choice):
-    STRAIGHT = "straight", "Straight", "All fingers stretched out"
-    RELAXED = "relaxed", "Relaxed", "All fingers slightly curled"
-    FIST = "fist", "Fist", "All fingers closed"
-    POINTING = "pointing", "Pointing", "The index finger out, the others closed"
-    METAL = "metal", "Metal", "The index and little fingers out, the others closed"
 
 
 class FloorMode(Choice):
@@ -67,3 +60,9 @@ class TrackingSettings:
     solver: SolverSettings = setting(SolverSettings(), "Solver", "How the body is fitted")
     fingers: FingerSettings = setting(FingerSettings(), "Finger Poses", "Fingers by hand state")
     floor: FloorSettings = setting(FloorSettings(), "Floor", "Where the sensor is in the room")
+    profile: str = setting(
+        "", "Profile", "A saved performer profile to use; with none, proportions are learned"
+    )
+    recognise: bool = setting(
+        True, "Recognise Performers", "Know people with a saved profile by their proportions"
+    )

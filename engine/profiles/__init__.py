@@ -1,0 +1,1 @@
+"""Saved performer profiles: measuring, storing and recognising them."""

@@ -1,0 +1,51 @@
+"""Throwing out what cannot be true: NaN, zero and absurd joints, and unknown codes."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..body.frames import BODY, Bodies
+from ..body.kinect_joints import HandState, JointState, kinect_joints
+from ..maths.vectors import dot
+
+MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origins pass too
+MAX_REACH_M: Final = 1.7  # from the middle of a body to any of its joints
+MIN_TRUNK_JOINTS: Final = 3
+
+_AT_SENSOR_M: Final = 0.01
+_TRUNK: Final = kinect_joints(
+    "SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head", "Shoulder", "Hip"
+)
+
+
+def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
+    """A copy in which every joint is believable, or NaN and not tracked.
+
+    Also gives the (rows, 3) middle of each trunk, and which rows still hold a person.
+    """
+    bodies = bodies.copy()
+    positions, states = bodies["positions"], bodies["states"]
+    with np.errstate(over="ignore", invalid="ignore"):
+        range_squared = dot(positions, positions)
+        good = (range_squared > _AT_SENSOR_M**2) & (range_squared < MAX_RANGE_M**2)
+        good &= states != JointState.NOT_TRACKED.value
+        positions[~good] = np.nan
+        trunk_joints = good[:, _TRUNK].sum(axis=1)
+        # Sorting puts NaN last, so this is the median of the good joints.
+        middles = np.sort(positions[:, _TRUNK], axis=1)[np.arange(len(bodies)), trunk_joints // 2]
+        from_middle = positions - middles[:, None]
+        good &= dot(from_middle, from_middle) < MAX_REACH_M**2
+    positions[~good] = np.nan
+    np.minimum(states * good, JointState.TRACKED.value, out=states)
+    for name in ("orientations", "head_rotation", "lean"):
+        values = bodies[name]
+        values[~(np.abs(values) < 2)] = 0
+    hand_states = bodies["hand_states"]
+    hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
+    return bodies, middles.astype(np.float64), trunk_joints >= MIN_TRUNK_JOINTS
+
+
+def joined_bodies(parts: list[Bodies]) -> Bodies:
+    """Read-only. np.concatenate compares the fields of every part, which is far slower."""
+    return np.frombuffer(b"".join([part.tobytes() for part in parts]), BODY)

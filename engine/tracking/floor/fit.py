@@ -1,0 +1,107 @@
+"""The one floor that best explains the sensor's planes and the bodies that it saw."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.frames import Bodies
+from ...maths.vectors import unit_or_zero
+from .planes import has_up, is_whole, with_unit_normal
+from .stances import Stances, stances_of
+
+_PATCH_M: Final = 0.25
+# Posture and footprints are each wrong in a steady way, which more frames do not average out.
+# Their ratio is the spread of footprints at which both count the same.
+_POSTURE_ERROR: Final = np.radians(2.0)
+_FOOTPRINT_ERROR_M: Final = 0.01
+_OFF_THE_FLOOR_M: Final = 0.04
+_REWEIGHTINGS: Final = 3
+_FULL_PATCH_ROWS: Final = 3
+_UNDER_A_FALSE_FLOOR_M: Final = 0.2
+_STRAIGHT_WEIGHT: Final = 0.5
+
+
+class Evidence(IntEnum):
+    """What a floor rests on, weakest first."""
+
+    UPPER_BODY = 0
+    FEET = 1
+    PLANE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    plane: Floats  # (4,)
+    evidence: Evidence
+    is_sure: bool = True  # False where it rests on people who did not stand straight
+
+
+def fit_floor_or_none(sensor_planes: Floats, bodies: Bodies) -> Floor | None:
+    """From (frames, 4) planes, valid or not, and cleaned bodies in sensor space."""
+    stances = stances_of(bodies)
+    whole = sensor_planes[is_whole(sensor_planes)]
+    if len(whole):
+        plane = with_unit_normal(np.median(whole, axis=0))
+        if not _is_above_the_feet(plane, stances):
+            return Floor(plane, Evidence.PLANE)
+    if not len(stances):
+        return None
+    ups = sensor_planes[has_up(sensor_planes), :3]
+    up = unit_or_zero(np.median(ups, axis=0)) if len(ups) else _up_by_posture(stances)
+    if not stances.has_legs:
+        height_m = -np.median(stances.ground_points(up) @ up)
+        return Floor(np.append(up, height_m), Evidence.UPPER_BODY, is_sure=False)
+    plane = _plane_under_feet(stances, up, may_tilt=not len(ups))
+    return Floor(plane, Evidence.FEET, bool(np.median(stances.weights) > _STRAIGHT_WEIGHT))
+
+
+def _is_above_the_feet(plane: Floats, stances: Stances) -> bool:
+    """The sensor can take a table or a bed for the floor."""
+    if not stances.has_legs:
+        return False
+    heights_m = stances.ground_points(plane[:3]) @ plane[:3] + plane[3]
+    return bool(np.median(heights_m) < -_UNDER_A_FALSE_FLOOR_M)
+
+
+def _up_by_posture(stances: Stances) -> Floats:
+    return unit_or_zero(_weighted_median(stances.ups, stances.weights))
+
+
+def _weighted_median(values: Floats, weights: Floats) -> Floats:
+    """(rows, columns) to (columns,)."""
+    order = values.argsort(axis=0)
+    middle = (weights[order].cumsum(axis=0) >= weights.sum() / 2).argmax(axis=0)
+    columns = np.arange(values.shape[1])
+    return values[order[middle, columns], columns]
+
+
+def _plane_under_feet(stances: Stances, posture_up: Floats, *, may_tilt: bool) -> Floats:
+    """Minimises, over `up`: footprints' spread along it, plus its distance from `posture_up`."""
+    footprints, trust = _footprints(stances.ground_points(posture_up), posture_up)
+    up = posture_up
+    height_m = -float(_weighted_median(footprints @ up[:, None], trust)[0])
+    for _ in range(_REWEIGHTINGS):
+        weights = trust / (1 + ((footprints @ up + height_m) / _OFF_THE_FLOOR_M) ** 2) ** 2
+        weights /= weights.sum()
+        middle = weights @ footprints
+        if may_tilt:
+            spread = footprints - middle
+            stiffness = (spread.T * weights) @ spread * (_POSTURE_ERROR / _FOOTPRINT_ERROR_M) ** 2
+            up = unit_or_zero(np.linalg.solve(stiffness + np.eye(3), posture_up))
+        height_m = -float(middle @ up)
+    return np.append(up, height_m)
+
+
+def _footprints(points: Floats, up: Floats) -> tuple[Floats, Floats]:
+    """The point of median height in each patch of floor, and how far to trust it.
+
+    So a long stand does not outweigh a walk, and jumps fall out.
+    """
+    heights_m = points @ up
+    patches = np.floor((points - heights_m[:, None] * up)[:, :2] / _PATCH_M) @ (1, 1j)
+    _, patch_of_row, counts = np.unique(patches, return_inverse=True, return_counts=True)
+    medians = np.lexsort((heights_m, patch_of_row))[counts.cumsum() - counts // 2 - 1]
+    return points[medians], np.minimum(counts / _FULL_PATCH_ROWS, 1) * np.log1p(counts)

@@ -1,0 +1,152 @@
+"""The floor from the past alone. It holds perfectly still unless it is clearly wrong."""
+
+import math
+from collections import deque
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.frames import Bodies
+from ...maths.vectors import transform_points
+from ..cleaning import joined_bodies
+from ..settings import FloorMode, FloorSettings
+from .fit import Evidence, Floor, fit_floor_or_none
+from .planes import Placement, aligned_to, difference, is_whole, placement_of, with_unit_normal
+
+_SAMPLE_SECONDS: Final = 0.15
+_MAX_SAMPLES: Final = 240
+_RECENT_SAMPLES: Final = 16
+_RECENT_PLANES: Final = 60
+# Fits are frequent at first and while people cross the floor, and rare otherwise.
+_FIT_SECONDS: Final = (0.1, 2.0)
+_FIT_AFTER_TRAVEL_M: Final = 0.25
+_GLIDE_SECONDS: Final = 0.25
+_ARRIVED: Final = 1e-4
+# Each is an angle and a height at the performers' feet.
+_TOLERATED: Final = {
+    Evidence.UPPER_BODY: (math.radians(3.0), 0.06),
+    Evidence.FEET: (math.radians(1.5), 0.015),
+    Evidence.PLANE: (math.radians(0.3), 0.008),
+}
+_TOO_FAR_TO_GLIDE: Final = (math.radians(6.0), 0.15)
+_SENSOR_MOVED_ANGLE: Final = math.radians(8.0)
+_USUAL_PLACE: Final = np.array([0.0, 2.5, 0.0])
+
+
+class LiveFloor:
+    def __init__(self) -> None:
+        self.found: Floor | None = None  # the newest fit, also while the floor is manual
+        self._offered: Floats | None = None
+        self._planes: deque[Floats] = deque(maxlen=_RECENT_PLANES)
+        self._samples: list[Bodies] = []
+        self._began: float | None = None
+        self._next_sample = self._next_fit = self._time = -math.inf
+        self._place = self._fitted_place = _USUAL_PLACE
+        self._had_height = False
+        self._plane: Floats | None = None
+        self._goal: Floats | None = None
+        self._shift_m = np.zeros(2)
+        self._settings = FloorSettings()
+        self._placement = Placement(placement_of(self._settings))
+
+    def offer(self, plane: Floats) -> None:
+        """A plane in sensor space from a better witness, such as the depth image."""
+        if is_whole(plane):
+            self._offered, self._next_fit = plane, -math.inf
+
+    def step(
+        self, time: float, plane: Floats, bodies: Bodies, middles: Floats, settings: FloorSettings
+    ) -> tuple[Placement, bool]:
+        """Where the sensor is, and whether that jumped, so that filters must start afresh."""
+        elapsed, self._time = max(time - self._time, 0.0), time
+        jumped = self._observe(time, plane, bodies, middles) and self._refit(time)
+        jumped = jumped and settings.mode is FloorMode.AUTOMATIC
+        if jumped or settings != self._settings:
+            self._settings, self._shift_m, jumped = settings, np.zeros(2), True
+            self._placement = Placement(self._world_from_sensor())
+        elif self._goal is not None and settings.mode is FloorMode.AUTOMATIC:
+            self._glide(self._goal, 1 - math.exp(-elapsed / _GLIDE_SECONDS))
+        return self._placement, jumped
+
+    def _observe(self, time: float, plane: Floats, bodies: Bodies, middles: Floats) -> bool:
+        """Keep what this frame says. True if a fit is due."""
+        self._planes.append(plane)
+        has_height = bool(plane[3] > 0)
+        due = time >= self._next_fit or (has_height and not self._had_height)
+        self._had_height |= has_height
+        if len(bodies) and (time >= self._next_sample or len(self._samples) < _RECENT_SAMPLES):
+            due |= not self._samples
+            if len(self._samples) >= _MAX_SAMPLES:
+                del self._samples[:-_RECENT_SAMPLES:2]
+            self._samples.append(bodies.copy())
+            self._next_sample, self._place = time + _SAMPLE_SECONDS, middles[0]
+            on_plane = self.found is not None and self.found.evidence is Evidence.PLANE
+            due |= not on_plane and math.dist(self._place, self._fitted_place) > _FIT_AFTER_TRAVEL_M
+        return due
+
+    def _refit(self, time: float) -> bool:
+        """True if the floor had to jump."""
+        if self._began is None and self._samples:
+            self._began = time
+        age = math.inf if self._began is None else time - self._began
+        self._next_fit = time + min(max(age / 2, _FIT_SECONDS[0]), _FIT_SECONDS[1])
+        self._fitted_place = self._place
+        found = self._fit_or_none()
+        if found is None:
+            return False
+        self.found = found
+        angle, height_m = (
+            (math.inf, math.inf)
+            if self._plane is None
+            else difference(found.plane, self._plane, self._foot_place(self._plane))
+        )
+        tolerated_angle, tolerated_m = _TOLERATED[found.evidence]
+        if angle <= tolerated_angle and height_m <= tolerated_m:
+            return False
+        is_guess = self._plane is not None and found.evidence is Evidence.UPPER_BODY
+        if is_guess or (angle < _TOO_FAR_TO_GLIDE[0] and height_m < _TOO_FAR_TO_GLIDE[1]):
+            self._goal = found.plane
+            return False
+        self._plane, self._goal = found.plane, None
+        return True
+
+    def _fit_or_none(self) -> Floor | None:
+        planes = np.array(self._planes if self._offered is None else [self._offered])
+        known = self.found
+        if known is not None and known.evidence is Evidence.PLANE and not is_whole(planes).any():
+            planes = known.plane[None]  # the sensor has lost sight of a floor that is still there
+        recent = fit_floor_or_none(planes, joined_bodies(self._samples[-_RECENT_SAMPLES:]))
+        if recent is None or recent.evidence is Evidence.PLANE:
+            return recent
+        if len(self._samples) <= _RECENT_SAMPLES:
+            return recent
+        if known is not None and known.evidence is recent.evidence is Evidence.FEET:
+            angle, _ = difference(known.plane, recent.plane, self._place)
+            if angle > _SENSOR_MOVED_ANGLE and recent.is_sure:
+                del self._samples[:-_RECENT_SAMPLES]
+                return recent
+        found = fit_floor_or_none(planes, joined_bodies(self._samples))
+        lost_the_feet = found is not None and found.evidence is Evidence.UPPER_BODY
+        return known if lost_the_feet and known is not None and known.is_sure else found
+
+    def _glide(self, goal: Floats, share: float) -> None:
+        """Pivots about the performer's feet, so that planted feet are not dragged."""
+        plane = goal if self._plane is None else self._plane
+        pivot = self._foot_place(plane)
+        before = transform_points(self._placement.world_from_sensor, pivot)
+        self._plane = with_unit_normal(plane + (goal - plane) * share)
+        if np.abs(goal - self._plane).max() < _ARRIVED:
+            self._goal = None
+        self._shift_m += (before - transform_points(self._world_from_sensor(), pivot))[:2]
+        self._placement = Placement(self._world_from_sensor())
+
+    def _foot_place(self, plane: Floats) -> Floats:
+        return self._place - (self._place @ plane[:3] + plane[3]) * plane[:3]
+
+    def _world_from_sensor(self) -> Floats:
+        if self._plane is None or self._settings.mode is FloorMode.MANUAL:
+            return placement_of(self._settings)
+        world_from_sensor = placement_of(aligned_to(self._plane, self._settings))
+        world_from_sensor[:2, 3] += self._shift_m
+        return world_from_sensor

@@ -1,0 +1,86 @@
+"""Floor planes, and the sensor placement that each stands for.
+
+A plane is (4,): the room's up in sensor space, and the sensor's height above the floor.
+"""
+
+import math
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from ...body.frames import Bodies
+from ...maths import quaternions
+from ...maths.vectors import angle_between, length, transform_points
+from ..settings import FloorMode, FloorSettings
+
+MIN_UP_COSINE: Final = 0.5  # the sensor finds nobody when it is tipped further than this
+
+_MAX_SENSOR_HEIGHT_M: Final = 10.0
+_UNIT_TOLERANCE: Final = 0.1
+
+
+def has_up(planes: Floats) -> Bools:
+    """Which of the sensor's (..., 4) planes at least say where up is.
+
+    Exactly level with no height is a placeholder, not a measurement.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_unit = np.abs(length(planes[..., :3]) - 1) < _UNIT_TOLERANCE
+    is_placeholder = ~planes[..., (0, 1, 3)].any(axis=-1)
+    return is_unit & (planes[..., 2] > MIN_UP_COSINE) & ~is_placeholder
+
+
+def is_whole(planes: Floats) -> Bools:
+    """Which of the sensor's (..., 4) planes give both up and a height."""
+    return has_up(planes) & (planes[..., 3] > 0) & (planes[..., 3] < _MAX_SENSOR_HEIGHT_M)
+
+
+def with_unit_normal(plane: Floats) -> Floats:
+    return plane / length(plane[:3])
+
+
+def difference(a: Floats, b: Floats, place: Floats) -> tuple[float, float]:
+    """The angle between two planes, and how far apart they are at a place in sensor space."""
+    return float(angle_between(a[:3], b[:3])), abs(float((a - b) @ np.append(place, 1)))
+
+
+def placement_of(settings: FloorSettings) -> Floats:
+    """(4, 4) world from sensor: rolled about its line of sight, tilted up, then turned."""
+    (cos_tilt, cos_roll, cos_turn), (sin_tilt, sin_roll, sin_turn) = (
+        np.cos(settings.rotation),
+        np.sin(settings.rotation),
+    )
+    world_from_sensor = np.eye(4)
+    world_from_sensor[:3, :3] = (
+        np.array([[cos_turn, -sin_turn, 0], [sin_turn, cos_turn, 0], [0, 0, 1]])
+        @ np.array([[1, 0, 0], [0, cos_tilt, -sin_tilt], [0, sin_tilt, cos_tilt]])
+        @ np.array([[cos_roll, 0, sin_roll], [0, 1, 0], [-sin_roll, 0, cos_roll]])
+    )
+    world_from_sensor[:3, 3] = settings.position
+    return world_from_sensor
+
+
+def aligned_to(plane: Floats, settings: FloorSettings) -> FloorSettings:
+    """Manual settings with the plane's height, tilt and roll. Place and turn stay the user's."""
+    x, y, z, height_m = plane.tolist()
+    return FloorSettings(
+        mode=FloorMode.MANUAL,
+        position=(settings.position[0], settings.position[1], height_m),
+        rotation=(math.atan2(y, math.hypot(x, z)), math.atan2(-x, z), settings.rotation[2]),
+    )
+
+
+class Placement:
+    """Moves bodies from sensor space to world space."""
+
+    def __init__(self, world_from_sensor: Floats) -> None:
+        self.world_from_sensor = world_from_sensor
+        rotation = quaternions.from_matrix(world_from_sensor[:3, :3])
+        self._turn_quaternions = quaternions.multiply(rotation, np.eye(4))
+
+    def move(self, bodies: Bodies) -> None:
+        """In place. Absent rotations stay all zeros."""
+        bodies["positions"] = transform_points(self.world_from_sensor, bodies["positions"])
+        for name in ("orientations", "head_rotation"):
+            bodies[name] = bodies[name] @ self._turn_quaternions

@@ -1,0 +1,113 @@
+"""Tracking as frames arrive, from the past alone."""
+
+import math
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.frames import JointFrame
+from ..body.kinect_joints import MAX_PEOPLE
+from ..body.people import People
+from ..errors import InputError
+from .finishing import quality_of
+from .floor.live import LiveFloor
+from .floor.planes import aligned_to
+from .identity.live import Roster
+from .identity.performers import Company, Performer
+from .posing import LivePoser
+from .settings import FloorSettings, TrackingSettings
+from .watching import Seen, Watcher
+
+_QUALITY_SECONDS: Final = 0.4
+_RECOGNISING_SECONDS: Final = 0.5
+_STRANGER: Final = Performer()
+_NOBODY: Final = People.nobody()
+
+
+class LiveTracker:
+    def __init__(self) -> None:
+        self.profile_problem = ""  # why the chosen profile is not in use; tracking goes on
+        self._watcher = Watcher()
+        self._poser = LivePoser()
+        self._quality = np.zeros(MAX_PEOPLE)
+        self._performers: dict[int, Performer] = {}
+        self._company = Company()
+        self._company_settings: tuple[str, bool] | None = None
+        self._time = self._next_recognition = -math.inf
+
+    def step(self, time: float, frame: JointFrame, settings: TrackingSettings) -> People:
+        elapsed, self._time = max(time - self._time, 0.0), time
+        seen = self._watcher.step(time, frame, settings.floor)
+        self._poser.start_frame(seen)
+        self._recognise(seen, settings)
+        if not len(seen.slots):
+            return replace(_NOBODY, time=time, world_from_sensor=seen.world_from_sensor)
+        poses = self._poser.poses(seen, settings)
+        quality, before = quality_of(poses, settings.mode), self._quality[seen.slots]
+        quality += (before - quality) * (before > 0) * math.exp(-elapsed / _QUALITY_SECONDS)
+        self._quality[seen.slots] = quality
+        slots = seen.slots.tolist()
+        return People(
+            time=time,
+            numbers=tuple(slot + 1 for slot in slots),
+            names=tuple(self._performers.get(slot, _STRANGER).name for slot in slots),
+            poses=poses,
+            quality=quality,
+            bodies=seen.bodies,
+            world_from_sensor=seen.world_from_sensor,
+        )
+
+    def reset_smoothing(self) -> None:
+        self._poser.solver.reset_smoothing()
+
+    def reset_floor(self) -> None:
+        """Find the floor afresh, as after moving the sensor."""
+        self._watcher.floor = LiveFloor()
+
+    def offer_floor(self, plane: Floats) -> None:
+        """Use this (4,) plane in sensor space, such as one fitted to the depth image."""
+        self._watcher.floor.offer(plane)
+
+    def aligned_floor(self, settings: FloorSettings) -> FloorSettings:
+        """Manual settings that fix the floor where it is seen now."""
+        found = self._watcher.floor.found
+        if found is None:
+            raise InputError("No floor has been seen yet. Stand in full view of the sensor.")
+        return aligned_to(found.plane, settings)
+
+    def reset_people(self) -> None:
+        """Forget everybody, so that the next person in view is number 1."""
+        self._watcher.roster = Roster()
+
+    def reload_profiles(self) -> None:
+        """Call when a profile has been saved or deleted."""
+        self._company_settings = None
+
+    def _recognise(self, seen: Seen, settings: TrackingSettings) -> None:
+        for slot in seen.changed_slots:
+            self._performers.pop(slot, None)
+            self._quality[slot] = 0
+        if self._company_settings != (settings.profile, settings.recognise):
+            self._load_company(settings)
+        elif not self._company or (seen.time < self._next_recognition and not seen.changed_slots):
+            return
+        self._next_recognition = seen.time + _RECOGNISING_SECONDS
+        owners = self._watcher.roster.owners
+        before = [self._performers.get(slot, _STRANGER) for slot in owners]
+        now = self._company.recognise(
+            [owner.proportions() for owner in owners.values()], [known.name for known in before]
+        )
+        self._performers = dict(zip(owners, now, strict=True))
+        for slot, old, new in zip(owners, before, now, strict=True):
+            if new.shape is not old.shape:
+                self._poser.solver.use_shape(slot, new.shape)
+
+    def _load_company(self, settings: TrackingSettings) -> None:
+        self._company_settings, self.profile_problem = (settings.profile, settings.recognise), ""
+        try:
+            self._company = Company.of(settings)
+        except InputError as error:
+            self._company = Company.of(replace(settings, profile=""))
+            self.profile_problem = str(error)

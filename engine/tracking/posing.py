@@ -1,0 +1,64 @@
+"""The second half of live tracking: from known people in world space to finished poses."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.poses import Poses
+from ..solving.live import LiveSolver
+from .fingers import LiveFingers
+from .finishing import finished
+from .modes import bodies_for
+from .settings import BodyMode, TrackingSettings
+from .watching import Seen
+
+_NOWHERE: Final = np.zeros(2)
+
+
+class LivePoser:
+    def __init__(self) -> None:
+        self.solver = LiveSolver()
+        self._fingers: dict[int, LiveFingers] = {}
+        self._held_places: dict[int, Floats] = {}
+
+    def start_frame(self, seen: Seen) -> None:
+        """Drop whatever past no longer applies. Shapes are given between this and `poses`."""
+        for slot in seen.changed_slots:
+            self.solver.forget(slot)
+            self._fingers[slot] = LiveFingers()
+            self._held_places.pop(slot, None)
+        if seen.floor_jumped:
+            self.solver.reset_smoothing()
+            self._held_places.clear()
+
+    def poses(self, seen: Seen, settings: TrackingSettings) -> Poses:
+        """There must be somebody in `seen`."""
+        solved = self.solver.step(
+            seen.time,
+            seen.slots,
+            bodies_for(settings.mode, seen.bodies),
+            settings.smoothing,
+            settings.roll,
+            settings.solver,
+            sensor=seen.world_from_sensor[:3, 3],
+        )
+        slots = seen.slots.tolist()
+        hands = [self._fingers[slot] for slot in slots]
+        reports = seen.bodies["hand_states"].tolist()
+        confidences = seen.bodies["hand_confidence"].tolist()
+        fingers = [
+            own.step(seen.time, reported, confident, settings.fingers)
+            for own, reported, confident in zip(hands, reports, confidences, strict=True)
+        ]
+        states = np.array([own.states for own in hands], np.uint8)
+        places = self._places(slots, solved, settings.mode)
+        return finished(solved, seen.bodies, states, np.array(fingers), places, settings)
+
+    def _places(self, slots: list[int], solved: Poses, mode: BodyMode) -> Floats:
+        """Held legs stay where the person was when the mode began."""
+        if mode is BodyMode.FULL:
+            self._held_places.clear()
+            return _NOWHERE
+        held = zip(slots, solved.root[:, :2].copy(), strict=True)
+        return np.array([self._held_places.setdefault(slot, place) for slot, place in held])

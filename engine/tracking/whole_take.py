@@ -1,0 +1,78 @@
+"""Tracking a whole recording, refined with hindsight or as it looked live."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.frames import JointRecording, blank_bodies
+from ..body.kinect_joints import SENSOR_FPS
+from ..body.motion import Motion
+from ..body.poses import Poses
+from ..progress import Progress, no_progress, progress_between
+from ..solving.refiner import refine
+from .appearances import Appearance, appearances_in
+from .fingers import fingers_of_take, steady_states
+from .finishing import finished
+from .identity.performers import Company, Performer
+from .modes import bodies_for
+from .replay import replay
+from .settings import Quality, TrackingSettings
+
+_LONGEST_FILLED_GAP_SECONDS: Final = 0.5  # over a longer one, poses blend straight across
+
+
+def track_recording(
+    recording: JointRecording,
+    settings: TrackingSettings,
+    quality: Quality,
+    progress: Progress = no_progress,
+    offered_floor: Floats | None = None,
+) -> list[Motion]:
+    """The person seen longest first. `offered_floor` is a plane that beats the sensor's."""
+    company = Company.of(settings)
+    if quality is Quality.LIVE:
+        return replay(recording, settings, company, progress, offered_floor)
+    people = appearances_in(recording, settings.floor, offered_floor)
+    seconds = float(recording.times[-1] - recording.times[0])
+    edges = np.cumsum([0, *(len(person.times) for person in people)])
+    shares = (edges / edges[-1]).tolist()
+    motions = []
+    for index, performer in enumerate(company.performers_of(people)):
+        own_progress = progress_between(progress, shares[index], shares[index + 1])
+        times, poses = _refined(people[index], performer, settings, own_progress)
+        motions.append(Motion(times, poses, seconds, people[index].number, performer.name))
+    return motions
+
+
+def _refined(
+    person: Appearance, performer: Performer, settings: TrackingSettings, progress: Progress
+) -> tuple[Floats, Poses]:
+    times, row_before = _with_gaps_filled(person.times)
+    bodies = person.bodies[row_before]
+    measured = bodies_for(settings.mode, bodies).copy()
+    measured[times != person.times[row_before]] = blank_bodies(1)
+    solved = refine(
+        times,
+        measured,
+        settings.smoothing,
+        settings.roll,
+        settings.solver,
+        performer.shape,
+        progress,
+        sensor=person.sensor,
+    )
+    states = steady_states(person.times, person.bodies)[row_before]
+    fingers = fingers_of_take(times, states, settings.fingers)
+    place = np.median(solved.root[:, :2], axis=0)
+    return times, finished(solved, bodies, states, fingers, place, settings)
+
+
+def _with_gaps_filled(times: Floats) -> tuple[Floats, Ints]:
+    """Times that include the frames which the sensor dropped, and the last real row for each."""
+    steps = np.append(np.diff(times), 0)
+    counts = np.where(steps <= _LONGEST_FILLED_GAP_SECONDS, np.rint(steps * SENSOR_FPS), 1)
+    counts = np.maximum(counts, 1).astype(np.int64)
+    row_before = np.repeat(np.arange(len(times)), counts)
+    within_gap = np.arange(len(row_before)) - (counts.cumsum() - counts)[row_before]
+    return times[row_before] + within_gap * (steps / counts)[row_before], row_before
