@@ -1,0 +1,1 @@
+"""Motion to the files that other programs open."""

@@ -1,0 +1,1 @@
+"""Retargeting poses onto the figure that a preset describes."""

@@ -1,0 +1,84 @@
+"""Placing a figure of other proportions so that its feet go where the performer's went."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.poses import Poses
+from ...body.skeleton import SIDES, joints, leg_length_m, rest_positions
+from ...maths import quaternions
+from ...maths.vectors import TINY, X_AXIS, cross, dot, length, unit_or_zero
+from .figure import Figure
+
+# The legs may give this much for the feet's sake. More would change the look of the pose.
+_MAX_LEG_CHANGE: Final = np.radians(4.0)
+# A straight knee cannot lengthen its leg, and would pop if it tried. As a share of the leg.
+_KNEE_DAMPING: Final = 0.05
+
+_THIGHS, _ANKLES, _BALLS = joints("UpLeg"), joints("Foot"), joints("ToeBase")
+
+
+def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
+    """The (frames, 3) hips. The legs' rows of `world`, (frames, bones, 4), are adjusted."""
+    thighs, shins, feet = (
+        [figure.bone_of[side + kind] for side in SIDES] for kind in ("UpLeg", "Leg", "Foot")
+    )
+    heads, offsets = figure.heads, poses.offsets[0]
+    thigh_rest, shin_rest = heads[shins] - heads[thighs], heads[feet] - heads[shins]
+    leg_m = float((length(thigh_rest) + length(shin_rest)).mean())
+    scale = leg_m / max(float(leg_length_m(offsets)), TINY)
+    performer = poses.positions() * scale
+
+    sole_heights = performer[:, _ANKLES, 2] - scale * _ankle_above_sole(
+        poses.rotations[:, _ANKLES], rest_positions(offsets)[_ANKLES], offsets[_BALLS]
+    )
+    balls = np.array([figure.span(foot) for foot in feet])
+    goals = performer[:, _ANKLES]
+    goals[..., 2] = sole_heights + _ankle_above_sole(world[:, feet], heads[feet], balls)
+
+    pelvis = world[:, figure.bone_of["Hips"], None]
+    sockets = quaternions.rotate(pelvis, heads[thighs] - figure.head_of("Hips"))
+
+    def leg_parts() -> tuple[Floats, Floats]:
+        thigh = quaternions.rotate(world[:, thighs], thigh_rest)
+        return thigh, quaternions.rotate(world[:, shins], shin_rest)
+
+    thigh, shin = leg_parts()
+    hips = (performer[:, _THIGHS] - sockets).mean(axis=1)
+    hips[:, 2] = (goals - sockets - thigh - shin)[..., 2].mean(axis=1)
+    knee_axes = quaternions.rotate(poses.rotations[:, _THIGHS], X_AXIS)
+    changes = _reaching(thigh, shin, knee_axes, goals - sockets - hips[:, None], leg_m)
+    for bones, change in zip((thighs, shins), changes, strict=True):
+        world[:, bones] = quaternions.multiply(change, world[:, bones])
+
+    thigh, shin = leg_parts()
+    too_high = (hips[:, None] + sockets + thigh + shin - goals)[..., 2]
+    hips[:, 2] -= (sole_heights + too_high).min(axis=1) - sole_heights.min(axis=1)
+    return hips
+
+
+def _ankle_above_sole(rotations: Floats, rest_ankles: Floats, to_balls: Floats) -> Floats:
+    """(frames, 2) how far each ankle is above the lower of its heel and ball."""
+    heels = rest_ankles * (0, 0, -1)
+    points = (heels, heels + to_balls * (1, 1, 0))
+    return -np.minimum(*(quaternions.rotate(rotations, point)[..., 2] for point in points))
+
+
+def _reaching(
+    thigh: Floats, shin: Floats, knee_axes: Floats, reach: Floats, leg_m: float
+) -> tuple[Floats, Floats]:
+    """The turns of thigh and shin that bring their sum towards `reach`."""
+    leg = thigh + shin
+    metres_per_radian = dot(unit_or_zero(leg), cross(knee_axes, shin))
+    damped = metres_per_radian / (metres_per_radian**2 + (_KNEE_DAMPING * leg_m) ** 2 + TINY)
+    bend = quaternions.from_axis_angle(knee_axes, (length(reach) - length(leg)) * damped)
+    bent_leg = thigh + quaternions.rotate(bend, shin)
+    swing = quaternions.shortest_arc(unit_or_zero(bent_leg), unit_or_zero(reach))
+    both = quaternions.multiply(swing, bend)
+    largest = np.maximum(quaternions.angle_of(swing), quaternions.angle_of(both))
+    share = _MAX_LEG_CHANGE / np.maximum(largest, _MAX_LEG_CHANGE)
+    return (
+        quaternions.slerp(quaternions.IDENTITY, swing, share),
+        quaternions.slerp(quaternions.IDENTITY, both, share),
+    )

@@ -1,0 +1,143 @@
+"""Keeping a limb's motion off its locked dials: twist goes to twist bones, elbows are hinges."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.skeleton import SIDES
+from ...maths.quaternions import (
+    from_axis_angle,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    rotate,
+    shortest_arc,
+    twist_angle,
+)
+from ...maths.vectors import Y_AXIS, cross, dot, unit_or_zero, without_part_along
+from .dials import in_axes, to_dials
+from .figure import Figure
+
+_LIMBS: Final = (("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot"))
+# Twist axes miss their bones by a degree or two, so twist and aim are solved in turns.
+_ROUNDS: Final = 3
+# The sine of the bend below which a limb is too straight to show the plane of its hinge.
+_NEARLY_STRAIGHT: Final = 0.1
+_HINGE_WEIGHT: Final = 0.05  # of keeping the hinge's plane, against 1 for each bone's direction
+
+
+@dataclass(frozen=True, eq=False)
+class _Segment:
+    """One half of a limb. Its twist is on `twister`, which may be `bone` itself."""
+
+    bone: int
+    twister: int
+    twist_axis: Floats
+    before_twist: Floats
+    after_twist: Floats
+
+    @staticmethod
+    def of(figure: Figure, bone: int, end: int) -> "_Segment":
+        order, between = figure.bones[bone].order, figure.chain(bone, end)[:-1]
+        twister = between[0] if between and order[2] in figure.bones[bone].locked else bone
+        heads = figure.heads
+        axis = _dial_axis(figure, bone, order[2])
+        return _Segment(
+            bone, twister, axis, heads[twister] - heads[bone], heads[end] - heads[twister]
+        )
+
+    def direction(self, twist: Floats) -> Floats:
+        return unit_or_zero(self.before_twist + rotate(twist, self.after_twist))
+
+    def store(self, local: Floats, whole: Floats, twist: Floats) -> None:
+        local[:, self.bone] = whole
+        if self.twister != self.bone:
+            local[:, self.bone], local[:, self.twister] = multiply(whole, inverse(twist)), twist
+
+
+def respect_locks(figure: Figure, local: Floats) -> None:
+    """Change (frames, bones, 4) local rotations so that the pose needs no locked dial."""
+    for side in SIDES:
+        for limb in _LIMBS:
+            upper, lower, end = (figure.bone_of[side + joint] for joint in limb)
+            if figure.bones[upper].locked or figure.bones[lower].locked:
+                segments = _Segment.of(figure, upper, lower), _Segment.of(figure, lower, end)
+                _solve_limb(figure, *segments, end, local)
+
+
+def _solve_limb(figure: Figure, upper: _Segment, lower: _Segment, end: int, local: Floats) -> None:
+    """Rotations and aims here are within the limb's parent."""
+    top = local[:, upper.bone].copy()
+    bottom = wanted_bottom = multiply(top, local[:, lower.bone])
+    wanted_end = multiply(bottom, local[:, end])
+    upper_twist = lower_twist = from_axis_angle(upper.twist_axis, np.zeros(len(local)))
+    upper_aim = rotate(top, upper.direction(upper_twist))
+    lower_aim = rotate(bottom, lower.direction(lower_twist))
+    hinge = _hinge_or_none(figure, lower)
+    if hinge is not None:
+        top = multiply(_into_plane_of_bend(rotate(top, hinge), upper_aim, lower_aim), top)
+        hinge_aim = rotate(top, hinge)
+    for _ in range(_ROUNDS):
+        along_upper = rotate(inverse(upper_twist), upper.direction(upper_twist))
+        if hinge is None:
+            top = multiply(shortest_arc(rotate(top, along_upper), upper_aim), top)
+        else:
+            along_lower = lower.direction(lower_twist)
+            bend = _turn_about(hinge, along_lower, rotate(inverse(top), lower_aim))
+            have = [rotate(top, way) for way in (along_upper, rotate(bend, along_lower), hinge)]
+            top = multiply(_best_small_turn(have, [upper_aim, lower_aim, hinge_aim]), top)
+            bent = multiply(top, bend)
+            angle = twist_angle(multiply(inverse(bent), wanted_bottom), lower.twist_axis)
+            lower_twist = from_axis_angle(lower.twist_axis, angle)
+            bottom = multiply(bent, lower_twist)
+        upper_twist = _last_dial(figure, upper, top)
+    within_top = multiply(inverse(top), bottom)
+    upper.store(local, top, upper_twist)
+    lower.store(
+        local, within_top, _last_dial(figure, lower, within_top) if hinge is None else lower_twist
+    )
+    local[:, end] = multiply(inverse(bottom), wanted_end)
+
+
+def _dial_axis(figure: Figure, bone: int, letter: str) -> Floats:
+    return rotate(figure.dial_axes[bone], np.eye(3)["XYZ".index(letter)])
+
+
+def _last_dial(figure: Figure, segment: _Segment, rotations: Floats) -> Floats:
+    own = in_axes(rotations, figure.dial_axes[segment.bone])
+    return from_axis_angle(
+        segment.twist_axis, to_dials(own, figure.bones[segment.bone].order)[:, 2]
+    )
+
+
+def _hinge_or_none(figure: Figure, lower: _Segment) -> Floats | None:
+    """The axis about which a positive turn bends an elbow forward, or a knee back."""
+    bone = figure.bones[lower.bone]
+    if bone.order[1] not in bone.locked:
+        return None
+    axis = _dial_axis(figure, lower.bone, bone.order[0])
+    bends_back = dot(cross(axis, lower.after_twist), Y_AXIS) > 0
+    return axis if bends_back == bone.joint.endswith("Leg") else -axis
+
+
+def _into_plane_of_bend(hinge: Floats, upper: Floats, lower: Floats) -> Floats:
+    """The roll of the upper bone after which a sideways bend is a plain one."""
+    hinge = unit_or_zero(without_part_along(hinge, upper))
+    forward = np.maximum(dot(lower, cross(hinge, upper)), 0.0)
+    return from_axis_angle(upper, np.arctan2(dot(lower, hinge), forward + _NEARLY_STRAIGHT))
+
+
+def _turn_about(axis: Floats, start: Floats, goal: Floats) -> Floats:
+    cosine = dot(without_part_along(start, axis), goal)
+    return from_axis_angle(axis, np.arctan2(dot(cross(start, goal), axis), cosine))
+
+
+def _best_small_turn(have: list[Floats], wanted: list[Floats]) -> Floats:
+    """One Gauss-Newton step that turns upper bone, lower bone and hinge towards their aims."""
+    weights = np.array([1.0, 1.0, _HINGE_WEIGHT])
+    ways, aims = np.stack(have, axis=1), np.stack(wanted, axis=1)
+    stiffness = weights.sum() * np.eye(3) - (ways.swapaxes(1, 2) * weights) @ ways
+    torque = weights @ cross(ways, aims)
+    return from_rotation_vector(np.linalg.solve(stiffness, torque[..., None])[..., 0])

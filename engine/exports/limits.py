@@ -1,0 +1,61 @@
+"""What a target with limits, such as Second Life, cannot take."""
+
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import OutputError
+from ..maths import quaternions
+from .figures.posing import FigureMotion
+from .presets.preset import Preset
+
+_BYTES_PER_KEY: Final = 8  # a time and three values, of 16 bits each
+_THINNING_RADIANS: Final = 0.005  # our guess at how far the viewer lets a thinned curve stray
+
+
+def check_length(preset: Preset, seconds: float) -> None:
+    if preset.max_seconds and seconds > preset.max_seconds:
+        raise OutputError(
+            f"{preset.label} takes at most {preset.max_seconds:g} seconds, and this lasts "
+            f"{seconds:.2f}. Trim the take, or export it in parts."
+        )
+
+
+def check_travel(posed: FigureMotion) -> None:
+    preset = posed.figure.preset
+    travel_m = np.abs(posed.hips - posed.hips[0]).max()
+    if preset.max_travel_m and travel_m > preset.max_travel_m:
+        raise OutputError(
+            f"{preset.label} lets the hips travel {preset.max_travel_m:g} m, and these go "
+            f"{travel_m:.2f} m. Turn on In Place, or trim the take."
+        )
+
+
+def size_warnings(posed: FigureMotion) -> list[str]:
+    """Only the target knows how many keys it will keep, so too many is not an error."""
+    preset = posed.figure.preset
+    if not preset.max_key_bytes:
+        return []
+    size = _BYTES_PER_KEY * (_thinned_key_count(posed.local) + len(posed.hips))
+    if size <= preset.max_key_bytes:
+        return []
+    return [
+        (
+            f"{preset.label} takes {preset.max_key_bytes:,.0f} bytes of keys, and this comes to about "
+            f"{size:,}. If it is refused, lower the frame rate, turn off Fingers or trim the take."
+        )
+    ]
+
+
+def _thinned_key_count(rotations: Floats) -> int:
+    """Keys left when each is dropped that lies on the way from the last kept to the next."""
+    bones = np.arange(rotations.shape[1])
+    kept, count = np.zeros_like(bones), 2 * len(bones)
+    for frame in range(1, len(rotations) - 1):
+        share = (frame - kept) / (frame + 1 - kept)
+        guess = quaternions.slerp(rotations[kept, bones], rotations[frame + 1], share)
+        needed = quaternions.angle_between(guess, rotations[frame]) > _THINNING_RADIANS
+        kept[needed] = frame
+        count += int(needed.sum())
+    return count
