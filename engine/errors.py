@@ -1,5 +1,14 @@
 """The errors that users can cause. Each message names the cause and the remedy."""
 
+from collections.abc import Callable
+
+# Told of a flaw that was repaired or stepped over, in a sentence for the user.
+Warn = Callable[[str], None]
+
+
+def no_warning(_message: str) -> None:
+    """For callers who have nowhere to show one."""
+
 
 class LivebodyError(Exception):
     """Operators report it; the command prints it and exits with 1."""

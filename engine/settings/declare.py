@@ -3,8 +3,10 @@
 A setting is a bool, int, float, str, Choice, tuple of three floats, or a nested group.
 """
 
+import math
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import StrEnum
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 Value = TypeVar("Value")
@@ -25,6 +27,16 @@ class Setting:
     @property
     def is_group(self) -> bool:
         return is_dataclass(self.default)
+
+    @property
+    def default_text(self) -> str:
+        """The default as the command and the manual show it."""
+        if isinstance(self.default, bool):
+            return "on" if self.default else "off"
+        if isinstance(self.default, str):
+            return str(self.default) or "none"
+        numbers = self.default if isinstance(self.default, tuple) else (self.default,)
+        return " ".join(f"{math.degrees(n) if self.unit == 'radians' else n:g}" for n in numbers)
 
 
 class Choice(StrEnum):
@@ -52,10 +64,15 @@ def setting(
     return field(default=default, metadata={"setting": (label, tooltip, low, high, unit)})
 
 
-def settings_of(group: Any) -> list[Setting]:
+def settings_of(group: Any) -> tuple[Setting, ...]:
     """The declared settings of a group, given as a class or an instance."""
-    return [
+    return _settings_of_class(group if isinstance(group, type) else type(group))
+
+
+@cache
+def _settings_of_class(group: Any) -> tuple[Setting, ...]:
+    return tuple(
         Setting(member.name, member.default, *member.metadata["setting"])
         for member in fields(group)
         if "setting" in member.metadata
-    ]
+    )

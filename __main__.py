@@ -1,0 +1,5 @@
+"""python -m livebody"""
+
+from .cli.main import run
+
+run()

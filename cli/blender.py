@@ -1,0 +1,37 @@
+"""Getting Blender ready, for the few verbs that need it."""
+
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..engine.errors import LivebodyError
+
+
+@contextmanager
+def blender_with_addon(purpose: str) -> Iterator[None]:
+    """An empty file with the add-on enabled. `purpose` is a subject, such as "FBX export"."""
+    try:
+        importlib.import_module("bpy")
+    except ModuleNotFoundError:
+        raise LivebodyError(
+            f'{purpose} needs Blender. In Livebody\'s folder run: pip install ".[blender]". '
+            "Or run it inside Blender: blender --command livebody ..."
+        ) from None
+    except ImportError as error:
+        raise LivebodyError(
+            f"{purpose} needs Blender, whose module does not load: {error}. On Debian and Ubuntu, "
+            "run: apt-get install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 "
+            "libxkbcommon0 libsm6 libgl1"
+        ) from None
+    from .. import registration
+    from ..scene.files import open_empty_file
+
+    was_enabled = registration.is_registered()
+    open_empty_file()
+    if not was_enabled:
+        registration.register()
+    try:
+        yield
+    finally:
+        if not was_enabled:
+            registration.unregister()

@@ -1,0 +1,65 @@
+"""Reading the command line, and turning errors into messages and exit codes."""
+
+import argparse
+import importlib
+import io
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import Final, NoReturn
+
+from .. import __version__
+from ..engine.errors import LivebodyError
+from . import verbs
+
+FAILED: Final = 1
+INTERRUPTED: Final = 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """The exit code: 0, 1 for an error that the message names, or 2 for wrong usage."""
+    words = list(sys.argv[1:] if words is None else words)
+    try:
+        arguments = _parser(words[0] if words else "").parse_args(words)
+        return arguments.run(arguments) or 0
+    except SystemExit as stop:  # from argparse; inside Blender it must not end the process
+        return int(stop.code or 0)
+    except LivebodyError as error:
+        print(f"livebody: {error}", file=sys.stderr)
+        return FAILED
+    except MemoryError:
+        print("livebody: Out of memory. Trim the take or split the file.", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def run() -> NoReturn:
+    """The entry point of a process of our own."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # names may be in any script
+    status = main()
+    if "bpy" in sys.modules:
+        # The bpy module can hang or crash while Python shuts down.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def _parser(first_word: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="livebody", description="Markerless motion capture with a Kinect v2."
+    )
+    parser.add_argument("--version", action="version", version=f"livebody {__version__}")
+    choices = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
+    names = [module.name for module in pkgutil.iter_modules(verbs.__path__)]
+    for name in [first_word] if first_word in names else names:  # load only what is needed
+        verb = importlib.import_module(f"{verbs.__name__}.{name}")
+        summary = (verb.__doc__ or "").partition("\n")[0]
+        verb_parser = choices.add_parser(name, help=summary, description=verb.__doc__)
+        verb.add_arguments(verb_parser)
+        verb_parser.set_defaults(run=verb.run, parser=verb_parser)
+    return parser

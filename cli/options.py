@@ -1,0 +1,97 @@
+"""Command-line flags made from declared settings."""
+
+import argparse
+import math
+from collections.abc import Callable, Container
+from typing import Any, Final, TypeVar
+
+from ..engine.errors import InputError
+from ..engine.settings.declare import Choice, Setting, settings_of
+from ..engine.settings.storage import checked, settings_from_plain
+
+Group = TypeVar("Group")
+
+_DESTINATION: Final = "setting:"
+
+
+def add_setting_options(
+    parser: argparse.ArgumentParser, group: type, title: str, leave_out: Container[str] = ()
+) -> None:
+    """A flag for each setting: `smoothing.strength` is --smoothing-strength.
+
+    A group's `enabled` takes the group's own name. Angles are given in degrees.
+    """
+    _add_options(parser.add_argument_group(title), group, group.__name__, (), leave_out)
+
+
+def settings_from_options(base: Group, arguments: argparse.Namespace) -> Group:
+    """`base`, changed by the flags that were given."""
+    plain: dict[str, Any] = {}
+    for destination, value in vars(arguments).items():
+        owner, *path = destination.split(".")
+        if owner == _DESTINATION + type(base).__name__:
+            level = plain
+            for name in path[:-1]:
+                level = level.setdefault(name, {})
+            level[path[-1]] = value
+    return settings_from_plain(base, plain)
+
+
+def flag_of(path: tuple[str, ...]) -> str:
+    named = path[:-1] if path[-1] == "enabled" and len(path) > 1 else path
+    return "--" + "-".join(named).replace("_", "-")
+
+
+def positive_number(word: str) -> float:
+    try:
+        number = float(word)
+    except ValueError:
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise argparse.ArgumentTypeError(f"{word!r} is not a number above 0")
+    return number
+
+
+def _add_options(
+    options: Any, group: Any, owner: str, above: tuple[str, ...], leave_out: Container[str]
+) -> None:
+    for declared in settings_of(group):
+        path = (*above, declared.name)
+        if ".".join(path) in leave_out:
+            continue
+        if declared.is_group:
+            _add_options(options, declared.default, owner, path, leave_out)
+            continue
+        options.add_argument(
+            flag_of(path),
+            dest=".".join((_DESTINATION + owner, *path)),
+            default=argparse.SUPPRESS,
+            help=f"{declared.help} (default: {declared.default_text})".replace("%", "%%"),
+            **_argument_form(declared),
+        )
+
+
+def _argument_form(declared: Setting) -> dict[str, Any]:
+    default = declared.default
+    if isinstance(default, bool):
+        return {"action": argparse.BooleanOptionalAction}
+    if isinstance(default, Choice):
+        return {"choices": [str(choice) for choice in type(default)]}
+    if isinstance(default, str):
+        return {"metavar": declared.unit.upper() or "TEXT"}
+    if isinstance(default, tuple):
+        return {"type": _number_reader(declared), "nargs": 3, "metavar": ("X", "Y", "Z")}
+    return {"type": _number_reader(declared), "metavar": "N"}
+
+
+def _number_reader(declared: Setting) -> Callable[[str], Any]:
+    def number(word: str) -> Any:
+        value = math.radians(float(word)) if declared.unit == "radians" else float(word)
+        try:
+            if isinstance(declared.default, tuple):
+                return checked(declared, (value,) * len(declared.default))[0]
+            return checked(declared, value)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return number

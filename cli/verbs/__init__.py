@@ -1,0 +1,1 @@
+"""One module to a verb, each with `add_arguments` and `run`."""

@@ -1,0 +1,94 @@
+"""From any input file to the motion of each person in it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+
+from .body.borrowed_hands import with_hands_of
+from .body.frames import JointRecording
+from .body.motion import Motion
+from .errors import InputError
+from .files import decode_text, reading
+from .progress import Progress, no_progress
+from .recordings.reading import read_recording
+from .settings.storage import settings_from_plain
+from .takes.layout import SIGNATURE
+from .takes.reader import read_take
+from .takes.take import TAKE_SUFFIX, Take
+from .tracking.settings import Quality, TrackingSettings
+
+MAX_SOLVED_HOURS: Final = 4
+
+_CONTEXT_S: Final = 30.0  # solved on either side of a trim, so that the floor and body are known
+_BVH_BEGINNING: Final = re.compile(r"^\s*HIERARCHY\b", re.IGNORECASE | re.MULTILINE)
+
+
+def load_take(path: Path) -> Take:
+    """A take, a recording or a BVH file, recognised by content. Show the user its `warnings`."""
+    with reading(path), path.open("rb") as file:
+        head = file.read(4096)
+    suffix = path.suffix.lower()
+    if head.startswith(SIGNATURE) or suffix == TAKE_SUFFIX:
+        return read_take(path)
+    if _BVH_BEGINNING.search(decode_text(head)) or suffix == ".bvh":
+        from .clips.bvh import motion_from_bvh
+
+        motion = motion_from_bvh(path)
+        return Take(path.stem, motion.seconds, motions=(motion,), path=path)
+    warnings: list[str] = []
+    joints = read_recording(path, warnings.append)
+    return Take(path.stem, float(joints.times[-1]), joints, path=path, warnings=tuple(warnings))
+
+
+def take_settings(take: Take) -> TrackingSettings:
+    """The settings stored with the take, and the defaults for any that are not."""
+    return settings_from_plain(TrackingSettings(), take.settings)
+
+
+def solve_take(
+    take: Take,
+    settings: TrackingSettings,
+    quality: Quality = Quality.REFINED,
+    progress: Progress = no_progress,
+) -> list[Motion]:
+    """Each person within the trim, which begins at time 0. The one seen longest is first."""
+    start, end = take.span
+    if end - start > MAX_SOLVED_HOURS * 3600:
+        raise InputError(
+            f"{take.name} lasts {(end - start) / 3600:.3g} hours, and the limit is "
+            f"{MAX_SOLVED_HOURS}. Trim it, or check its times for a leap."
+        )
+    motions = list(take.motions)
+    if take.joints is not None and len(take.joints.bodies):
+        from .tracking.whole_take import track_recording
+
+        joints = _between(take.joints, start - _CONTEXT_S, end + _CONTEXT_S)
+        motions += track_recording(joints, settings, quality, progress)
+    motions = [motion for motion in motions if motion.times[0] <= end and motion.times[-1] >= start]
+    if not motions:
+        raise InputError(
+            f"Nobody is in view in {take.name}. Record again with the whole body in front of the "
+            "sensor, or widen the trim."
+        )
+    gloves = {motion.number: motion for motion in take.hand_motions}
+    return [_gloved(motion, gloves.get(motion.number)).trimmed(start, end) for motion in motions]
+
+
+def _between(recording: JointRecording, start: float, end: float) -> JointRecording:
+    first, stop = np.searchsorted(recording.times, (start, end))
+    rows = slice(*np.searchsorted(recording.frame_of_row, (first, stop)))
+    return JointRecording(
+        recording.times[first:stop],
+        recording.floors[first:stop],
+        recording.bodies[rows],
+        recording.frame_of_row[rows] - first,
+    )
+
+
+def _gloved(motion: Motion, gloves: Motion | None) -> Motion:
+    if gloves is None:
+        return motion
+    return replace(motion, poses=with_hands_of(motion.poses, gloves.at(motion.times)))

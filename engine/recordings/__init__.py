@@ -1,0 +1,1 @@
+"""Kinect recordings made by other programs, and the joint CSV."""

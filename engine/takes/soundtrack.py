@@ -1,0 +1,56 @@
+"""The WAV file that goes with a take."""
+
+import wave
+from contextlib import suppress
+from pathlib import Path
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import OutputError
+from ..files import safe_file_stem, writing
+from .take import Take
+
+SOUND_NOTE: Final = "sound"  # the take's note that names its WAV file, which lies beside it
+
+_FULL_SCALE: Final = 32767
+_SAMPLE_BYTES: Final = 2
+_MAX_WAV_BYTES: Final = 4_000_000_000
+_LOST_BLOCK_S: Final = 0.1  # more than the jitter of a block's time
+
+
+class SoundtrackWriter:
+    """Its first sample is the take's time 0. The file is valid after every block."""
+
+    def __init__(self, path: Path, sample_rate: int, channels: int) -> None:
+        self.path, self._rate, self._channels = path, sample_rate, channels
+        self._written = 0
+        with writing(path):
+            self._file = path.open("xb", buffering=0)
+            self._wave = wave.Wave_write(self._file)
+            self._wave.setparams((channels, _SAMPLE_BYTES, sample_rate, 0, "NONE", ""))
+
+    def add(self, time: float, samples: NDArray[np.float32]) -> None:
+        """(samples, channels) from -1 to 1, of which the first was heard at the take's `time`."""
+        missing = round(time * self._rate) - self._written
+        if self._written == 0 or missing > _LOST_BLOCK_S * self._rate:
+            silence = np.zeros((max(missing, 0), self._channels), np.float32)
+            samples = np.concatenate([silence, samples[max(-missing, 0) :]])
+        if (self._written + len(samples)) * self._channels * _SAMPLE_BYTES > _MAX_WAV_BYTES:
+            raise OutputError(f"{self.path.name} is as long as a WAV file can be.")
+        with writing(self.path):
+            self._wave.writeframes((samples.clip(-1, 1) * _FULL_SCALE).astype(np.int16).tobytes())
+        self._written += len(samples)
+
+    def close(self) -> None:
+        with suppress(OSError), self._file:
+            self._wave.close()
+
+
+def soundtrack_or_none(take: Take) -> Path | None:
+    name = take.notes.get(SOUND_NOTE)
+    if take.path is None or not isinstance(name, str):
+        return None
+    path = take.path.with_name(f"{safe_file_stem(name.removesuffix('.wav'))}.wav")
+    return path if path.is_file() else None

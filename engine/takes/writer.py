@@ -1,0 +1,128 @@
+"""Writing a .lbtake: frame by frame as it is recorded, or whole."""
+
+import os
+import shutil
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Final
+
+from ..body.frames import Frame
+from ..errors import OutputError
+from ..files import replacing, writing
+from .frame_codec import frame_to_record
+from .layout import (
+    DONE_KIND,
+    FILE_HEAD,
+    NOTES_KIND,
+    SETTINGS_KIND,
+    TRIM_KIND,
+    check_file_head,
+    is_take,
+    json_record,
+)
+from .records import Record, pack_record
+from .take import HANDS_STREAM, MAIN_STREAM, Take, pose_frames
+from .unfinished import UnfinishedMark
+
+SYNC_INTERVAL_S: Final = 0.5
+
+
+class TakeWriter:
+    """A take being recorded. Each record is with the system before its call returns.
+
+    It never overwrites a file. Any thread may write.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("xb", buffering=0)
+        self._lock = threading.Lock()
+        try:
+            self._write(FILE_HEAD)
+        except OutputError:
+            self._file.close()
+            path.unlink()
+            raise
+        self._mark = UnfinishedMark(path)
+        self._closing = threading.Event()
+        # Waiting for the disk guards against a power cut, and must not stall the live pose.
+        self._syncer = threading.Thread(target=self._keep_synced, name="take sync", daemon=True)
+        self._syncer.start()
+
+    def write_frame(self, frame: Frame, stream: str, time: float) -> None:
+        self.write_record(frame_to_record(frame, stream, time))
+
+    def write_record(self, record: Record) -> None:
+        self._write(pack_record(record))
+
+    def write_notes(self, notes: Mapping[str, Any]) -> None:
+        self.write_record(json_record(NOTES_KIND, notes))
+
+    def finish(self) -> None:
+        try:
+            self.write_record(json_record(DONE_KIND, {}))
+            self._mark.remove()
+        finally:
+            self.abandon()
+
+    def abandon(self) -> None:
+        """Close the file as it is. Unless finished, it will be offered for recovery."""
+        self._closing.set()
+        self._syncer.join()
+        self._mark.release()
+        with self._lock, suppress(OSError):
+            self._file.close()
+
+    def _write(self, data: bytes) -> None:
+        with self._lock, writing(self.path):
+            if self._file.closed:
+                raise OutputError(f"{self.path.name} is no longer being recorded.")
+            left = memoryview(data)
+            while left:
+                left = left[self._file.write(left) :]
+
+    def _keep_synced(self) -> None:
+        closing = False
+        while not closing:
+            closing = self._closing.wait(SYNC_INTERVAL_S)
+            with suppress(OSError):  # some network drives cannot; a real fault shows on writing
+                os.fsync(self._file.fileno())
+
+
+def append_to_take(path: Path, *records: Record) -> None:
+    with writing(path), path.open("r+b") as file:
+        check_file_head(file.read(len(FILE_HEAD)), path)
+        file.seek(0, os.SEEK_END)
+        file.write(b"".join(map(pack_record, records)))
+
+
+def trim_record(start: float, end: float) -> Record:
+    return json_record(TRIM_KIND, {"start": start, "end": end})
+
+
+def write_take(take: Take, path: Path) -> None:
+    """A take that came from a .lbtake keeps all its records, known to this version or not."""
+    with replacing(path) as draft:
+        if take.path is not None and is_take(take.path):
+            shutil.copyfile(take.path, draft)
+        else:
+            _write_frames(take, draft)
+        append_to_take(
+            draft,
+            json_record(SETTINGS_KIND, take.settings),
+            json_record(NOTES_KIND, take.notes),
+            *([trim_record(*take.trim)] if take.trim else []),
+            json_record(DONE_KIND, {}),
+        )
+
+
+def _write_frames(take: Take, path: Path) -> None:
+    streams = {MAIN_STREAM: take.frames(), HANDS_STREAM: pose_frames(take.hand_motions)}
+    with path.open("wb") as file:
+        file.write(FILE_HEAD)
+        for stream, frames in streams.items():
+            file.writelines(pack_record(frame_to_record(f, stream, f.stamp)) for f in frames)

@@ -1,0 +1,159 @@
+"""Sources, tracking and recording joined, with or without Blender."""
+
+from collections import deque
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Final, Self
+
+import numpy as np
+
+from ..engine.body.borrowed_hands import with_hands_of
+from ..engine.body.frames import Frame, JointFrame, PoseFrame, PropFrame, blank_bodies, host_now
+from ..engine.body.people import People
+from ..engine.body.poses import Poses
+from ..engine.takes.actors import ActorRoster
+from ..engine.takes.clock import StreamClock
+from ..engine.takes.take import HANDS_STREAM, MAIN_STREAM
+from ..engine.tracking.live import LiveTracker
+from ..engine.tracking.settings import TrackingSettings
+from .recorder import Recorder
+from .source import HostClock, Source
+
+STALE_AFTER_S: Final = 0.5
+# After a stall, all frames are recorded but only the newest are tracked, so as not to fall behind.
+MAX_TRACKED_PER_STEP: Final = 60
+
+_FRESH_S: Final = 0.1
+_RATE_WINDOW_S: Final = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One frame, and what came of it."""
+
+    time: float  # on the host's clock
+    stream: str
+    frame: Frame
+    people: People | None  # None for props, and for a second source's hands
+
+
+class Capture:
+    """Owns its sources and closes them. `settings` may be replaced at any time."""
+
+    def __init__(
+        self,
+        source: Source,
+        settings: TrackingSettings,
+        hands_source: Source | None = None,
+        clock: HostClock = host_now,
+    ) -> None:
+        self.source, self.settings, self.clock = source, settings, clock
+        self.tracker = LiveTracker()
+        self.people = People.nobody(clock())  # the newest; nobody once frames stop coming
+        self.recorder: Recorder | None = None
+        self.newest: Moment | None = None  # the last that gave `people`
+        self._sources = {HANDS_STREAM: hands_source} if hands_source else {}
+        self._sources[MAIN_STREAM] = source
+        self._clocks: dict[tuple[str, type], StreamClock] = {}
+        self._rosters = {stream: ActorRoster() for stream in self._sources}
+        self._gloves: People | None = None
+        self._recent_times: deque[float] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    @property
+    def frame_rate(self) -> float:
+        """Of the main source, over the last two seconds."""
+        times = self._recent_times
+        return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
+
+    def step(self) -> list[Moment]:
+        """Take in what has arrived. Frames reach the take before anything can go wrong with them."""
+        arrived = []
+        for stream, source in self._sources.items():
+            for time, frame in self._timed(stream, source.poll()):
+                if self.recorder:
+                    self.recorder.add(frame, stream, time)
+                if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
+                    self._recent_times.append(time)
+                arrived.append((time, stream, frame))
+        arrived.sort(key=lambda timed: timed[0])
+        moments = [self._moment(*timed) for timed in arrived[-MAX_TRACKED_PER_STEP:]]
+        self._forget_the_stale()
+        return moments
+
+    def start_recording(self, path: Path) -> Recorder:
+        """The take begins with the frame that is on screen, if that is fresh."""
+        self.stop_recording()
+        now, shown = self.clock(), self.newest
+        fresh = shown is not None and now - shown.frame.host_time < _FRESH_S
+        self.recorder = Recorder(path, shown.time if shown and fresh else now, self.settings)
+        if shown and fresh:
+            self.recorder.add(shown.frame, shown.stream, shown.time)
+        return self.recorder
+
+    def stop_recording(self) -> Recorder | None:
+        """The finished recorder, if there was one. See its `failure`."""
+        recorder, self.recorder = self.recorder, None
+        if recorder:
+            recorder.finish(self.settings)
+        return recorder
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            for source in self._sources.values():
+                closing.callback(source.close)
+            self.stop_recording()
+
+    def _timed(self, stream: str, frames: list[Frame]) -> list[tuple[float, Frame]]:
+        timed: list[tuple[float, Frame]] = []
+        for kind in dict.fromkeys(map(type, frames)):
+            alike = [frame for frame in frames if type(frame) is kind]
+            clock = self._clocks.setdefault((stream, kind), StreamClock())
+            timed += zip(clock.times(alike), alike, strict=True)
+        return timed
+
+    def _moment(self, time: float, stream: str, frame: Frame) -> Moment:
+        if isinstance(frame, PoseFrame):
+            people = _people_as_sent(time, frame, self._rosters[stream])
+        elif isinstance(frame, JointFrame) and stream == MAIN_STREAM:
+            people = self.tracker.step(time, frame, self.settings)
+        else:
+            return Moment(time, stream, frame, None)
+        if stream == HANDS_STREAM:
+            self._gloves = people
+            return Moment(time, stream, frame, None)
+        self.people = _gloved(people, self._gloves) if self._gloves else people
+        self.newest = Moment(time, stream, frame, self.people)
+        return self.newest
+
+    def _forget_the_stale(self) -> None:
+        times = self._recent_times
+        if self.newest and self.clock() - self.newest.frame.host_time > STALE_AFTER_S:
+            times.clear()
+            nobody = People.nobody(self.clock())
+            self.people = replace(nobody, world_from_sensor=self.people.world_from_sensor)
+        while times and times[-1] - times[0] > _RATE_WINDOW_S:
+            times.popleft()
+
+
+def _people_as_sent(time: float, frame: PoseFrame, roster: ActorRoster) -> People:
+    rows = roster.numbers(frame.actors)
+    poses = frame.poses[list(rows.values())]
+    names = tuple(frame.names[row] for row in rows.values())
+    quality = poses.confidence.mean(axis=-1)
+    return People(time, tuple(rows), names, poses, quality, blank_bodies(len(rows)), np.eye(4))
+
+
+def _gloved(people: People, gloves: People) -> People:
+    """Person 1 wears the first pair of gloves, and so on."""
+    parts = [people.poses[row : row + 1] for row in range(len(people))]
+    for row, number in enumerate(people.numbers):
+        if number in gloves.numbers:
+            parts[row] = with_hands_of(parts[row], gloves.poses[[gloves.numbers.index(number)]])
+    return replace(people, poses=Poses.joined(parts)) if parts else people

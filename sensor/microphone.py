@@ -1,0 +1,100 @@
+"""Audio input through sounddevice."""
+
+from collections import deque
+from contextlib import suppress
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.body.frames import host_now
+from ..engine.errors import SourceError
+from .settings import AudioSettings, Channels
+
+Block = tuple[float, NDArray[np.float32]]  # the host time of its first sample; (samples, channels)
+
+_BLOCK_S: Final = 0.02
+_MAX_WAITING_S: Final = 600
+_METER_FALL: Final = 0.9  # by block
+
+
+def input_device_names() -> list[str]:
+    """Empty where audio cannot load."""
+    try:
+        devices = _sounddevice().query_devices()
+    except SourceError:
+        return []
+    return list(dict.fromkeys(each["name"] for each in devices if each["max_input_channels"]))
+
+
+class Microphone:
+    def __init__(self, settings: AudioSettings) -> None:
+        self.volume = settings.volume
+        self.level = 0.0  # the recent peak, 0 to 1
+        self.channels = 2 if settings.channels is Channels.STEREO else 1
+        self.sample_rate = settings.sample_rate
+        self._blocks: deque[Block] = deque(maxlen=round(_MAX_WAITING_S / _BLOCK_S))
+        audio = _sounddevice()
+        self._fault = audio.PortAudioError
+        form = {
+            "samplerate": self.sample_rate,
+            "channels": self.channels,
+            "blocksize": round(_BLOCK_S * self.sample_rate),
+        }
+        try:
+            device = _device_or_none(audio, settings.device)
+            if settings.pass_through:
+                self._stream = audio.Stream(device=(device, None), callback=self._echo, **form)
+            else:
+                self._stream = audio.InputStream(device=device, callback=self._hear, **form)
+            self._stream.start()
+        except (audio.PortAudioError, ValueError) as error:
+            raise SourceError(
+                f"The audio input does not open: {error}. Try another device, mono, or another "
+                "sample rate. Motion is recorded all the same."
+            ) from error
+
+    @property
+    def is_working(self) -> bool:
+        return bool(self._stream.active)
+
+    def poll(self) -> list[Block]:
+        return [self._blocks.popleft() for _ in range(len(self._blocks))]
+
+    def close(self) -> None:
+        with suppress(self._fault):
+            self._stream.close()
+
+    def _hear(self, heard: NDArray[np.float32], count: int, times: Any, _status: Any) -> None:
+        """Runs on the audio thread."""
+        age = times.currentTime - times.inputBufferAdcTime
+        if not times.inputBufferAdcTime or not 0 <= age < 2:  # some drivers give no times
+            age = count / self.sample_rate
+        samples = heard * np.float32(self.volume)
+        self._blocks.append((host_now() - age, samples))
+        self.level = min(max(float(np.abs(samples).max(initial=0)), self.level * _METER_FALL), 1.0)
+
+    def _echo(self, heard: NDArray[np.float32], played: NDArray[np.float32], *rest: Any) -> None:
+        self._hear(heard, *rest)
+        played[:] = (heard * self.volume).clip(-1, 1)
+
+
+def _sounddevice() -> Any:
+    try:
+        import sounddevice
+    except (ImportError, OSError) as error:
+        raise SourceError(
+            f"Audio cannot load: {error}. On Linux, install PortAudio (libportaudio2). "
+            "Motion is recorded all the same."
+        ) from error
+    return sounddevice
+
+
+def _device_or_none(audio: Any, name: str) -> int | None:
+    """Windows lists one device under several drivers, which sounddevice finds ambiguous."""
+    if not name:
+        return None
+    for index, device in enumerate(audio.query_devices()):
+        if device["max_input_channels"] and device["name"] == name:
+            return index
+    raise ValueError(f"there is no input named {name!r}")

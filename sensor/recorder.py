@@ -1,0 +1,59 @@
+"""One take while it is being recorded."""
+
+from datetime import datetime
+from pathlib import Path
+
+from .. import __version__
+from ..engine.body.frames import Frame, PropFrame
+from ..engine.errors import OutputError
+from ..engine.settings.storage import settings_to_plain
+from ..engine.takes.layout import SETTINGS_KIND, json_record
+from ..engine.takes.take import MAIN_STREAM
+from ..engine.takes.writer import TakeWriter
+from ..engine.tracking.settings import TrackingSettings
+
+
+class Recorder:
+    def __init__(self, path: Path, origin: float, settings: TrackingSettings) -> None:
+        self.origin = origin  # the host time that is the take's time 0
+        self.frames = 0
+        self.seconds = 0.0
+        self.failure: OutputError | None = None  # once set, nothing more is written
+        self.writer = TakeWriter(path)
+        try:
+            made = datetime.now().astimezone().isoformat(timespec="seconds")
+            self.writer.write_notes({"livebody": __version__, "recorded": made})
+            self._write_settings(settings)
+        except OutputError:
+            self.writer.abandon()
+            raise
+
+    @property
+    def path(self) -> Path:
+        return self.writer.path
+
+    def add(self, frame: Frame, stream: str, host_time: float) -> None:
+        time = host_time - self.origin
+        if self.failure or time < 0:
+            return
+        try:
+            self.writer.write_frame(frame, stream, time)
+        except OutputError as error:
+            self.failure = OutputError(f"{error} The first {self.seconds:.1f} s are saved.")
+            return
+        if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
+            self.frames, self.seconds = self.frames + 1, time
+
+    def finish(self, settings: TrackingSettings) -> None:
+        """Never raises: a take that cannot be finished sets `failure` and stays readable."""
+        try:
+            if not self.failure:
+                self._write_settings(settings)
+                self.writer.finish()
+        except OutputError as error:
+            self.failure = error
+        finally:
+            self.writer.abandon()
+
+    def _write_settings(self, settings: TrackingSettings) -> None:
+        self.writer.write_record(json_record(SETTINGS_KIND, settings_to_plain(settings)))

@@ -1,0 +1,79 @@
+"""Which source to capture from, and how to record it."""
+
+from dataclasses import dataclass
+
+from ..engine.body.kinect_joints import MAX_PEOPLE
+from ..engine.settings.declare import Choice, setting
+
+
+class SourceKind(Choice):
+    KINECT = "kinect", "Kinect v2", "A Kinect v2 plugged into this Windows PC"
+    SIMULATOR = "simulator", "Simulator", "Built-in performers, to try things with no sensor"
+    FILE = "file", "Recording", "A take, a Kinect recording or a BVH file, played at its own pace"
+    NETWORK = "network", "Network", "A suit, another program, or a Kinect on another computer"
+
+
+class Naming(Choice):
+    COUNTER = "counter", "Counter", "The name, then the next free number"
+    DATE = "date", "Date and Time", "The name, then the date and time"
+    BY_HAND = "by-hand", "By Hand", "Just the name"
+
+
+class Channels(Choice):
+    MONO = "mono", "Mono", "One channel"
+    STEREO = "stereo", "Stereo", "Two channels"
+
+
+@dataclass(frozen=True)
+class SourceSettings:
+    kind: SourceKind = setting(SourceKind.KINECT, "Source", "Where the motion comes from")
+    people: int = setting(1, "People", "How many performers to simulate", low=1, high=MAX_PEOPLE)
+    file: str = setting("", "File", "The take, recording or BVH file to play", unit="file")
+    loop: bool = setting(True, "Loop", "Start the file again when it ends")
+    address: str = setting(
+        "neuron://127.0.0.1:7001",
+        "Address",
+        "Where to connect: neuron://, brekel://, vmc:// or livebody://, then host and port",
+    )
+    hands_address: str = setting(
+        "", "Gloves", "The address of a second source that moves only the fingers. May be empty"
+    )
+
+
+@dataclass(frozen=True)
+class RecordingSettings:
+    name: str = setting("Take", "Name", "What new takes are called")
+    naming: Naming = setting(Naming.COUNTER, "Naming", "What is added to the name")
+    folder: str = setting(
+        "",
+        "Folder",
+        "Where takes are saved. If empty: 'takes' beside the .blend file, or Livebody's own "
+        "folder until the file is saved",
+        unit="folder",
+    )
+    delay: int = setting(
+        3, "Countdown", "Seconds to get in place before recording starts", low=0, high=60
+    )
+    length: float = setting(
+        0.0, "Length", "Stop after this long. 0 records until you stop", low=0, unit="seconds"
+    )
+    beeps: bool = setting(True, "Beeps", "Beep each second of the countdown, at start and at stop")
+    play_timeline: bool = setting(
+        False, "Play Timeline", "Play the scene and its sound while recording, to act along to"
+    )
+    preview: bool = setting(True, "Preview", "Play each new take on the character at once")
+    bake_on_keep: bool = setting(True, "Bake on Keep", "Keep also turns the take into an action")
+
+
+@dataclass(frozen=True)
+class AudioSettings:
+    enabled: bool = setting(
+        False, "Record Audio", "Record a microphone to a WAV file with each take"
+    )
+    device: str = setting("", "Device", "The input to record. If empty, the system's default")
+    channels: Channels = setting(Channels.MONO, "Channels", "Mono or stereo")
+    sample_rate: int = setting(48000, "Sample Rate", "Samples a second", low=8000, high=192000)
+    volume: float = setting(1.0, "Volume", "Makes the recording louder or softer", low=0, high=4)
+    pass_through: bool = setting(
+        False, "Pass Through", "Play the input on the speakers. Wear headphones, or it will howl"
+    )
