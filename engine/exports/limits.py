@@ -40,12 +40,11 @@ def size_warnings(posed: FigureMotion) -> list[str]:
     size = _BYTES_PER_KEY * (_thinned_key_count(posed.local) + len(posed.hips))
     if size <= preset.max_key_bytes:
         return []
-    return [
-        (
-            f"{preset.label} takes {preset.max_key_bytes:,.0f} bytes of keys, and this comes to about "
-            f"{size:,}. If it is refused, lower the frame rate, turn off Fingers or trim the take."
-        )
-    ]
+    warning = (
+        f"{preset.label} takes {preset.max_key_bytes:,.0f} bytes of keys, and this comes to about "
+        f"{size:,}. If it is refused, lower the frame rate, turn off Finger Joints or trim it."
+    )
+    return [warning]
 
 
 def _thinned_key_count(rotations: Floats) -> int:

@@ -48,7 +48,7 @@ class ExportSettings:
     fps: float = setting(30.0, "Frame Rate", "Frames in each second", low=1, high=MAX_FPS)
     tpose: bool = setting(False, "T-Pose First", "Add a T-pose as the first frame")
     in_place: bool = setting(False, "In Place", "Keep the hips above the origin")
-    fingers: bool = setting(True, "Fingers", "Write the finger joints")
+    finger_joints: bool = setting(True, "Finger Joints", "Write the finger joints")
     positions: bool = setting(
         False, "All Positions", "Write a position for every joint, not only for the hips"
     )

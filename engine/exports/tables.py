@@ -39,7 +39,7 @@ def export_table(
     settings: ExportSettings,
     progress: Progress = no_progress,
 ) -> None:
-    kept = JOINT_COUNT if settings.fingers else BODY_JOINT_COUNT
+    kept = JOINT_COUNT if settings.finger_joints else BODY_JOINT_COUNT
     joint_columns = [f"{joint}.{part}" for joint in JOINTS[:kept] for part in _JOINT_DECIMALS]
     decimals = [0, _TIME_DECIMALS, *list(_JOINT_DECIMALS.values()) * kept]
     decimals += [_CHANNEL_DECIMALS] * len(CHANNELS)

@@ -49,7 +49,7 @@ class FigureMotion:
 def pose_figure(
     motion: Motion, preset: Preset, settings: ExportSettings, progress: Progress = no_progress
 ) -> FigureMotion:
-    figure = build_figure(preset, motion.offsets, settings.fingers)
+    figure = build_figure(preset, motion.offsets, settings.finger_joints)
     aligned = t_pose_from_zero_pose(figure, motion.offsets)
     count = frame_count(motion, settings)
     hips, local = np.empty((count, 3)), np.empty((count, len(figure.bones), 4))
