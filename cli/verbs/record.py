@@ -1,0 +1,95 @@
+"""Record a take without Blender.
+
+It starts with the source's first frame, and ends after --seconds, at the end of a file, or on
+Ctrl-C.
+"""
+
+import argparse
+import math
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Final
+
+from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.errors import OutputError, SourceError
+from ...engine.takes.take import TAKE_SUFFIX
+from ...engine.tracking.settings import TrackingSettings
+from ...sensor.capture import Capture
+from ...sensor.opening import KINECT, SOURCE_HELP, open_source
+from ...sensor.recorder import Recorder
+from ...sensor.source import SourceState
+from ..messages import warn
+from ..options import add_setting_options, positive_number, settings_from_options
+
+_POLL_S: Final = 0.004
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--source", default=KINECT, metavar="S", help=SOURCE_HELP)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar=f"TAKE{TAKE_SUFFIX}")
+    parser.add_argument("--seconds", type=positive_number, metavar="N", help="stop after this long")
+    parser.add_argument(
+        "--wait",
+        type=positive_number,
+        default=30.0,
+        metavar="N",
+        help="give up if no frame comes in this many seconds (default: 30)",
+    )
+    parser.add_argument(
+        "--people",
+        type=int,
+        choices=range(1, MAX_PEOPLE + 1),
+        default=1,
+        metavar="N",
+        help="how many performers the simulator shows",
+    )
+    parser.add_argument("--loop", action="store_true", help="start a file again when it ends")
+    add_setting_options(parser, TrackingSettings, "tracking settings to store with the take")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    path = arguments.output
+    if path.suffix.lower() != TAKE_SUFFIX:
+        arguments.parser.error(f"the output's name must end in {TAKE_SUFFIX}")
+    if path.exists():
+        raise OutputError(f"{path} exists, and a take is never overwritten. Choose another name.")
+    settings = settings_from_options(TrackingSettings(), arguments)
+    source = open_source(arguments.source, people=arguments.people, loop=arguments.loop, warn=warn)
+    with Capture(source, settings) as capture:
+        recorder = _start_at_first_frame(capture, path, arguments.wait)
+        with suppress(KeyboardInterrupt):
+            has_seen_somebody = False
+            for _ in _steps(capture, recorder.origin + (arguments.seconds or math.inf)):
+                has_seen_somebody |= bool(capture.people)
+                if recorder.failure:
+                    break
+    if recorder.failure:
+        raise recorder.failure
+    if not has_seen_somebody:
+        warn("Nobody was in view. Stand 2 to 3 m from the sensor, with your whole body in view.")
+    print(f"Recorded {recorder.frames} frames, {recorder.seconds:.1f} s: {path}")
+
+
+def _start_at_first_frame(capture: Capture, path: Path, wait_s: float) -> Recorder:
+    for _ in _steps(capture, capture.clock() + wait_s):
+        if capture.newest:
+            return capture.start_recording(path)
+    raise SourceError(
+        f"No frame came in {wait_s:g} s ({capture.source.status.message}). "
+        "Check the source; for a Kinect, run: livebody doctor"
+    )
+
+
+def _steps(capture: Capture, until: float) -> Iterator[None]:
+    """Step the capture until that host time or the source's end, and say when it is cut off."""
+    state = SourceState.RUNNING
+    while capture.clock() < until and state is not SourceState.FINISHED:
+        time.sleep(_POLL_S)
+        capture.step()
+        status = capture.source.status
+        if status.state is not state and SourceState.INTERRUPTED in (state, status.state):
+            warn(status.message)
+        state = status.state
+        yield

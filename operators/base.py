@@ -1,0 +1,90 @@
+"""What all operators share: reporting errors, and running long jobs."""
+
+from typing import Any, Final
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ..engine.errors import CancelledError, LivebodyError
+from ..engine.progress import no_progress
+from ..scene.jobs import BackgroundJob, Work
+
+_JOB_POLL_S: Final = 0.05
+
+
+class LivebodyOperator(Operator):
+    """Subclasses write `run`. Give each its own docstring: that is its tooltip."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Context) -> str | None:
+        """Do the work, and return a line for the status bar if there is one."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[str]:
+        return self.reporting(self.run, context)
+
+    def reporting(self, step: Any, *arguments: Any) -> set[str]:
+        try:
+            message = step(*arguments)
+        except LivebodyError as error:
+            self.report({"WARNING" if isinstance(error, CancelledError) else "ERROR"}, str(error))
+            return {"CANCELLED"}
+        if message:
+            self.report({"INFO"}, message)
+        return {"FINISHED"}
+
+
+class JobOperator(LivebodyOperator):
+    """A long job. From a button it shows progress and Esc cancels it; a script just waits.
+
+    Subclasses write `prepare` and `finish`. After a file browser, set `from_button` in `invoke`.
+    """
+
+    from_button = False
+
+    def prepare(self, context: Context) -> Work:
+        """Read the scene and return the slow part, which must not touch bpy."""
+        raise NotImplementedError
+
+    def finish(self, context: Context, result: Any) -> str | None:
+        """Put the result of the slow part into the scene."""
+        raise NotImplementedError
+
+    def run(self, context: Context) -> str | None:
+        return self.finish(context, self.prepare(context)(no_progress))
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.from_button = True
+        return self.execute(context)
+
+    def execute(self, context: Context) -> set[str]:
+        if bpy.app.background or not self.from_button or self.options.is_repeat:
+            return super().execute(context)
+        self.from_button = False
+        if self.reporting(self._start, context) != {"FINISHED"}:
+            return {"CANCELLED"}
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(_JOB_POLL_S, window=context.window)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type == "ESC":
+            self._job.cancel()
+        if not self._job.is_done:
+            text = f"{self.bl_label}: {self._job.share:.0%} (Esc to cancel)"
+            context.workspace.status_text_set(text)
+            # Other input is held back, so that the scene is as `prepare` saw it.
+            return {"PASS_THROUGH" if event.type == "TIMER" else "RUNNING_MODAL"}
+        self.cancel(context)
+        return self.reporting(lambda: self.finish(context, self._job.result()))
+
+    def cancel(self, context: Context) -> None:
+        self._job.cancel()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+
+    def _start(self, context: Context) -> None:
+        self._job = BackgroundJob(self.prepare(context))

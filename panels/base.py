@@ -1,0 +1,47 @@
+"""What all panels share."""
+
+import textwrap
+from typing import Any, Final
+
+from bpy.types import Context, Panel, UILayout
+
+from ..engine.settings.declare import settings_of
+
+_LETTER_PIXELS: Final = 6.0
+_MARGIN_PIXELS: Final = 85
+
+
+class LivebodyPanel(Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Livebody"
+
+
+def form(layout: UILayout) -> UILayout:
+    """A column with labels on the left and values on the right."""
+    column = layout.column()
+    column.use_property_split = True
+    column.use_property_decorate = False
+    return column
+
+
+def draw_settings(layout: UILayout, properties: Any, group: type, *, skip: Any = ()) -> None:
+    """The settings of `group`, in order, less nested groups and the names in `skip`."""
+    column = form(layout)
+    for declared in settings_of(group):
+        if not declared.is_group and declared.name not in skip:
+            ranged = declared.low is not None and declared.high is not None and not declared.unit
+            column.prop(
+                properties, declared.name, slider=ranged and type(declared.default) is float
+            )
+
+
+def draw_message(layout: UILayout, context: Context, text: str, icon: str = "INFO") -> None:
+    """Text wrapped to the sidebar's width, which a label will not do."""
+    scale = context.preferences.system.ui_scale or 1.0
+    pixels = context.region.width / scale if context.region else 300
+    letters = max(int((pixels - _MARGIN_PIXELS) / _LETTER_PIXELS), 16)
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for number, line in enumerate(textwrap.wrap(text, letters)):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)

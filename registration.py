@@ -1,0 +1,107 @@
+"""Enabling and disabling the add-on.
+
+Every module under scene/properties, operators and panels is loaded, and may offer:
+
+- `CLASSES`: Blender classes, parents first. The groups that they point to come along.
+- `SCENE_GROUPS`, `OBJECT_GROUPS`: property groups by name, for `scene.livebody.<name>` and
+  `object.livebody.<name>`.
+- `LIVE_LISTENERS`: classes of `LiveListener`, of which each live session makes one.
+- `register()` and `unregister()`, for handlers, menus and shortcuts.
+"""
+
+import importlib
+import pkgutil
+from contextlib import ExitStack
+from types import ModuleType
+from typing import Any, Final
+
+import bpy
+
+from .scene.live import listener, session
+
+_PACKAGES: Final = (".scene.properties", ".operators", ".panels")
+
+_undo_steps: list[ExitStack] = []
+
+
+def is_registered() -> bool:
+    return bool(_undo_steps)
+
+
+def register() -> None:
+    if is_registered():
+        return
+    modules = _modules()
+    with ExitStack() as undo:
+        owners = {
+            bpy.types.Scene: _root_group("LivebodyScene", "SCENE_GROUPS", modules),
+            bpy.types.Object: _root_group("LivebodyObject", "OBJECT_GROUPS", modules),
+        }
+        classes = [each for module in modules for each in getattr(module, "CLASSES", ())]
+        for each in _in_dependency_order([*owners.values(), *classes]):
+            bpy.utils.register_class(each)
+            undo.callback(bpy.utils.unregister_class, each)
+        for owner, group in owners.items():
+            owner.livebody = bpy.props.PointerProperty(type=group, name="Livebody")
+            undo.callback(delattr, owner, "livebody")
+        undo.callback(listener.LISTENER_CLASSES.clear)
+        for module in modules:
+            listener.LISTENER_CLASSES.extend(getattr(module, "LIVE_LISTENERS", ()))
+            if hasattr(module, "register"):
+                module.register()
+                undo.callback(module.unregister)
+        command = bpy.utils.register_cli_command("livebody", _run_command)
+        undo.callback(bpy.utils.unregister_cli_command, command)
+        undo.callback(session.stop_session)
+        _undo_steps.append(undo.pop_all())
+
+
+def unregister() -> None:
+    while _undo_steps:
+        _undo_steps.pop().close()
+
+
+def _run_command(words: list[str]) -> int:
+    from .cli.main import main
+
+    return main(words)
+
+
+def _modules() -> list[ModuleType]:
+    packages = [importlib.import_module(name, __package__) for name in _PACKAGES]
+    return [
+        importlib.import_module(found.name)
+        for package in packages
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    ]
+
+
+def _root_group(class_name: str, offer: str, modules: list[ModuleType]) -> type:
+    pointers = {
+        name: bpy.props.PointerProperty(type=group)
+        for module in modules
+        for name, group in getattr(module, offer, {}).items()
+    }
+    return type(class_name, (bpy.types.PropertyGroup,), {"__annotations__": pointers})
+
+
+def _in_dependency_order(classes: list[Any]) -> list[Any]:
+    """Each class once, after the groups that it points to and after its parent panel."""
+    by_name = {getattr(each, "bl_idname", each.__name__): each for each in classes}
+    ordered: dict[Any, None] = {}
+
+    def visit(each: Any) -> None:
+        if each in ordered:
+            return
+        if parent := by_name.get(getattr(each, "bl_parent_id", "")):
+            visit(parent)
+        for base in each.__mro__:
+            for declared in getattr(base, "__annotations__", {}).values():
+                group = getattr(declared, "keywords", {}).get("type")
+                if isinstance(group, type) and issubclass(group, bpy.types.PropertyGroup):
+                    visit(group)
+        ordered[each] = None
+
+    for each in classes:
+        visit(each)
+    return list(ordered)

@@ -1,0 +1,1 @@
+"""The live session, which joins a capture to the scene."""

@@ -1,0 +1,41 @@
+"""How a feature takes part in the live session."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from bpy.types import Scene
+
+if TYPE_CHECKING:
+    from ...sensor.capture import Moment
+    from .session import LiveSession
+
+
+class LiveListener:
+    """Made anew for each session. Keep no Blender data between calls: undo frees it.
+
+    A LivebodyError from `started` stops the session from starting. From any other call, it is
+    shown in the panel and the session goes on.
+    """
+
+    order = 50  # lower goes first; characters are posed at 10
+    shows_previews = False  # whether it also joins a session that only previews a take
+
+    def started(self, session: "LiveSession", scene: Scene) -> None: ...
+
+    def ticked(self, session: "LiveSession", scene: Scene, moments: "list[Moment]") -> None:
+        """About 100 times a second, mostly with no new moments. See `session.people`."""
+
+    def recording_started(self, session: "LiveSession", scene: Scene) -> None:
+        """`session.capture.recorder` is the new take."""
+
+    def recording_stopping(self, session: "LiveSession") -> None:
+        """The last chance to write to the take."""
+
+    def recording_stopped(self, session: "LiveSession", scene: Scene, path: Path) -> None:
+        """The take is closed and in the scene's list."""
+
+    def stopped(self, session: "LiveSession", scene: Scene | None) -> None:
+        """Undo whatever was changed, even if `started` failed. No scene if that is deleted."""
+
+
+LISTENER_CLASSES: Final[list[type[LiveListener]]] = []

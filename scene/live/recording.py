@@ -1,0 +1,108 @@
+"""Recording within a live session: countdown, start, stop, and the take's way into the list."""
+
+import math
+from collections import deque
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bpy.types import Scene
+
+from ...engine.files import unused_path
+from ...engine.takes.naming import take_path
+from ..properties.capture import recording_settings
+from ..takes.library import add_entry
+from ..takes.places import takes_folder, wanted_take_path
+from .beeps import Beep, play_beep
+
+if TYPE_CHECKING:
+    from .session import LiveSession
+
+
+class Recording:
+    def __init__(self, session: "LiveSession") -> None:
+        self._session = session
+        self._delay_s: float | None = None  # set from `begin` until the take starts
+        self._starts_at: float | None = None
+        self._name: str | None = None
+        self.count = 0  # the number that the countdown shows
+        self.beeps: deque[Beep] = deque(maxlen=16)  # the latest
+
+    @property
+    def is_waiting(self) -> bool:
+        """For the source's first frame, or for the countdown."""
+        return self._delay_s is not None
+
+    @property
+    def is_active(self) -> bool:
+        return self.is_waiting or self._session.capture.recorder is not None
+
+    def begin(self, scene: Scene, name: str | None = None, delay_s: float | None = None) -> None:
+        """`name` and `delay_s` override the scene's settings. Does nothing if already active."""
+        if self.is_active:
+            return
+        self._session.stop_preview()
+        self._name, self._starts_at = name, None
+        self._delay_s = recording_settings(scene).delay if delay_s is None else delay_s
+        self.advance(scene)
+
+    def end(self, scene: Scene | None, *, preview: bool = True) -> Path | None:
+        """The new take, or None if there was only a countdown to call off."""
+        session = self._session
+        self._delay_s, self.count = None, 0
+        recorder = session.capture.recorder
+        if recorder is None:
+            return None
+        try:
+            session.tell(lambda listener: listener.recording_stopping(session))
+        finally:
+            session.capture.stop_recording()
+        if recorder.failure:
+            session.warn(str(recorder.failure))
+        if scene is None:
+            return recorder.path
+        self._beep(scene, Beep.STOP)
+        add_entry(scene, recorder.path, recorder.seconds).is_new = True
+        session.tell(lambda listener: listener.recording_stopped(session, scene, recorder.path))
+        if preview and scene.livebody.recording.preview and not recorder.failure:
+            session.start_preview(scene)
+        return recorder.path
+
+    def toggle(self, scene: Scene) -> Path | None:
+        if self.is_active:
+            return self.end(scene)
+        self.begin(scene)
+        return None
+
+    def advance(self, scene: Scene) -> None:
+        capture = self._session.capture
+        if recorder := capture.recorder:
+            length = scene.livebody.recording.length
+            if recorder.failure or 0 < length <= capture.clock() - recorder.origin:
+                self.end(scene)
+        elif self._delay_s is not None and (capture.newest or not self._delay_s):
+            now = capture.clock()
+            if self._starts_at is None:
+                self._starts_at = now + self._delay_s
+            count, self.count = self.count, max(math.ceil(round(self._starts_at - now, 6)), 0)
+            if not self.count:
+                self._start(scene)
+            elif count != self.count:
+                self._beep(scene, Beep.COUNT)
+
+    def _start(self, scene: Scene) -> None:
+        session, self._delay_s = self._session, None
+        wanted = (
+            wanted_take_path(scene, recording_settings(scene))
+            if self._name is None
+            else take_path(takes_folder(scene), self._name)
+        )
+        path = session.capture.start_recording(unused_path(wanted)).path
+        if path != wanted:
+            session.warn(f"There is a take named {wanted.stem} already, so this is {path.stem}.")
+        self._beep(scene, Beep.START)
+        session.tell(lambda listener: listener.recording_started(session, scene))
+
+    def _beep(self, scene: Scene, beep: Beep) -> None:
+        if scene.livebody.recording.beeps:
+            self.beeps.append(beep)
+            play_beep(beep)

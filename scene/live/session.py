@@ -1,0 +1,147 @@
+"""The one live session. `tick_session` is its whole step, so it needs no event loop.
+
+It holds no Blender data, which undo and file loads free: the scene is looked up on every tick.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+import bpy
+from bpy.types import Scene
+
+from ...engine.body.frames import host_now
+from ...engine.body.people import People
+from ...engine.errors import LivebodyError
+from ...sensor.settings import SourceSettings
+from ...sensor.source import HostClock, SourceState
+from ..properties.capture import source_settings, tracking_settings
+from ..takes.library import selected_take
+from ..takes.solving import motions_job
+from .listener import LISTENER_CLASSES, LiveListener
+from .preview import Preview
+from .recording import Recording
+from .sources import open_capture
+
+# The latest thing that went wrong, for the panel. It outlasts the session that it ended.
+notices: Final[list[str]] = []
+
+_running: Final[list["LiveSession"]] = []
+
+
+class LiveSession:
+    def __init__(self, scene: Scene, source: SourceSettings | None, clock: HostClock) -> None:
+        self.source = source  # None if the session only previews a take
+        self.capture = open_capture(scene, source, clock, self.warn)
+        self.people: People = self.capture.people  # whom the characters show: live or previewed
+        self.recording = Recording(self)
+        self.preview: Preview | None = None
+        self.listeners: list[LiveListener] = []
+        self._scene_id = scene.session_uid
+
+    def scene_or_none(self) -> Scene | None:
+        return next((each for each in bpy.data.scenes if each.session_uid == self._scene_id), None)
+
+    def warn(self, message: str) -> None:
+        notices[:] = [message]
+
+    def tell(self, call: Callable[[LiveListener], None]) -> None:
+        """Call every listener, whatever becomes of the others."""
+        faults = []
+        for listener in self.listeners:
+            try:
+                call(listener)
+            except LivebodyError as error:
+                self.warn(str(error))
+            except Exception as fault:  # noqa: BLE001 - raised below
+                faults.append(fault)
+        if faults:
+            raise faults[0]
+
+    def start_preview(self, scene: Scene) -> None:
+        """Of the selected take."""
+        self.stop_preview()
+        take = selected_take(scene)
+        self.preview = Preview(take.name, motions_job(scene, take))
+
+    def stop_preview(self) -> None:
+        if self.preview:
+            self.preview.job.cancel()
+        self.preview = None
+
+    def tick(self, scene: Scene) -> None:
+        self.capture.settings = tracking_settings(scene)
+        moments = self.capture.step()
+        previewed = None
+        try:
+            self.recording.advance(scene)
+            previewed = self.preview and self.preview.people_or_none(self.capture.clock())
+        except LivebodyError as error:
+            self.stop_preview()
+            self.warn(str(error))
+        self.people = previewed or self.capture.people
+        self.tell(lambda listener: listener.ticked(self, scene, moments))
+
+    def close(self) -> None:
+        scene = self.scene_or_none()
+        self.stop_preview()
+        try:
+            self.recording.end(scene, preview=False)
+        finally:
+            with self.capture:
+                self.listeners.reverse()
+                self.tell(lambda listener: listener.stopped(self, scene))
+
+
+def session_or_none() -> LiveSession | None:
+    return _running[0] if _running else None
+
+
+def start_session(
+    scene: Scene, clock: HostClock = host_now, *, preview_only: bool = False
+) -> LiveSession:
+    stop_session()
+    notices.clear()
+    session = LiveSession(scene, None if preview_only else source_settings(scene), clock)
+    _running.append(session)
+    try:
+        for listener_class in sorted(LISTENER_CLASSES, key=lambda each: each.order):
+            if listener_class.shows_previews or not preview_only:
+                session.listeners.append(listener := listener_class())
+                listener.started(session, scene)
+    except BaseException:
+        stop_session()
+        raise
+    return session
+
+
+def stop_session() -> None:
+    """Finishes any take, stops the sources and puts the scene back."""
+    if session := session_or_none():
+        try:
+            session.close()
+        finally:
+            _running.clear()
+
+
+def tick_session() -> bool:
+    """One step. False once there is no session; `notices` then says why, unless it was stopped."""
+    session = session_or_none()
+    if session is None:
+        return False
+    scene = session.scene_or_none()
+    try:
+        if scene is not None:
+            if (
+                session.source not in (None, source_settings(scene))
+                and not session.recording.is_active
+            ):
+                session = start_session(scene, session.capture.clock)
+            session.tick(scene)
+    except LivebodyError as error:
+        stop_session()
+        session.warn(str(error))
+        return False
+    has_ended = session.capture.source.status.state is SourceState.FINISHED
+    if scene is None or has_ended or not (session.source or session.preview):
+        stop_session()
+    return session_or_none() is not None

@@ -1,0 +1,64 @@
+"""The scene's settings for the source, tracking, recording and audio."""
+
+import sys
+from typing import Any
+
+from bpy.props import EnumProperty, StringProperty
+from bpy.types import PropertyGroup, Scene
+
+from ...engine.settings.declare import settings_of
+from ...engine.tracking.settings import TrackingSettings
+from ...sensor.settings import AudioSettings, RecordingSettings, SourceKind, SourceSettings
+from .declared import choice_items, property_group, read_settings, with_settings
+
+__all__ = ["AudioSettings", "RecordingSettings", "SourceKind", "SourceSettings"]
+
+_KIND, *_ = settings_of(SourceSettings)
+_, _DEVICE, *_ = settings_of(AudioSettings)
+
+
+@with_settings(SourceSettings)
+class LivebodySource(PropertyGroup):
+    # Where no Kinect can work, a newcomer's first Start should still show something.
+    kind: EnumProperty(
+        name=_KIND.label,
+        description=_KIND.help,
+        items=choice_items(SourceKind),
+        default=str(SourceKind.KINECT if sys.platform == "win32" else SourceKind.SIMULATOR),
+        options=set(),
+    )
+
+
+def _input_devices(*_asked: Any) -> list[str]:
+    from ...sensor.microphone import input_device_names
+
+    return input_device_names()
+
+
+@with_settings(AudioSettings)
+class LivebodyAudio(PropertyGroup):
+    device: StringProperty(name=_DEVICE.label, description=_DEVICE.help, search=_input_devices)
+
+
+def tracking_settings(scene: Scene) -> TrackingSettings:
+    return read_settings(scene.livebody.tracking, TrackingSettings)
+
+
+def source_settings(scene: Scene) -> SourceSettings:
+    return read_settings(scene.livebody.source, SourceSettings)
+
+
+def recording_settings(scene: Scene) -> RecordingSettings:
+    return read_settings(scene.livebody.recording, RecordingSettings)
+
+
+def audio_settings(scene: Scene) -> AudioSettings:
+    return read_settings(scene.livebody.audio, AudioSettings)
+
+
+SCENE_GROUPS = {
+    "source": LivebodySource,
+    "tracking": property_group(TrackingSettings),
+    "recording": property_group(RecordingSettings),
+    "audio": LivebodyAudio,
+}

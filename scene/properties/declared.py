@@ -1,0 +1,113 @@
+"""Blender properties made from declared settings, and read back as settings."""
+
+import zlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Final, TypeVar
+
+import bpy
+from bpy import props
+
+from ...engine.settings.declare import Choice, Setting, settings_of
+
+Group = TypeVar("Group")
+Update = Callable[[Any, Any], None]
+
+_NUMBER_SUBTYPES: Final = {"metres": "DISTANCE", "radians": "ANGLE", "seconds": "TIME_ABSOLUTE"}
+_VECTOR_SUBTYPES: Final = {"metres": "TRANSLATION", "radians": "EULER", "colour": "COLOR_GAMMA"}
+_TEXT_SUBTYPES: Final = {"file": "FILE_PATH", "folder": "DIR_PATH"}
+_SINGLE_PRECISION_DIGITS: Final = 6
+
+
+@cache
+def property_group(group: type, update: Update | None = None) -> Any:
+    """A PropertyGroup class with the settings of `group`; `update` is called on any change."""
+    members = {"__annotations__": properties_of(group, update)}
+    return type(f"Livebody{group.__name__}", (bpy.types.PropertyGroup,), members)
+
+
+def with_settings(group: type, update: Update | None = None) -> Callable[[Any], Any]:
+    """A class decorator that adds the settings of `group` to a PropertyGroup or an Operator."""
+
+    def add(blender_class: Any) -> Any:
+        own = blender_class.__annotations__
+        blender_class.__annotations__ = properties_of(group, update) | own
+        return blender_class
+
+    return add
+
+
+def properties_of(group: type, update: Update | None = None) -> dict[str, Any]:
+    return {declared.name: _property(declared, update) for declared in settings_of(group)}
+
+
+def read_settings(properties: Any, group: type[Group]) -> Group:
+    return group(
+        **{
+            declared.name: _setting_value(declared, getattr(properties, declared.name))
+            for declared in settings_of(group)
+        }
+    )
+
+
+def write_settings(properties: Any, settings: Any) -> None:
+    for declared in settings_of(settings):
+        value = getattr(settings, declared.name)
+        if declared.is_group:
+            write_settings(getattr(properties, declared.name), value)
+        else:
+            setattr(properties, declared.name, str(value) if isinstance(value, Choice) else value)
+
+
+def choice_items(choices: type[Choice]) -> list[tuple[str, str, str, int]]:
+    # A .blend stores the number. Made from the value, it outlasts new and reordered choices.
+    # Buttons hold it as a float, so it must be small.
+    return [
+        (str(choice), choice.label, choice.help, zlib.crc32(choice.encode()) & 0xFFFFF)
+        for choice in choices
+    ]
+
+
+def _property(declared: Setting, update: Update | None) -> Any:
+    default, common = declared.default, {"name": declared.label, "description": declared.help}
+    if declared.is_group:
+        return props.PointerProperty(type=property_group(type(default), update), **common)
+    options: dict[str, Any] = common | {"options": set()} | ({"update": update} if update else {})
+    if isinstance(default, Choice):
+        items = choice_items(type(default))
+        return props.EnumProperty(items=items, default=str(default), **options)
+    if isinstance(default, bool):
+        return props.BoolProperty(default=default, **options)
+    if isinstance(default, str):
+        if declared.unit in _TEXT_SUBTYPES and bpy.app.version >= (4, 5):
+            options["options"] = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+        subtype = _TEXT_SUBTYPES.get(declared.unit, "NONE")
+        return props.StringProperty(default=default, subtype=subtype, **options)
+    return _number_property(declared, options)
+
+
+def _number_property(declared: Setting, options: dict[str, Any]) -> Any:
+    default = declared.default
+    low, high = (0, 1) if declared.unit == "colour" else (declared.low, declared.high)
+    limits = {name: limit for name, limit in (("min", low), ("max", high)) if limit is not None}
+    if isinstance(default, int):
+        whole = {name: int(limit) for name, limit in limits.items()}
+        return props.IntProperty(default=default, **whole, **options)
+    if isinstance(default, tuple):
+        subtype = _VECTOR_SUBTYPES.get(declared.unit, "XYZ")
+        return props.FloatVectorProperty(
+            default=default, size=len(default), subtype=subtype, **limits, **options
+        )
+    subtype = _NUMBER_SUBTYPES.get(declared.unit, "NONE")
+    return props.FloatProperty(default=default, subtype=subtype, **limits, **options)
+
+
+def _setting_value(declared: Setting, value: Any) -> Any:
+    default = declared.default
+    if isinstance(default, float):
+        return round(value, _SINGLE_PRECISION_DIGITS)
+    if isinstance(default, Choice):
+        return type(default)(value) if value else default  # empty: a later version's choice
+    if isinstance(default, tuple):
+        return tuple(round(part, _SINGLE_PRECISION_DIGITS) for part in value)
+    return value if isinstance(default, int | str) else read_settings(value, type(default))

@@ -1,0 +1,1 @@
+"""The scene's list of takes."""

@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Run, test, check and build Livebody. Needs only Python, and sets up whatever it lacks."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import sys
+
+from devtools.environments import MAIN_BLENDER, PYTHON_OF_BLENDER, blender_python, package_link
+from devtools.extension import build_extension
+from devtools.system import ROOT, SetupError, run
+
+# These need Linux and root, so only `test --all` runs them.
+_ON_OTHER_SYSTEMS = "windows or window"
+
+
+def demo(_options: argparse.Namespace, rest: list[str]) -> None:
+    """play the simulated performer and leave a .blend, a BVH, an FBX and a picture in demo/"""
+    run(blender_python(), "-m", "livebody", "demo", *rest)
+
+
+def test(options: argparse.Namespace, rest: list[str]) -> None:
+    """run the tests; further arguments go to pytest"""
+
+    def pytest(blender: str | None, markers: str, *more: str) -> None:
+        run(blender_python(blender), "-m", "pytest", "-q", "-m", markers, *more, *rest)
+
+    in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
+    pytest(options.blender, f"not ({_ON_OTHER_SYSTEMS})", *in_parallel)
+    if options.all:
+        for blender in PYTHON_OF_BLENDER:
+            if blender != (options.blender or MAIN_BLENDER):
+                pytest(blender, f"blender and not (slow or {_ON_OTHER_SYSTEMS})", *in_parallel)
+        pytest(options.blender, _ON_OTHER_SYSTEMS)  # alone: these run in real time
+
+
+def lint(_options: argparse.Namespace, _rest: list[str]) -> None:
+    """check style, types and layers"""
+    python, link = blender_python(), package_link()
+    settings = ROOT / "pyproject.toml"
+    layers = "from importlinter.cli import lint_imports_command as lint; lint()"
+    checks = [
+        (ROOT, ("-m", "ruff", "check", "--output-format", "concise", ".")),
+        (ROOT, ("-m", "ruff", "format", "--check", "--quiet", ".")),
+        (link.parent, ("-m", "mypy", "--config-file", settings, link.name)),
+        (link.parent, ("-c", layers, "--config", settings, "--no-cache")),
+    ]
+    failed = [run(python, *words, folder=folder, check=False) for folder, words in checks]
+    sys.exit(max(failed))
+
+
+def bench(_options: argparse.Namespace, rest: list[str]) -> None:
+    """measure speed and memory; name some benchmarks to run only those"""
+    python = blender_python()
+    scripts = sorted((ROOT / "benchmarks").glob("*.py"))
+    known = {path.stem: path for path in scripts if "\ndef main(" in path.read_text("utf-8")}
+    known.pop("measure", None)
+    if unknown := set(rest) - set(known):
+        raise SetupError(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}")
+    sys.exit(max(run(python, known[name], check=False) for name in rest or known))
+
+
+def build(_options: argparse.Namespace, _rest: list[str]) -> None:
+    """leave the installable extension in dist/"""
+    print(build_extension(blender_python(), ROOT / "dist"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    verbs = parser.add_subparsers(metavar="VERB", required=True)
+    for verb in (demo, test, lint, bench, build):
+        verb_parser = verbs.add_parser(verb.__name__, help=verb.__doc__)
+        verb_parser.set_defaults(verb=verb)
+        if verb is test:
+            verb_parser.add_argument("--blender", choices=list(PYTHON_OF_BLENDER))
+            verb_parser.add_argument(
+                "--all",
+                action="store_true",
+                help="also the other Blender versions, Windows Python and a real window",
+            )
+    options, rest = parser.parse_known_args()
+    try:
+        options.verb(options, rest)
+    except SetupError as error:
+        sys.exit(f"dev.py: {error}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)
+
+
+if __name__ == "__main__":
+    main()
