@@ -9,7 +9,7 @@ from ...engine.doctor.findings import FaceSupport
 from ...engine.errors import SourceError
 from ...engine.imaging.images import ImageSet
 from ..images import ImageSource
-from ..source import SourceStatus
+from ..source import SourceState, SourceStatus
 from .child_process import child_command
 from .supervisor import Patience, Supervisor
 
@@ -41,7 +41,10 @@ class KinectSource(ImageSource):
 
     @property
     def status(self) -> SourceStatus:
-        return self._supervisor.feed.status
+        status = self._supervisor.feed.status
+        if status.state is SourceState.STARTING and self._supervisor.feed.frame_count:
+            return SourceStatus(SourceState.INTERRUPTED, status.message)  # only the child is new
+        return status
 
     @property
     def driver_faults(self) -> int:

@@ -84,9 +84,9 @@ class Supervisor:
         if self._stopping.is_set() or exit_code == ExitCode.WANTS_RESTART:
             return ""
         self.driver_faults += exit_code != ExitCode.REFUSED
-        state = SourceState.INTERRUPTED if self.feed.frame_count else SourceState.STARTING
         event = "stopped answering" if hung else "crashed"
-        self.feed.status = SourceStatus(state, f"The Kinect's driver {event}: restarting it")
+        message = f"The Kinect's driver {event}: restarting it"
+        self.feed.status = SourceStatus(SourceState.STARTING, message)
         return f"it {event}: {child.error_lines[-1]}" if child.error_lines else f"it {event}"
 
     def _watch(self, child: ChildProcess) -> bool:
@@ -111,6 +111,3 @@ class Supervisor:
                 self._refusal = record.payload.decode(errors="replace")
         if self._has_beaten:
             self._seconds_left = self._patience.silence_s
-        if self.feed.status.state is SourceState.STARTING and self.feed.frame_count:
-            # Each child thinks that it is the first.
-            self.feed.status = SourceStatus(SourceState.INTERRUPTED, self.feed.status.message)

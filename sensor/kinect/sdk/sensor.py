@@ -1,0 +1,85 @@
+"""The sensor and its readers, from opening to closing."""
+
+import ctypes
+import logging
+from typing import Any
+
+import numpy as np
+
+from ....engine.body.frames import JointFrame
+from ....engine.doctor.findings import FaceSupport
+from ....engine.errors import SourceError
+from ....engine.imaging.cameras import Cameras
+from ....engine.imaging.images import FACE_MARKS, FaceMarks, ImageFrame, ImageKind
+from .binding import load_pykinect, none_on_failure
+from .bodies import read_joint_frame
+from .faces import FaceTracker, face_library_or_none
+from .pictures import SOURCE_NAMES, ColourCopier, read_cameras, read_depth_camera_image
+
+
+class SdkSensor:
+    """Opens whether or not a Kinect is plugged in."""
+
+    def __init__(self, with_face: bool) -> None:
+        self._pykinect = pykinect = load_pykinect()
+        self._sensor: Any = ctypes.POINTER(pykinect.IKinectSensor)()
+        try:
+            pykinect.DefaultKinectSensor._GetDefaultKinectSensorProto(ctypes.byref(self._sensor))
+            self._sensor.Open()
+            self._body_reader: Any = self._sensor.BodyFrameSource.OpenReader()
+        except (OSError, pykinect.COMError) as error:
+            raise SourceError(
+                f"The Kinect runtime does not open the sensor ({error}). Restart the computer; "
+                "if that does not help, reinstall the Kinect for Windows Runtime 2.x."
+            ) from error
+        self._image_readers: dict[ImageKind, Any] = {}
+        self._colour = ColourCopier()
+        self._cameras: Cameras | None = None
+        self._faces: FaceTracker | None = None
+        self.face_support = self._start_faces(with_face)
+
+    def is_available(self) -> bool:
+        return bool(none_on_failure(getattr)(self._sensor, "IsAvailable"))
+
+    def people_or_none(self) -> tuple[JointFrame, FaceMarks] | None:
+        frame = read_joint_frame(self._pykinect, self._body_reader)
+        if frame is None:
+            return None
+        return frame, self._faces.add_faces(frame) if self._faces else np.zeros(0, FACE_MARKS)
+
+    def use_streams(self, kinds: frozenset[ImageKind]) -> None:
+        self._image_readers = {kind: self._image_readers.get(kind) for kind in kinds}
+
+    def image_or_none(self, kind: ImageKind, colour_step: int) -> ImageFrame | None:
+        reader = self._image_readers[kind] = self._image_readers[kind] or self._open_reader(kind)
+        if reader is None:
+            return None
+        if kind is ImageKind.COLOUR:
+            return self._colour.read_colour_image(reader, colour_step)
+        return read_depth_camera_image(reader, kind)
+
+    def cameras(self) -> Cameras:
+        if self._cameras is None:
+            self._cameras = read_cameras(self._pykinect, self._sensor)
+        return self._cameras or Cameras()
+
+    def close(self) -> None:
+        """Nothing is released once the interpreter is exiting, so everything is dropped here."""
+        self._faces = self._body_reader = None
+        self._image_readers.clear()
+        none_on_failure(self._sensor.Close)()
+        self._sensor = None
+
+    @none_on_failure
+    def _open_reader(self, kind: ImageKind) -> Any:
+        return getattr(self._sensor, SOURCE_NAMES[kind]).OpenReader()
+
+    def _start_faces(self, wanted: bool) -> FaceSupport:
+        library = face_library_or_none()
+        if library is None:
+            return FaceSupport.NOT_INSTALLED
+        try:
+            self._faces = FaceTracker(library, self._sensor) if wanted else None
+        except (OSError, AttributeError, self._pykinect.COMError) as error:
+            logging.getLogger(__name__).warning("Kinect: no face tracking: %s", error)
+        return FaceSupport.WORKING if self._faces else FaceSupport.BROKEN
