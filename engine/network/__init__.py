@@ -1,0 +1,1 @@
+"""Wire formats and addresses. Nothing here opens a socket."""

@@ -1,0 +1,1 @@
+"""Brekel Body's stream and its record triggers."""

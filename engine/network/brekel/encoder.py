@@ -1,0 +1,49 @@
+"""People as Brekel Body's packet."""
+
+import numpy as np
+
+from ...arrays import Bools
+from ...body.kinect_joints import FaceProperty, JointState
+from ...body.people import People
+from ..spaces import BREKEL_ORIGIN, y_up_from_world
+from .packet import EDGES_IN_PACKET, Payload, blank_payload, pack_payload
+from .skeleton import brekel_degrees, brekel_skeleton
+
+
+class BrekelEncoder:
+    def packets(self, people: People) -> list[bytes]:
+        """One packet, also when nobody is in view."""
+        payload = blank_payload()
+        if len(people):
+            _fill(payload, people)
+        return [pack_payload(payload)]
+
+
+def has_face(people: People) -> Bools:
+    return people.bodies["face"].any(axis=-1) | people.poses.face.any(axis=-1)
+
+
+def _fill(payload: Payload, people: People) -> None:
+    slots, poses, skeleton = np.array(people.numbers) - 1, people.poses, brekel_skeleton()
+    local = skeleton.in_parents(poses)
+    local.positions[:, 0] -= BREKEL_ORIGIN
+    by_slot = {
+        "tracked": 1,
+        "tracking_id": people.numbers,
+        "time": people.time,
+        "engaged": poses.face[:, FaceProperty.ENGAGED],
+        "lean": poses.lean,
+        "lean_confidence": np.maximum(
+            people.bodies["lean_state"] / float(JointState.TRACKED),
+            (people.bodies["lean_state"] == 0) & poses.lean.any(axis=-1),  # passed on from a stream
+        ),
+        "confidence": poses.confidence[:, skeleton.joints],
+        "positions": y_up_from_world(local.positions),
+        "angles": brekel_degrees(local.rotations),
+        "face_tracked": has_face(people),
+    }
+    for name, values in by_slot.items():
+        payload[name][slots] = values
+    payload["clipped"][:, slots] = poses.clipped_edges & EDGES_IN_PACKET != 0
+    for name in ("hand_states", "hand_confidence", "face"):
+        payload[name][:, slots] = getattr(poses, name).T

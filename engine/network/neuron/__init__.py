@@ -1,0 +1,1 @@
+"""The BVH stream of Axis Neuron and Axis Studio."""

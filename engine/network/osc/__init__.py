@@ -1,0 +1,1 @@
+"""Open Sound Control: packets, and the five dialects that Brekel Body offers."""

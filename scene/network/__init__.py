@@ -1,0 +1,1 @@
+"""The network inside Blender: outputs, record triggers and props."""

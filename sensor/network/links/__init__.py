@@ -1,0 +1,1 @@
+"""Sockets that never block, come back by themselves and hold bounded memory."""

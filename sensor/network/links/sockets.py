@@ -1,0 +1,104 @@
+"""Opening sockets, with the online-access rule and messages that say what to do."""
+
+import errno
+import socket
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Final
+
+from ....engine.errors import SourceError
+from ....engine.network.address import is_loopback
+from ....engine.network.settings import LOOPBACK, host_and_port
+
+# Asked of the system, which may grant less. It holds what arrives while Blender is busy.
+RECEIVE_BUFFER_BYTES: Final = 4 << 20
+
+
+class ListeningError(SourceError):
+    """A port cannot be opened just now. Trying again costs no time, unlike looking up a name."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A host and port that may be used, looked up once so that nothing waits later."""
+
+    host: str
+    family: socket.AddressFamily
+    socket_address: tuple[Any, ...]
+
+    def with_port(self, port: int) -> "Place":
+        number, _, *rest = self.socket_address
+        return Place(self.host, self.family, (number, port, *rest))
+
+    def __str__(self) -> str:
+        return host_and_port(self.host, self.socket_address[1])
+
+
+def check_access(host: str, online: bool) -> None:
+    """Loopback always works. Any other host needs `online`, Blender's online-access setting."""
+    if not online and not is_loopback(host):
+        raise SourceError(
+            f"{host} reaches beyond this computer, and Blender's online access is off. "
+            "Turn on Allow Online Access in Preferences > System > Network, or use 127.0.0.1."
+        )
+
+
+def find_place(host: str, port: int, online: bool) -> Place:
+    """The one way to a socket address, so that no socket escapes `check_access`."""
+    host = host.strip() or LOOPBACK
+    check_access(host, online)
+    try:
+        # Windows gives localhost an IPv6 address first, on which few of these programs listen.
+        name = LOOPBACK if host.lower() == "localhost" else host
+        found = socket.getaddrinfo(name, port, type=socket.SOCK_DGRAM)
+    except (OSError, ValueError) as error:
+        raise SourceError(
+            f"No computer named {host!r:.80} was found. Check the spelling, or give its IP address."
+        ) from error
+    family, *_, socket_address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return Place(host, family, socket_address)
+
+
+def new_socket(place: Place, kind: socket.SocketKind) -> socket.socket:
+    try:
+        opened = socket.socket(place.family, kind)
+    except OSError as error:
+        raise SourceError(f"Cannot use {place}: {error.strerror}. Try another address.") from error
+    opened.setblocking(False)
+    return opened
+
+
+def ask_for_buffer(opened: socket.socket, option: int, size_bytes: int) -> None:
+    with suppress(OSError):  # some systems refuse a large size instead of granting less
+        opened.setsockopt(socket.SOL_SOCKET, option, size_bytes)
+
+
+def listening_socket(place: Place, kind: socket.SocketKind) -> socket.socket:
+    listener = new_socket(place, kind)
+    try:
+        if sys.platform == "win32":
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        elif kind == socket.SOCK_STREAM:  # or a restart has to wait a minute for the port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(place.socket_address)
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+    except OSError as error:
+        listener.close()
+        raise _listening_error(place, error) from error
+    return listener
+
+
+def _listening_error(place: Place, error: OSError) -> ListeningError:
+    port = place.socket_address[1]
+    if error.errno == errno.EADDRINUSE:
+        return ListeningError(
+            f"Port {port} is in use. Close the program that has it, or choose another port."
+        )
+    if error.errno == errno.EADDRNOTAVAIL:
+        return ListeningError(
+            f"Cannot listen on {place.host}, which is not this computer's address. "
+            "Use 127.0.0.1 for programs here, or 0.0.0.0 for other computers too."
+        )
+    return ListeningError(f"Cannot listen on {place}: {error.strerror}. Choose another port.")

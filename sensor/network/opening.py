@@ -1,0 +1,28 @@
+"""From an address to the source that it names."""
+
+from ...engine.body.frames import host_now
+from ...engine.network.address import source_from_address
+from ...engine.network.brekel.decoder import BrekelDecoder
+from ...engine.network.decoding import Decoder
+from ...engine.network.neuron.decoder import NeuronDecoder
+from ...engine.network.settings import Protocol, ReceiverSettings
+from ...engine.network.vmc.decoder import VmcDecoder
+from ..source import HostClock, Source
+from .links.sockets import find_place
+from .remote.source import RemoteSource
+from .stream_source import StreamSource
+
+
+def open_network_source(address: str, online: bool = True, clock: HostClock = host_now) -> Source:
+    """Without `online`, the address must be on this computer. The sender may start later."""
+    settings = source_from_address(address)
+    place = find_place(settings.host, settings.port, online)
+    if settings.protocol is Protocol.LIVEBODY:
+        return RemoteSource(place, settings.code, clock)
+    return StreamSource(settings, place, _decoder(settings), clock)
+
+
+def _decoder(settings: ReceiverSettings) -> Decoder:
+    if settings.protocol is Protocol.NEURON:
+        return NeuronDecoder(settings)
+    return BrekelDecoder(settings) if settings.protocol is Protocol.BREKEL else VmcDecoder()

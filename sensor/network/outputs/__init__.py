@@ -1,0 +1,1 @@
+"""Sending the people in view to other programs."""

@@ -1,0 +1,57 @@
+"""From an output's settings to the output itself."""
+
+from ....engine.body.frames import host_now
+from ....engine.body.kinect_joints import MAX_PEOPLE
+from ....engine.network.brekel.encoder import BrekelEncoder
+from ....engine.network.choosing import Chooser
+from ....engine.network.neuron.encoder import NeuronEncoder
+from ....engine.network.osc.brekel_mode import BrekelOscEncoder
+from ....engine.network.osc.osceleton import OsceletonEncoder
+from ....engine.network.osc.synapse import SynapseEncoder
+from ....engine.network.pairing import needs_pairing, pairing_code
+from ....engine.network.settings import MAX_PORT, BodyChoice, OscMode, OutputSettings, Protocol
+from ....engine.network.vmc.encoder import VmcEncoder
+from ...source import HostClock, Source
+from ..links.sockets import Place, find_place
+from ..links.udp import UdpListener, UdpSender
+from ..remote.output import RemoteOutput
+from .output import Output
+from .streams import Encoder, PostedOutput, ServedOutput, SynapseOutput
+
+
+def open_output(
+    settings: OutputSettings, source: Source, online: bool = True, clock: HostClock = host_now
+) -> Output:
+    """Without `online`, every address in the settings must be on this computer."""
+    place = find_place(settings.host, settings.port, online)
+    chooser = Chooser(settings.bodies, settings.body)
+    if settings.protocol is Protocol.LIVEBODY:
+        return RemoteOutput(place, source, pairing_code() if needs_pairing(settings) else "", clock)
+    if settings.uses_tcp:
+        return ServedOutput(place, chooser, _encoder(settings))
+    if settings.protocol is Protocol.VMC and settings.bodies is BodyChoice.ALL:
+        return _port_for_each_person(place, settings.port)
+    if settings.protocol is Protocol.OSC and settings.mode is OscMode.SYNAPSE:
+        requests = UdpListener(find_place(settings.request_host, settings.request_port, online))
+        second = {settings.second_port} - {0, settings.port}
+        return SynapseOutput(chooser, SynapseEncoder(clock), UdpSender(place, *second), requests)
+    return PostedOutput([(chooser, _encoder(settings), UdpSender(place))])
+
+
+def _encoder(settings: OutputSettings) -> Encoder:
+    if settings.protocol is Protocol.NEURON:
+        return NeuronEncoder(settings)
+    if settings.protocol is Protocol.OSC:
+        return BrekelOscEncoder() if settings.mode is OscMode.BREKEL else OsceletonEncoder(settings)
+    return BrekelEncoder() if settings.protocol is Protocol.BREKEL else VmcEncoder()
+
+
+def _port_for_each_person(place: Place, first_port: int) -> Output:
+    """Nothing in VMC names the actor."""
+    encoder, ports = VmcEncoder(), range(first_port, MAX_PORT + 1)[:MAX_PEOPLE]
+    return PostedOutput(
+        [
+            (Chooser(BodyChoice.ONE, number), encoder, UdpSender(place.with_port(port)))
+            for number, port in enumerate(ports, 1)
+        ]
+    )

@@ -1,0 +1,1 @@
+"""A sensor on another computer: both ends of livebody://."""
