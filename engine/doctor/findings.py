@@ -11,6 +11,12 @@ class FaceSupport(StrEnum):
     BROKEN = "installed, but does not start"
 
 
+class ServiceState(StrEnum):
+    RUNNING = "running"
+    STOPPED = "stopped"
+    MISSING = "missing"
+
+
 @dataclass(frozen=True)
 class UsbDevice:
     name: str
@@ -21,15 +27,18 @@ class UsbDevice:
 
 @dataclass(frozen=True)
 class SystemFindings:
-    is_windows: bool
+    is_windows: bool = True
     description: str = ""
     runtime_installed: bool | None = None
-    service_running: bool | None = None
+    service: ServiceState | None = None
     devices: tuple[UsbDevice, ...] | None = None  # Kinects and their adapters
     usb_controllers: tuple[str, ...] = ()
     microphone_denied: bool | None = None
     microphone_disabled: bool | None = None
     camera_denied: bool | None = None
+
+    def devices_with(self, products: tuple[str, ...]) -> list[UsbDevice]:
+        return [one for one in self.devices or () if any(p in one.hardware_id for p in products)]
 
 
 @dataclass(frozen=True)
@@ -39,9 +48,10 @@ class SensorFindings:
     frames: int = 0
     frames_with_people: int = 0
     dropouts: int = 0  # times that the frames stopped
+    ended_in_dropout: bool = False
     driver_faults: int = 0
     body_fps: float | None = None  # while frames came
-    depth_images: int = 0
+    depth_fps: float | None = None
     colour_fps: float | None = None
     floor_height_m: float | None = None
     face: FaceSupport = FaceSupport.UNKNOWN

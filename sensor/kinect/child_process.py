@@ -1,6 +1,5 @@
 """One child process, with the threads that keep its pipes moving."""
 
-import json
 import logging
 import os
 import queue
@@ -10,17 +9,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Final, cast
 
 _READ_BYTES: Final = 1 << 20
 _KEPT_ERROR_LINES: Final = 12
 _JOIN_S: Final = 2.0
-
-
-def child_command() -> list[str]:
-    launcher = Path(__file__).with_name("launch.py")
-    return [sys.executable, "-I", str(launcher), json.dumps([str(entry) for entry in sys.path])]
+_LAST_WORDS_S: Final = 0.2  # a console host may hold the error pipe open for much longer
 
 
 class ChildProcess:
@@ -59,15 +53,16 @@ class ChildProcess:
     def stop(self, grace_s: float) -> int:
         """Ask the child to end, end it if it does not, and return its exit code."""
         self._outgoing.put(b"")
+        output, errors, _ = self._threads
         try:
             self._process.wait(grace_s)
+            errors.join(_LAST_WORDS_S)
         except subprocess.TimeoutExpired:
             self._process.kill()
-        # A process that is stuck inside a driver can take its time even over being killed.
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(_JOIN_S)
-        for thread in self._threads:
-            thread.join(_JOIN_S)
+            # A process that is stuck inside a driver can take its time even over being killed.
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_JOIN_S)
+        output.join(_JOIN_S)
         return self._process.returncode or 0
 
     def _read_output(self, receive: Callable[[bytes], None]) -> None:

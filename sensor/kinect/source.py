@@ -8,9 +8,9 @@ from ...engine.body.frames import Frame
 from ...engine.doctor.findings import FaceSupport
 from ...engine.errors import SourceError
 from ...engine.imaging.images import ImageSet
+from ..children.command import child_command
 from ..images import ImageSource
 from ..source import SourceState, SourceStatus
-from .child_process import child_command
 from .supervisor import Patience, Supervisor
 
 NEEDS_WINDOWS: Final = (
@@ -31,7 +31,8 @@ class KinectSource(ImageSource):
         system: str = sys.platform
         if not command and system != "win32":
             raise SourceError(NEEDS_WINDOWS)
-        self._supervisor = Supervisor(command or child_command(), patience or Patience())
+        command = command or child_command("sensor.kinect.child")
+        self._supervisor = Supervisor(command, patience or Patience())
         self._no_images = ImageSet()
 
     def poll(self) -> list[Frame]:

@@ -20,7 +20,7 @@ _FAILED_STARTS_TO_GIVE_UP: Final = 4
 @dataclass(frozen=True)
 class Patience:
     start_s: float = 30.0  # until the first heartbeat: a cold disk, a virus scanner, face data
-    silence_s: float = 1.2  # between heartbeats
+    silence_s: float = 1.0  # between heartbeats
     retry_s: float = 0.5  # after a child that brought no frame
     exit_s: float = 3.0
 

@@ -1,4 +1,4 @@
-"""The script that a child process starts with: `launch.py SYS_PATH_AS_JSON [FLAG]...`.
+"""The script that a child process starts with: `launch.py SYS_PATH_AS_JSON MODULE [FLAG]...`.
 
 Inside Blender the package is called bl_ext.<repository>.livebody and its wheels are in a folder
 that only Blender knows. So the child takes the parent's path, and loads the package by location.
@@ -19,7 +19,7 @@ def main() -> None:
         raise ImportError(f"{root} is not a package")
     sys.modules[spec.name] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
-    importlib.import_module("livebody.sensor.kinect.child").main(sys.argv[2:])
+    importlib.import_module(f"livebody.{sys.argv[2]}").main(sys.argv[3:])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Gathering the doctor's findings, from Windows and from the sensor itself."""
