@@ -1,19 +1,44 @@
-"""The live solver, which sees only the past."""
+"""The live solver, which sees only the past and solves everyone at once."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Final
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..body.frames import Bodies
-from ..body.kinect_joints import MAX_PEOPLE
+from ..body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
 from ..body.poses import Poses
-from .posing import poses_from_points
+from ..maths import quaternions
+from ..maths.vectors import dot
+from .butterworth import butterworth_step
+from .causal.bridging import bridge
+from .causal.kalman import filter_landmarks
+from .causal.learning import ShapeLearner
+from .causal.memory import Memory
+from .causal.planting import plant_feet
+from .causal.sides import repair_sides
+from .causal.steady import CausalSteady
+from .model.fitting import Estimate, fit_body
+from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .model.noise import doubt_m2
+from .model.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape
 
+_LONGEST_GAP_SECONDS: Final = 0.5  # after more, a person's past says nothing of their motion
+_SHORTEST_FRAME_SECONDS: Final = 0.004
+_DOUBT_PER_SECOND: Final = np.array(10.0)
+
 
 class LiveSolver:
-    def __init__(self) -> None:
-        self._offsets = np.stack([BodyShape().offsets] * MAX_PEOPLE)
+    """A slot, from 0 up to `capacity`, is one person's lasting identity."""
+
+    def __init__(self, capacity: int = MAX_PEOPLE) -> None:
+        self._memory = Memory()
+        self._learner = ShapeLearner(capacity)
+        self._last_times = np.full(capacity, -np.inf)
 
     def step(
         self,
@@ -23,15 +48,74 @@ class LiveSolver:
         smoothing: SmoothingSettings,
         roll: RollSettings,
         solver: SolverSettings,
-        sensor: object = None,
+        sensor: Floats = DEFAULT_SENSOR,
     ) -> Poses:
-        return poses_from_points(bodies["positions"].astype(float), self._offsets[slots])
+        """One pose for each of `bodies`. They and the `sensor`'s position are in world space."""
+        if len(slots) == 0:
+            return Poses.at_rest(0)
+        present, memory = slots.tolist(), self._memory
+        seconds = self._seconds_since_seen(time, slots)
+        memory.begin_frame(present)
+        steady = CausalSteady(memory, seconds)
+
+        sighting, heading = repair_sides(Sighting.of(bodies), sensor, seconds, memory)
+        points, tracked = landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
+        figure = self._learner.figure(present, points, tracked, seconds)
+        points, bridged = bridge(points, tracked, heading, figure, seconds, memory)
+        doubt = doubt_m2(points, tracked, bridged, figure)
+        if smoothing.enabled:
+            points = filter_landmarks(points, doubt, smoothing, seconds, memory)
+            if smoothing.butterworth_positions:
+                points = self._low_pass("points", points, seconds, smoothing)
+
+        poses = fit_body(
+            Estimate(sighting.without(bridged), points, steady("doubt", doubt, _DOUBT_PER_SECOND)),
+            figure,
+            roll,
+            steady,
+            partial(
+                plant_feet, figure=figure, lock=solver.foot_lock, seconds=seconds, memory=memory
+            ),
+        )
+        if smoothing.enabled and smoothing.butterworth_rotations:
+            return self._low_pass_poses(poses, seconds, smoothing)
+        return poses
 
     def forget(self, slot: int) -> None:
-        self.use_shape(slot, None)
+        """The slot is free for somebody else."""
+        self._last_times[slot] = -np.inf
+        self._learner.forget(slot)
 
     def reset_smoothing(self) -> None:
-        pass
+        """Everyone starts afresh from their next frame, with the lengths that they have."""
+        self._last_times[:] = -np.inf
 
     def use_shape(self, slot: int, shape: BodyShape | None) -> None:
-        self._offsets[slot] = (shape or BodyShape()).offsets
+        """With None, the person's lengths are learnt."""
+        self._learner.use_shape(slot, shape)
+
+    def _seconds_since_seen(self, time: float, slots: Ints) -> Floats:
+        seconds = time - self._last_times[slots]
+        self._last_times[slots] = time
+        afresh = np.abs(seconds) > _LONGEST_GAP_SECONDS
+        for slot in slots[afresh].tolist():
+            self._memory.forget(slot)
+        return np.where(afresh, 1 / SENSOR_FPS, np.maximum(seconds, _SHORTEST_FRAME_SECONDS))
+
+    def _low_pass(
+        self, name: str, values: Floats, seconds: Floats, smoothing: SmoothingSettings
+    ) -> Floats:
+        name = f"Butterworth on {name}"
+        state = self._memory.recall(name, np.stack([values, np.zeros(values.shape)], axis=1))
+        values, state = butterworth_step(values, state, seconds, smoothing.cutoff_hz)
+        self._memory.keep(name, state)
+        return values
+
+    def _low_pass_poses(self, poses: Poses, seconds: Floats, smoothing: SmoothingSettings) -> Poses:
+        before = self._memory.recall("rotations", poses.rotations)
+        alike = poses.rotations * np.copysign(1.0, dot(poses.rotations, before))[..., None]
+        rotations = self._low_pass(
+            "rotations", self._memory.keep("rotations", alike), seconds, smoothing
+        )
+        root = self._low_pass("root", poses.root, seconds, smoothing)
+        return replace(poses, root=root, rotations=quaternions.normalised(rotations))

@@ -1,12 +1,29 @@
-"""The refiner, which sees the whole take."""
+"""The refiner, which sees the whole take and so needs no lag."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Final
 
 from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.poses import Poses
-from ..progress import Progress, no_progress
-from .posing import poses_from_points
+from ..maths import quaternions
+from ..progress import Progress, no_progress, progress_between
+from .butterworth import butterworth_zero_phase
+from .hindsight.bridging import bridge
+from .hindsight.planting import plant_feet
+from .hindsight.sides import repair_sides
+from .hindsight.smoother import Smoother
+from .hindsight.tracks import smooth_landmarks
+from .model.figure import Figure
+from .model.fitting import Estimate, fit_body
+from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .model.noise import doubt_m2
+from .model.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape
+
+_DOUBT_SECONDS: Final = 0.1
 
 
 def refine(
@@ -17,8 +34,57 @@ def refine(
     solver: SolverSettings,
     shape: BodyShape | None = None,
     progress: Progress = no_progress,
-    sensor: object = None,
+    sensor: Floats = DEFAULT_SENSOR,
 ) -> Poses:
+    """One pose for each of one person's rows. They and the `sensor`'s position are in world space.
+
+    `times` rise, and may be uneven. Blank rows are filled from the frames around them.
+    """
+    figure = (shape or measure_shape(bodies)).figure()
+    return refine_figure(times, bodies, smoothing, roll, solver, figure, progress, sensor)
+
+
+def refine_figure(
+    times: Floats,
+    bodies: Bodies,
+    smoothing: SmoothingSettings,
+    roll: RollSettings,
+    solver: SolverSettings,
+    figure: Figure,
+    progress: Progress = no_progress,
+    sensor: Floats = DEFAULT_SENSOR,
+) -> Poses:
+    """As `refine`. Afterwards the figure's ranges hold the joint angles of every frame."""
+    if len(times) == 0:
+        return Poses.at_rest(0)
+    progress(0.0)
+    smoother = Smoother(times)
+    sighting, heading = repair_sides(Sighting.of(bodies), sensor, smoother)
+    points, tracked = landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
+    progress(0.05)
+    points, bridged = bridge(points, tracked, heading, figure, smoother)
+    doubt = doubt_m2(points, tracked, bridged, figure)
+    progress(0.1)
+    if smoothing.enabled:
+        watch = progress_between(progress, 0.1, 0.5)
+        points = smooth_landmarks(points, doubt, bridged, smoothing, smoother, watch)
+        if smoothing.butterworth_positions:
+            points = butterworth_zero_phase(times, points, smoothing.cutoff_hz)
+    progress(0.5)
+
+    poses = fit_body(
+        Estimate(sighting.without(bridged), points, smoother.blur(doubt, _DOUBT_SECONDS)),
+        figure,
+        roll,
+        smoother,
+        partial(plant_feet, figure=figure, lock=solver.foot_lock, smoother=smoother),
+        progress_between(progress, 0.5, 1.0),
+    )
+    rotations = quaternions.continuous(poses.rotations)
+    if smoothing.enabled and smoothing.butterworth_rotations:
+        rotations = quaternions.normalised(
+            butterworth_zero_phase(times, rotations, smoothing.cutoff_hz)
+        )
+        poses = replace(poses, root=butterworth_zero_phase(times, poses.root, smoothing.cutoff_hz))
     progress(1.0)
-    offsets = (shape or measure_shape(bodies)).offsets
-    return poses_from_points(bodies["positions"].astype(float), offsets)
+    return replace(poses, rotations=rotations)

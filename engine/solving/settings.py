@@ -14,6 +14,17 @@ class SmoothingSettings:
     responsiveness: float = setting(
         1.0, "Responsiveness", "Higher follows fast moves more closely", low=0, high=4
     )
+    butterworth_positions: bool = setting(
+        False, "Butterworth on Positions", "Also low-pass the joints before the body is fitted"
+    )
+    butterworth_rotations: bool = setting(
+        False,
+        "Butterworth on Rotations",
+        "Also low-pass the finished motion. Softer, but planted feet may slip a little",
+    )
+    cutoff_hz: float = setting(
+        6.0, "Cut-off", "The Butterworth passes remove what is quicker than this", low=0.5, high=14
+    )
 
 
 @dataclass(frozen=True)

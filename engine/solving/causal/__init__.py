@@ -1,0 +1,1 @@
+"""The stages of the live solver, which know only the past."""

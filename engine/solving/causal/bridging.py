@@ -1,0 +1,112 @@
+"""Carrying a joint through the time in which it is absent, out of view or plainly lost."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from ...maths.vectors import TINY, length
+from ..model.figure import Figure
+from ..model.glitches import LONGEST_LOSS_SECONDS, LOSS_JUMP_M, loss_jumps_m, misfit_m
+from ..model.landmarks import LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
+from ..model.stance import (
+    LEG_JOINTS,
+    OUT_OF_VIEW_SHARE,
+    VIEW_SECONDS,
+    at_ease,
+    trunk_shift,
+    turned_standing,
+)
+from .memory import Memory
+
+_BACK_IN_VIEW_SHARE: Final = 0.6
+_FOUND_M: Final = 0.12
+# A small jump to a place where the bones fit is soon believed; it may have been a real punch.
+_SHORTEST_LOSS_SECONDS: Final = 0.07
+_SURE_LOSS_JUMP_M: Final = 0.4
+_SURE_LOSS_MISFIT_M: Final = 0.08
+_HEALING_MISFIT_M: Final = 0.03
+_HOLD_SECONDS: Final = 1.3
+_RELAX_SECONDS: Final = 0.5
+_RETURN_SECONDS: Final = 0.08
+_FASTEST_RETURN_M_PER_S: Final = 2.0
+
+
+def bridge(
+    points: Floats, tracked: Bools, heading: Floats, figure: Figure, seconds: Floats, memory: Memory
+) -> tuple[Floats, Bools]:
+    """(people, landmarks, 3) with no NaN and no leap, and (people, landmarks) what is made up."""
+    out_of_view = _out_of_view(tracked, seconds, memory)
+    bridged = np.isnan(points[..., 0]) | out_of_view
+    before = memory.recall("sensed", points)
+    memory.keep("sensed", points)
+    last = memory.recall("bridged", points)
+    bridged |= _lost(points, before, last, figure, seconds, memory)
+
+    none = np.zeros(bridged.shape)
+    absent_seconds = memory.recall("absent seconds", none)
+    offsets = memory.recall("return offsets", np.zeros(points.shape))
+    if not (bridged.any() or absent_seconds.any() or offsets.any()):
+        memory.keep("absent seconds", none)
+        memory.keep("return offsets", offsets)
+        return memory.keep("bridged", points), bridged
+
+    seen = np.where(bridged[..., None], np.nan, points)
+    held = last + trunk_shift(seen, before)[0][:, None]
+    standing = turned_standing(figure, heading)
+    standing += trunk_shift(np.where(bridged[..., None], held, points), standing)[0][:, None]
+    eased = at_ease(seen, standing, heading, figure)
+    held = np.where(
+        np.isnan(held) | (out_of_view & (last == points).all(axis=2))[..., None], eased, held
+    )
+    relaxing = out_of_view | (absent_seconds > _HOLD_SECONDS)
+    # With nobody seen at all, the last pose holds.
+    relaxing &= ~bridged[:, TRUNK].all(axis=1, keepdims=True)
+    held += (eased - held) * (relaxing * -np.expm1(-seconds[:, None] / _RELAX_SECONDS))[..., None]
+
+    offsets = np.where((absent_seconds > 0)[..., None], or_zero(held - seen), offsets)
+    distance = length(offsets)
+    speed = np.minimum(distance / _RETURN_SECONDS + _FOUND_M, _FASTEST_RETURN_M_PER_S)
+    offsets *= (np.maximum(distance - speed * seconds[:, None], 0) / (distance + TINY))[..., None]
+    memory.keep("return offsets", offsets)
+    memory.keep("absent seconds", (absent_seconds + seconds[:, None]) * bridged)
+    return memory.keep("bridged", np.where(bridged[..., None], held, points + offsets)), bridged
+
+
+def _out_of_view(tracked: Bools, seconds: Floats, memory: Memory) -> Bools:
+    unseen = 1.0 - tracked[:, LEG_JOINTS].any(axis=2)
+    share = memory.recall("legs unseen", unseen)
+    share = share + (share - unseen) * np.expm1(-seconds[:, None] / VIEW_SECONDS)
+    was_out = memory.recall("legs out", np.zeros(share.shape, bool))
+    out = share > np.where(was_out, _BACK_IN_VIEW_SHARE, OUT_OF_VIEW_SHARE)
+    memory.keep("legs unseen", share)
+    joints = np.zeros(tracked.shape, bool)
+    joints[:, LEG_JOINTS] = memory.keep("legs out", out)[..., None]
+    return joints
+
+
+def _lost(
+    points: Floats, before: Floats, last: Floats, figure: Figure, seconds: Floats, memory: Memory
+) -> Bools:
+    """A limb that leaps is lost until it comes back, or has stayed there too long to be wrong."""
+    steps = or_zero(points - before)
+    jumps = loss_jumps_m(steps, memory.recall("steps", steps), seconds)
+    memory.keep("steps", steps)
+    wait = memory.recall("loss seconds", np.zeros(jumps.shape))
+    leapt = jumps > 0
+    if not (leapt.any() or wait.any()):
+        return memory.keep("loss seconds", wait) > 0
+
+    misfit = misfit_m(points, figure)
+    healed = misfit < misfit_m(before, figure) - _HEALING_MISFIT_M
+    sureness = np.maximum(
+        (jumps - LOSS_JUMP_M) / (_SURE_LOSS_JUMP_M - LOSS_JUMP_M), misfit / _SURE_LOSS_MISFIT_M
+    )
+    patience = _SHORTEST_LOSS_SECONDS + LONGEST_LOSS_SECONDS * np.minimum(sureness, 1.0) ** 2
+    away = length(or_zero(points - last))
+    nearer = away < length(or_zero(before - last))
+    waiting = wait > 0
+    wait = np.where(leapt & ~waiting & ~healed, patience, np.maximum(wait - seconds[:, None], 0))
+    wait *= ~(waiting & ((away < _FOUND_M) | (leapt & (healed | nearer))))
+    wait[:, LIMB_MIDDLES] *= wait[:, LIMB_ENDS] > 0
+    return memory.keep("loss seconds", wait) > 0

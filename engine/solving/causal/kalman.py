@@ -1,0 +1,78 @@
+"""A robust Kalman filter for each landmark, which loosens as the landmark speeds up."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.kinect_joints import SENSOR_FPS
+from ...maths.vectors import dot
+from ..model.landmarks import by_kind
+from ..model.noise import PARTS, POINTS
+from ..model.sliders import agility, jitter_scale
+from ..settings import SmoothingSettings
+from .memory import Memory
+
+_JITTER_M: Final = by_kind(
+    chest=0.004,
+    head=0.004,
+    shoulder=0.005,
+    hip=0.005,
+    elbow=0.005,
+    knee=0.006,
+    wrist=0.005,
+    ankle=0.006,
+)
+_DOUBT_SHARE: Final = 0.05  # most of a doubtful joint's error lasts, and so is no jitter
+# How much the velocity may change by itself in one second: at rest, and for each m/s of speed.
+_DRIFT_AT_REST: Final = 0.06
+_DRIFT_PER_SPEED: Final = 0.7
+_DRIFT_PER_SURPRISE: Final = 8.0
+_FULL_SPEED_M_PER_S: Final = 1.5
+_COASTING_SECONDS: Final = 0.5
+_OUTLIER_SIGMAS: Final = 4.0
+_INITIAL_SPEED_M_PER_S: Final = 0.7
+
+
+def filter_landmarks(
+    points: Floats, doubt: Floats, smoothing: SmoothingSettings, seconds: Floats, memory: Memory
+) -> Floats:
+    """(people, landmarks, 3). Position and velocity have one covariance for all three axes."""
+    seen, step = PARTS @ points, seconds[:, None]
+    still, none = np.zeros(points.shape), np.zeros(doubt.shape)
+    scale = jitter_scale(smoothing) ** 2
+    jitter = (_JITTER_M**2 + _DOUBT_SHARE * doubt) * (scale / np.minimum(step * SENSOR_FPS, 1))
+    coasting = np.exp(-step / _COASTING_SECONDS)
+    velocity = memory.recall("velocity", still) * coasting[..., None]
+    position = memory.recall("position", seen) + velocity * step[..., None]
+    surprise = seen - position
+
+    # Two misses in the same direction mean that the joint is really speeding up.
+    earlier = memory.recall("surprise", still)
+    size = dot(surprise, surprise)
+    push = np.minimum(
+        np.maximum(dot(surprise, earlier), 0), np.minimum(size, dot(earlier, earlier))
+    )
+    speed = dot(velocity, velocity)
+    speed /= 1 + speed / _FULL_SPEED_M_PER_S**2
+    moving = _DRIFT_PER_SPEED**2 * speed + _DRIFT_PER_SURPRISE**2 * push
+    drift = (_DRIFT_AT_REST**2 + agility(smoothing) ** 2 * moving) * step
+
+    of_velocity = memory.recall("velocity variance", none + _INITIAL_SPEED_M_PER_S**2)
+    of_velocity = of_velocity * coasting**2 + drift
+    shared = memory.recall("shared variance", none) * coasting
+    of_position = memory.recall("position variance", jitter) + step * (
+        2 * shared + step * of_velocity
+    )
+    shared = shared + step * of_velocity
+
+    # A heavy-tailed update: the further off a sample is, the more it is taken to be a spike.
+    expected = of_position + jitter
+    total = expected + jitter * size / (_OUTLIER_SIGMAS**2 * expected)
+    position_gain, velocity_gain = of_position / total, shared / total
+    memory.keep("position variance", of_position * (1 - position_gain))
+    memory.keep("shared variance", shared * (1 - position_gain))
+    memory.keep("velocity variance", of_velocity - shared * velocity_gain)
+    memory.keep("surprise", surprise)
+    memory.keep("velocity", velocity + velocity_gain[..., None] * surprise)
+    return POINTS @ memory.keep("position", position + position_gain[..., None] * surprise)

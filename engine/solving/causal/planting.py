@@ -1,0 +1,98 @@
+"""Planting feet as they land, and letting go when they plainly leave."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ..model.curves import beyond, clamp, ease, wrapped
+from ..model.facing import level
+from ..model.feet import Footing, ankle_to_ball, ankles_over
+from ..model.figure import Figure
+from ..model.ground import FLOOR_SLACK_M, MOST_FLOOR_ERROR_M, PIVOT_SLACK, heel_rise_m
+from ..model.landmarks import ANKLES, KNEES
+from .memory import Memory
+
+# A foot is free when these add up to about one. Each is the amount that is enough by itself.
+_LANDING_M_PER_S: Final = 0.7
+_LEAVING_M2_PER_S: Final = 0.03  # speed away from its place, times the distance
+_STRAYED_M: Final = 0.14
+_LIFTED_M: Final = 0.16
+_HOVERING_M: Final = 0.12
+_FREE_SUM: Final = (0.6, 1.4)
+_SUPPORT_M: Final = 0.05  # the lower foot carries the weight, and is slower to let go
+_SUPPORT_GRIP: Final = 0.3
+_KNEE_M_PER_S: Final = 0.5
+_STILL_KNEE_SHARE: Final = 0.4
+_CATCH_UP_PER_SECOND: Final = 15.0
+_SETTLE_PER_SECOND: Final = 20.0
+
+_FLOOR_FALLS_PER_SECOND: Final = 1.5
+_FLOOR_RISES_PER_SECOND: Final = 0.25
+
+
+def plant_feet(
+    points: Floats, headings: Floats, figure: Figure, lock: bool, seconds: Floats, memory: Memory
+) -> Footing:
+    step = seconds[:, None]
+    _follow_floor(points, figure, step, memory)
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    ankles = level(points[:, ANKLES])
+    was_free = memory.recall("foot free", np.ones(rise.shape))
+    held_headings = memory.recall("foot headings", headings)
+    lever = ankle_to_ball(rise, held_headings, figure)
+    moved = ankles - memory.recall("ankles", ankles) + lever
+    moved -= ankle_to_ball(memory.recall("rise", rise), held_headings, figure)
+    memory.keep("ankles", ankles)
+    memory.keep("rise", rise)
+    balls = memory.recall("balls", ankles + lever)
+    strayed = ankles + lever - balls
+
+    knees = points[:, KNEES].copy()
+    knee_speed = np.linalg.norm(knees - memory.recall("knees", knees), axis=-1) / step
+    memory.keep("knees", knees)
+    knee_moves = _STILL_KNEE_SHARE + np.minimum(knee_speed / _KNEE_M_PER_S, 1.0)
+    leaving = np.maximum((moved * strayed.conj()).real, 0) / step * knee_moves
+    support = 1 - _SUPPORT_GRIP * clamp((rise[:, ::-1] - rise) / _SUPPORT_M, -1.0, 1.0)
+    evidence = support * (
+        was_free * (np.abs(moved) / step / _LANDING_M_PER_S + (rise / _HOVERING_M) ** 2)
+        + (1 - was_free) * leaving / _LEAVING_M2_PER_S
+        + (np.abs(strayed) / _STRAYED_M) ** 4
+        + (rise / _LIFTED_M) ** 4
+    )
+    free = memory.keep("foot free", ease(evidence, *_FREE_SUM))
+    flat = memory.recall("foot flat", 1 - free)
+    flat = memory.keep("foot flat", flat + (flat - 1 + free) * np.expm1(-_SETTLE_PER_SECOND * step))
+    planted = 1 - free
+    if not lock:
+        memory.keep("balls", ankles + lever + planted * (balls - ankles - lever))
+        ankles_now = ankles_over(
+            ankles + ankle_to_ball(rise, headings, figure), rise, headings, figure
+        )
+        return Footing(ankles_now, memory.keep("foot headings", headings), planted, flat)
+
+    catch_up = -np.expm1(-_CATCH_UP_PER_SECOND * step)
+    balls = balls + free * (moved + catch_up * (strayed - moved))
+    turn = wrapped(headings - held_headings)
+    headings = (
+        held_headings
+        + beyond(turn, PIVOT_SLACK)
+        + free * catch_up * clamp(turn, -PIVOT_SLACK, PIVOT_SLACK)
+    )
+    # In the air a foot turns about its ankle; on the floor, about its ball.
+    balls += free * (ankle_to_ball(rise, headings, figure) - lever)
+    memory.keep("balls", balls)
+    memory.keep("foot headings", headings)
+    return Footing(
+        ankles_over(balls, heel_rise_m(rise, flat), headings, figure), headings, planted, flat
+    )
+
+
+def _follow_floor(points: Floats, figure: Figure, step: Floats, memory: Memory) -> None:
+    """Move the whole body by what the lower foot says is wrong with the floor's height."""
+    lowest = points[:, ANKLES, 2].min(axis=1, keepdims=True) - figure.ankle_height_m
+    plausible = lowest < MOST_FLOOR_ERROR_M
+    floor = memory.recall("floor", lowest * plausible)
+    rate = np.where(lowest < floor, _FLOOR_FALLS_PER_SECOND, _FLOOR_RISES_PER_SECOND * plausible)
+    floor = memory.keep("floor", floor + (floor - lowest) * np.expm1(-rate * step))
+    points[..., 2] -= beyond(floor, FLOOR_SLACK_M)

@@ -1,0 +1,1 @@
+"""The stages of the refiner, which know the whole take."""

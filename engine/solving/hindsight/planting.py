@@ -1,0 +1,141 @@
+"""Finding each footstep with hindsight, and holding the foot in one place throughout it."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ..model.curves import beyond, ease
+from ..model.facing import Level, level
+from ..model.feet import Footing, ankle_to_ball, ankles_over
+from ..model.figure import Figure
+from ..model.ground import FLOOR_SLACK_M, MOST_FLOOR_ERROR_M, PIVOT_SLACK, heel_rise_m
+from ..model.landmarks import ANKLES
+from .runs import likeliest_states, runs_of
+from .smoother import Smoother
+
+# A foot is free when these add up to one. Each is the amount that is enough by itself.
+_MOVING_M_PER_S: Final = 0.6
+_LIFTED_M: Final = 0.13
+_MOST_AGAINST: Final = 2.0
+_CHANGE_SECONDS: Final = 0.02
+# Two contacts are one if the foot comes down where it was, and never really left.
+_SAME_PLACE_M: Final = 0.08
+_STEP_LIFT_M: Final = 0.1
+_STEP_REACH_M: Final = 0.2
+_STRAYED_M: Final = 0.12
+_SHUFFLE_SECONDS: Final = 0.15
+_USUAL_RISE_PERCENTILE: Final = 40
+_MOST_USUAL_RISE_M: Final = 0.04
+
+_PINNED_WEIGHT: Final = 1e6
+_RELEASE_SECONDS: Final = 0.06
+_SWING_SECONDS: Final = 0.025
+_SETTLE_SECONDS: Final = 0.04
+_FLOOR_SECONDS: Final = 1.0
+_FLOOR_ROUNDS: Final = 3
+_ABOVE_FLOOR_WEIGHT: Final = 0.2
+
+
+def plant_feet(
+    points: Floats, headings: Floats, figure: Figure, lock: bool, smoother: Smoother
+) -> Footing:
+    _follow_floor(points, figure, smoother)
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    ankles, headings = level(points[:, ANKLES]), np.unwrap(headings, axis=0)
+    balls = ankles + ankle_to_ball(rise, headings, figure)
+    speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
+    against = np.minimum(
+        (speed / _MOVING_M_PER_S) ** 2 + (rise / _LIFTED_M) ** 2 - 1, _MOST_AGAINST
+    )
+    steps = [
+        (span, side)
+        for side in range(2)
+        for span in _footsteps(against[:, side], balls[:, side], rise[:, side], smoother)
+    ]
+    planted = np.zeros(rise.shape)
+    for step in steps:
+        planted[step] = 1
+    flat = np.maximum(ease(smoother.blur(planted, _SETTLE_SECONDS), 0.05, 0.7), planted)
+    if not lock:
+        return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat)
+
+    held = np.zeros((*rise.shape, 2))
+    for step in steps:
+        off = headings[step] - np.median(headings[step])
+        usual = min(np.percentile(rise[step], _USUAL_RISE_PERCENTILE), _MOST_USUAL_RISE_M)
+        held[step][:, 0] = beyond(off, PIVOT_SLACK) - off
+        held[step][:, 1] = (
+            heel_rise_m(np.maximum(rise[step] - usual, 0), planted[step]) - rise[step]
+        )
+    weights = 1 + _PINNED_WEIGHT * planted
+    held = smoother.smooth(held, weights, {1: _RELEASE_SECONDS**2})
+    headings, rise = headings + held[..., 0], np.maximum(rise + held[..., 1], 0)
+
+    balls = ankles + ankle_to_ball(rise, headings, figure)
+    places = np.zeros_like(balls)
+    for step in steps:
+        places[step] = _middle(balls[step]) - balls[step]
+    shifts = smoother.smooth(_pairs(places), weights, {1: _RELEASE_SECONDS**2})
+    balls = smoother.smooth(_pairs(balls) + shifts, weights, {2: _SWING_SECONDS**4}) @ (1, 1j)
+    return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat)
+
+
+def _pairs(places: Level) -> Floats:
+    return np.stack([places.real, places.imag], axis=-1)
+
+
+def _middle(places: Level) -> complex:
+    return complex(np.median(places.real), np.median(places.imag))
+
+
+def _footsteps(against: Floats, balls: Level, rise: Floats, smoother: Smoother) -> list[slice]:
+    down = likeliest_states(-against * smoother.seconds, np.full(len(rise), _CHANGE_SECONDS))
+    joined: list[slice] = []
+    place = 0j
+    for span in runs_of(down):
+        here = _middle(balls[span])
+        between = slice(joined[-1].stop if joined else 0, span.start + 1)
+        if (
+            joined
+            and abs(here - place) < _SAME_PLACE_M
+            and rise[between].max() < _STEP_LIFT_M
+            and np.abs(balls[between] - place).max() < _STEP_REACH_M
+        ):
+            joined[-1] = slice(joined[-1].start, span.stop)
+        else:
+            joined.append(span)
+            place = here
+    return [part for span in joined for part in _split_where_shuffled(span, balls, smoother.times)]
+
+
+def _split_where_shuffled(span: slice, balls: Level, times: Floats) -> list[slice]:
+    """A foot that creeps along the floor gets a place for each part of its way."""
+    parts, pending = [], [span]
+    while pending:
+        span = pending.pop()
+        places, count = balls[span], span.stop - span.start
+        if count < 2:
+            continue
+        before = np.arange(1, count)
+        excess = (places - places.mean()).cumsum()[:-1]
+        apart = np.abs(excess) * count / (before * (count - before))
+        cut = int((apart * np.abs(excess)).argmax())
+        if apart[cut] < _STRAYED_M:
+            parts.append(span)
+            continue
+        moment = times[span.start + cut]
+        stop, start = np.searchsorted(times, moment + np.array([-1, 1]) * _SHUFFLE_SECONDS).tolist()
+        pending += [slice(span.start, stop), slice(start, span.stop)]
+    return parts
+
+
+def _follow_floor(points: Floats, figure: Figure, smoother: Smoother) -> None:
+    """Move the whole body by what the lower foot says is wrong with the floor's height."""
+    lowest = points[:, ANKLES, 2].min(axis=1, keepdims=True) - figure.ankle_height_m
+    plausible = lowest < MOST_FLOOR_ERROR_M
+    heights, weights = (lowest * plausible)[..., None], plausible * 1.0
+    for _ in range(_FLOOR_ROUNDS):
+        floor = smoother.smooth(heights, weights, {1: _FLOOR_SECONDS**2})[..., 0]
+        weights = plausible * np.where(lowest > floor, _ABOVE_FLOOR_WEIGHT, 1.0)
+    points[..., 2] -= beyond(floor, FLOOR_SLACK_M)

@@ -1,0 +1,70 @@
+"""Putting left and right back, with the whole of each turn in sight."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ..model.facing import (
+    Level,
+    along_forward,
+    doubled_heading,
+    forward_evidence,
+    level,
+    pair_spans,
+    side_votes,
+    towards_sensor,
+)
+from ..model.sighting import Sighting
+from .runs import likeliest_states
+from .smoother import Smoother
+
+_HEADING_SECONDS: Final = 0.06
+_SURPRISING_TURN: Final = 0.35  # radians
+# Weights of the evidence for which end of the shoulders' line is the left one.
+_LABELS_PER_SECOND: Final = 0.05
+_LABELS_ON_ARRIVAL: Final = 2.0
+_ANATOMY_PER_SECOND: Final = 2.0
+_FLIP_COST: Final = 12.0
+_GAP_SECONDS: Final = 0.5
+
+
+def repair_sides(sighting: Sighting, sensor: Floats, smoother: Smoother) -> tuple[Sighting, Floats]:
+    """The repaired sighting, and the heading in each frame."""
+    spans = pair_spans(sighting)
+    heading, sureness = _heading_or_its_opposite(doubled_heading(spans), smoother)
+
+    labels = np.sign((level(spans[:, 0] + spans[:, 1]) * np.exp(-1j * heading)).real)
+    seen = np.flatnonzero(labels)
+    arrivals = seen[np.diff(smoother.times[seen], prepend=-np.inf) > _GAP_SECONDS]
+    anatomy = along_forward(forward_evidence(sighting, towards_sensor(sighting, sensor)), heading)
+    evidence = (_LABELS_PER_SECOND * labels + _ANATOMY_PER_SECOND * anatomy) * smoother.seconds
+    evidence[arrivals] += _LABELS_ON_ARRIVAL * labels[arrivals]
+    costs = _FLIP_COST * sureness
+    costs[arrivals] = 0
+    heading = heading + np.pi * ~likeliest_states(evidence, costs)
+
+    votes, continuity = side_votes(spans, np.concatenate([spans[:1], spans[:-1]]), heading)
+    swapped = votes < 0
+    for pair in range(2):
+        sign, signs = 1.0, []
+        for vote, follows in zip(
+            votes[:, 2 + pair].tolist(), continuity[:, pair].tolist(), strict=True
+        ):
+            sign = -1.0 if vote + sign * follows < 0 else 1.0
+            signs.append(sign)
+        swapped[:, 2 + pair] = np.array(signs) < 0
+    return sighting.with_sides_swapped(swapped), heading
+
+
+def _heading_or_its_opposite(doubled: Level, smoother: Smoother) -> tuple[Floats, Floats]:
+    """A heading with no jumps, and how sure each frame's link to its neighbours is, 0 to 1."""
+    ways = np.stack([doubled.real, doubled.imag], axis=-1)[:, None]
+    weights = np.abs(doubled)[:, None] ** 2
+    stiffness = {1: _HEADING_SECONDS**2 / 4, 2: _HEADING_SECONDS**4}
+    calm = smoother.smooth(ways, weights, stiffness)[:, 0] @ (1, 1j)
+    miss = np.angle(doubled * calm.conj())[:, None] / 2
+    calm = smoother.smooth(ways, weights / (1 + (miss / _SURPRISING_TURN) ** 2), stiffness)[
+        :, 0
+    ] @ (1, 1j)
+    return np.unwrap(np.angle(calm)) / 2, np.minimum(np.abs(calm), 1.0)

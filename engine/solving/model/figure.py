@@ -1,0 +1,189 @@
+"""From the sensor's measures to an anatomical skeleton, and from its joints to real ones."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.skeleton import (
+    BODY_JOINT_COUNT,
+    INDEX,
+    JOINT_COUNT,
+    MEAN_OFFSETS,
+    height_m,
+    joints,
+)
+from .angles import JointRanges
+from .curves import clamp
+from .landmarks import (
+    ANKLES,
+    CHEST,
+    ELBOWS,
+    HEAD,
+    HIPS,
+    KNEES,
+    LANDMARK_COUNT,
+    LEFT_HIP,
+    OUTWARD,
+    RIGHT_HIP,
+    SHOULDERS,
+    WRISTS,
+)
+from .measures import (
+    ANKLE_HEIGHT_M,
+    FOREARM_M,
+    HALF_SHOULDERS_M,
+    HIP_WIDTH_M,
+    NECK_M,
+    SHIN_M,
+    SHOULDER_DROP_M,
+    THIGH_M,
+    TRUNK_M,
+    UPPER_ARM_M,
+)
+
+# Proportions are shares of the height from ankle to shoulder. A Kinect's hips are too low and
+# too close together; joints that are in proportion already are left where they are.
+_MEAN_ANKLE_TO_SHOULDER_M: Final = 1.35
+_LEG_SHARE: Final = 0.635
+_HIP_WIDTH_SHARE: Final = 0.133
+_MOST_HIP_LIFT_SHARE: Final = 0.07
+_HIP_LIFT_ALONG_TRUNK: Final = 0.6  # the rest is straight up, as the pelvis leans less
+_ANKLE_HEIGHT_SHARES: Final = (0.04, 0.068)
+_MOST_ANKLE_DROP_M: Final = 0.04
+_CHEST_TOWARDS_SHOULDERS: Final = 0.4
+_HEAD_CENTRE_ABOVE_JOINT_M: Final = 0.05
+_BALL_HEIGHT_M: Final = 0.025
+_SHORTEST_M: Final = 0.04
+
+_MEASURE_OF_BONE: Final = np.array([TRUNK_M, NECK_M, *np.repeat(np.arange(2, 8), 2)])
+_SPINE: Final = joints("Spine", "Spine1", "Spine2", "Shoulder", "UpLeg")
+_MEAN_TRUNK_M: Final = float(np.abs(MEAN_OFFSETS[_SPINE[[0, 1, 2, 3, 5]], 2]).sum())
+_NECK_BASE_SHARE: Final = 0.375  # of the way from the shoulders' line to the head joint
+_CLAVICLES, _ARMS, _UP_LEGS, _TOES = (joints(k) for k in ("Shoulder", "Arm", "UpLeg", "ToeBase"))
+_LIMB_JOINTS: Final = joints("ForeArm", "Leg", "Hand", "Foot")
+_LIMB_DIRECTIONS: Final = np.sign(MEAN_OFFSETS[_LIMB_JOINTS])
+_MEAN_HEIGHT_M: Final = float(height_m(MEAN_OFFSETS))
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """The leading axis is people, or 1 for every frame of a take."""
+
+    offsets: Floats  # (n, joints, 3) the rest skeleton
+    seen_lengths_m: Floats  # (n, landmarks) of BONES between the sensor's joints
+    lengths_m: Floats  # (n, landmarks) of BONES between anatomical joints
+    anatomy: Floats  # (n, landmarks, landmarks) anatomical joints as mixes of the sensor's
+    hip_rise_m: Floats  # (n,) and how far the hips then go straight up
+    standing: Floats  # (n, landmarks, 3) the sensor's joints of someone at ease at the origin
+    ankle_height_m: Floats  # (n, 1) when the foot is flat
+    foot_m: Floats  # (n, 1) from ankle to ball
+    foot_slope: Floats  # (n, 1) how far that line dips when the foot is flat
+    ranges: JointRanges
+
+    def anatomical(self, points: Floats) -> Floats:
+        moved = self.anatomy @ points
+        moved[:, HIPS, 2] += self.hip_rise_m[:, None]
+        return moved
+
+
+def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
+    """(n, measures), (n, angles) and (n, angles, 2)."""
+    seen = measures_m.T
+    drop = seen[SHOULDER_DROP_M]
+    legs = seen[THIGH_M] + seen[SHIN_M]
+    body = legs + seen[TRUNK_M] - drop
+    lift = clamp(_LEG_SHARE * body - legs, 0.0, _MOST_HIP_LIFT_SHARE * body)
+    ankle_height = clamp(seen[ANKLE_HEIGHT_M], *np.multiply.outer(_ANKLE_HEIGHT_SHARES, body))
+    ankle_drop = clamp(seen[ANKLE_HEIGHT_M] - ankle_height, 0.0, _MOST_ANKLE_DROP_M)
+
+    real = seen.copy()
+    real[TRUNK_M] -= lift + drop
+    real[NECK_M] += drop
+    real[HALF_SHOULDERS_M] = np.sqrt(np.maximum(seen[HALF_SHOULDERS_M] ** 2 - drop**2, 0))
+    real[HIP_WIDTH_M] = np.maximum(seen[HIP_WIDTH_M], _HIP_WIDTH_SHARE * body)
+    real[THIGH_M] += lift
+    real[SHIN_M] += ankle_drop
+    lengths = np.maximum(real.T[:, _MEASURE_OF_BONE], _SHORTEST_M)
+
+    offsets = _offsets(lengths, ankle_height, body / _MEAN_ANKLE_TO_SHOULDER_M)
+    ball = offsets[:, _TOES[0]]
+    return Figure(
+        offsets=offsets,
+        seen_lengths_m=measures_m[:, _MEASURE_OF_BONE],
+        lengths_m=lengths,
+        anatomy=_anatomy(seen, real[HIP_WIDTH_M], lift, ankle_drop),
+        hip_rise_m=(1 - _HIP_LIFT_ALONG_TRUNK) * lift,
+        standing=_standing(seen, lengths, ankle_height + ankle_drop),
+        ankle_height_m=ankle_height[:, None],
+        foot_m=np.hypot(ball[:, 1:2], ball[:, 2:]),
+        foot_slope=np.arctan2(-ball[:, 2:], -ball[:, 1:2]),
+        ranges=JointRanges(neutral, limits),
+    )
+
+
+def _offsets(lengths: Floats, ankle_height: Floats, size: Floats) -> Floats:
+    scale = np.empty((len(size), JOINT_COUNT, 1))
+    scale[:] = size[:, None, None]
+    scale[:, _SPINE, 0] = lengths[:, CHEST, None] / _MEAN_TRUNK_M
+    hand = lengths[:, WRISTS.start] / MEAN_OFFSETS[INDEX["LeftHand"], 0]
+    scale[:, BODY_JOINT_COUNT:] = (hand + size)[:, None, None] / 2
+    offsets = MEAN_OFFSETS * scale
+    offsets[:, _LIMB_JOINTS] = lengths[:, ELBOWS.start :, None] * _LIMB_DIRECTIONS
+    offsets[:, _UP_LEGS, 0] = lengths[:, HIPS] * OUTWARD / 2
+    offsets[:, _CLAVICLES, 0] = lengths[:, SHOULDERS] * _clavicle_root_share()
+    offsets[:, _ARMS, 0] = lengths[:, SHOULDERS] * OUTWARD - offsets[:, _CLAVICLES, 0]
+    neck = np.maximum(lengths[:, HEAD] - _HEAD_CENTRE_ABOVE_JOINT_M * size, _SHORTEST_M)
+    offsets[:, INDEX["Neck"], 2] = offsets[:, _CLAVICLES[0], 2] + _NECK_BASE_SHARE * neck
+    offsets[:, INDEX["Head"], 2] = (1 - _NECK_BASE_SHARE) * neck
+    offsets[:, _TOES, 2] = (_BALL_HEIGHT_M * size - ankle_height)[:, None]
+    legs = lengths[:, KNEES.start] + lengths[:, ANKLES.start]
+    offsets[:, 0, 2] = ankle_height + legs - offsets[:, _UP_LEGS[0], 2]
+    return offsets
+
+
+def _clavicle_root_share() -> Floats:
+    root = MEAN_OFFSETS[_CLAVICLES, 0]
+    return root / np.abs(root + MEAN_OFFSETS[_ARMS, 0])
+
+
+def _anatomy(seen: Floats, hip_width: Floats, lift: Floats, ankle_drop: Floats) -> Floats:
+    point = np.eye(LANDMARK_COUNT)
+    trunk = point[CHEST] - point[HIPS].mean(axis=0)
+    anatomy = np.tile(point, (len(lift), 1, 1))
+    anatomy[:, CHEST] -= (seen[SHOULDER_DROP_M] / seen[TRUNK_M])[:, None] * trunk
+    anatomy[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * (
+        point[SHOULDERS].mean(axis=0) - anatomy[:, CHEST]
+    )
+    wider = (hip_width / seen[HIP_WIDTH_M] - 1) / 2
+    anatomy[:, HIPS] += (_HIP_LIFT_ALONG_TRUNK * lift / seen[TRUNK_M])[:, None, None] * trunk
+    anatomy[:, HIPS] += wider[:, None, None] * np.outer(OUTWARD, point[LEFT_HIP] - point[RIGHT_HIP])
+    anatomy[:, ANKLES] += (ankle_drop / seen[SHIN_M])[:, None, None] * (
+        point[ANKLES] - point[KNEES]
+    )
+    return anatomy
+
+
+def _standing(seen: Floats, lengths: Floats, ankle_height: Floats) -> Floats:
+    points = np.zeros((len(lengths), LANDMARK_COUNT, 3))
+    heights = points[..., 2].T
+    heights[ANKLES] = ankle_height
+    heights[KNEES] = heights[ANKLES] + seen[SHIN_M]
+    heights[HIPS] = heights[KNEES] + seen[THIGH_M]
+    heights[CHEST] = heights[LEFT_HIP] + seen[TRUNK_M]
+    heights[HEAD] = heights[CHEST] + seen[NECK_M]
+    heights[SHOULDERS] = heights[CHEST] - seen[SHOULDER_DROP_M]
+    heights[ELBOWS] = heights[SHOULDERS] - seen[UPPER_ARM_M]
+    heights[WRISTS] = heights[ELBOWS] - seen[FOREARM_M]
+    points[:, HIPS, 0] = seen[HIP_WIDTH_M, :, None] * OUTWARD / 2
+    points[:, KNEES, 0] = points[:, ANKLES, 0] = lengths[:, HIPS] * OUTWARD * _STANCE_SHARE
+    points[:, SHOULDERS, 0] = lengths[:, SHOULDERS] * OUTWARD
+    points[:, ELBOWS, 0] = points[:, WRISTS, 0] = points[:, SHOULDERS, 0] * _ARMS_APART_SHARE
+    points[:, WRISTS, 1] = -_HANDS_FORWARD_SHARE * seen[FOREARM_M, :, None]
+    return points
+
+
+_STANCE_SHARE: Final = 0.6
+_ARMS_APART_SHARE: Final = 1.3
+_HANDS_FORWARD_SHARE: Final = 0.25

@@ -1,0 +1,124 @@
+"""From filtered joints to poses: everything that the two solvers do alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats
+from ...body.poses import Poses
+from ...body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS, PARENTS, joints
+from ...progress import Progress, no_progress
+from ..settings import RollSettings
+from . import landmarks
+from .axes import trunk_axes, trunk_lines
+from .curves import ease
+from .feet import Footing, foot_angles, pose_feet, restore_shins
+from .figure import Figure
+from .hands import pose_hands, sight_hands
+from .hinges import limb_rotations, settle_hinges
+from .landmarks import ANKLES, ARMS, CHEST, LANDMARK_COUNT, LEGS, OUTWARD, WRISTS
+from .noise import confidence_of, error_covariance
+from .projection import onto_bone_lengths
+from .sighting import Sighting
+from .steady import Steady
+from .trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
+
+_UPPER_BONES: Final = joints("Arm", "UpLeg")
+_FOREARMS, _HANDS = joints("ForeArm"), joints("Hand")
+_LOWER_LEGS: Final = joints("Leg", "Foot", "ToeBase")
+_FREE_ANKLE_M: Final = (0.02, 0.15)  # its rise: near the floor, the rest of the body gives way
+_BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
+
+
+def _landmark_of_each_joint() -> list[int]:
+    """A joint is as sure as the landmark that its bone points at."""
+    aims = {
+        "Hips": landmarks.LEFT_HIP,
+        "Spine": CHEST,
+        "Neck": landmarks.HEAD,
+    }
+    for kind, pair in (
+        ("Shoulder", landmarks.SHOULDERS),
+        ("Arm", landmarks.ELBOWS),
+        ("ForeArm", WRISTS),
+        ("UpLeg", landmarks.KNEES),
+        ("Leg", ANKLES),
+    ):
+        aims |= {"Left" + kind: pair.start, "Right" + kind: pair.start + 1}
+    found: list[int] = []
+    for name, parent in zip(JOINTS, PARENTS, strict=True):
+        found.append(aims[name] if name in aims else found[parent])
+    return found
+
+
+_LANDMARK_OF_JOINT: Final = np.array(_landmark_of_each_joint())
+_HAND_OF_FINGER: Final = np.repeat(np.arange(2), (JOINT_COUNT - BODY_JOINT_COUNT) // 2)
+
+# Given anatomical landmarks and (n, 2) foot headings, says where the feet go. It may move the
+# landmarks up or down, to make up for a floor that was found at the wrong height.
+PlantFeet = Callable[[Floats, Floats], Footing]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    sighting: Sighting  # with left and right repaired
+    points: Floats  # (n, landmarks, 3) the sensor's joints, filtered and with no gaps
+    doubt_m2: Floats  # (n, landmarks)
+
+
+def fit_body(
+    estimate: Estimate,
+    figure: Figure,
+    roll: RollSettings,
+    steady: Steady,
+    plant_feet: PlantFeet,
+    progress: Progress = no_progress,
+) -> Poses:
+    sighting, confidence = estimate.sighting, confidence_of(estimate.doubt_m2)
+    points = figure.anatomical(estimate.points)
+    restore_shins(points, figure)
+    axes = trunk_axes(trunk_lines(points))
+    heading = np.arctan2(axes[:, 1, 0, 1], axes[:, 1, 0, 0])
+    angles = foot_angles(sighting, points, heading, roll, figure, steady)
+    footing = plant_feet(points, heading[:, None] + angles[..., 0] * OUTWARD)
+    progress(0.3)
+
+    hands = sight_hands(sighting, confidence[:, WRISTS])
+    keep_hands_out(points, axes, figure, steady)
+    poles = settle_hinges(
+        points, axes, (hands.thumbs, roll.upper_leg * angles[..., 0]), figure, steady
+    )
+    points[:, ANKLES] = footing.ankles
+    _hold_bone_lengths(points, estimate.doubt_m2, footing, curved_trunk_share(axes), figure)
+    progress(0.6)
+
+    rotations = np.empty((len(points), JOINT_COUNT, 4))
+    root, rotations[:, TRUNK_JOINTS] = pose_trunk(points, sighting.head_rotation, figure, steady)
+    rotations[:, _UPPER_BONES], lower = limb_rotations(points, poles, figure)
+    progress(0.8)
+    rotations[:, _FOREARMS], palms = pose_hands(lower[:, ARMS], hands, roll, figure, steady)
+    rotations[:, _HANDS], rotations[:, BODY_JOINT_COUNT:] = palms, palms[:, _HAND_OF_FINGER]
+    rise = points[:, ANKLES, 2] - figure.ankle_height_m
+    legs, contacts = pose_feet(lower[:, LEGS], rise, footing, angles, roll, figure)
+    rotations[:, _LOWER_LEGS] = legs.swapaxes(0, 1).reshape(len(points), -1, 4)
+
+    poses = Poses.of(root, rotations, figure.offsets)
+    poses.confidence[:], poses.contacts[:] = confidence[:, _LANDMARK_OF_JOINT], contacts
+    return poses
+
+
+def _hold_bone_lengths(
+    points: Floats, doubt: Floats, footing: Footing, trunk_share: Floats, figure: Figure
+) -> None:
+    lengths = figure.lengths_m * np.ones((len(points), 1))
+    lengths[:, CHEST] *= trunk_share
+    give = np.ones((len(points), LANDMARK_COUNT))
+    rise = footing.ankles[..., 2] - figure.ankle_height_m
+    give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * (1 - footing.planted)
+    for start in range(0, len(points), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        covariance = error_covariance(doubt[rows]) * give[rows, None] * give[rows, :, None]
+        points[rows] = onto_bone_lengths(points[rows], lengths[rows], covariance)
+    points[:, ANKLES, 2] = np.maximum(points[:, ANKLES, 2], figure.ankle_height_m)

@@ -1,0 +1,69 @@
+"""The 14 points that carry the body's motion. Hands and toes only give directions."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Floats, Ints, read_only
+from ...body.kinect_joints import KINECT_INDEX, kinect_joints
+
+_KINDS: Final = ("SpineShoulder", "Head", "Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
+KINECT_JOINT: Final[Ints] = read_only(kinect_joints(*_KINDS))
+LANDMARK_COUNT: Final = len(KINECT_JOINT)
+
+CHEST: Final = 0
+HEAD: Final = 1
+# Pairs run left, right. The four limbs run left arm, right arm, left leg, right leg.
+SHOULDERS: Final = slice(2, 4)
+HIPS: Final = slice(4, 6)
+ELBOWS: Final = slice(6, 8)
+KNEES: Final = slice(8, 10)
+WRISTS: Final = slice(10, 12)
+ANKLES: Final = slice(12, 14)
+TRUNK: Final = slice(0, 6)
+LIMB_ROOTS: Final = slice(2, 6)
+LIMB_MIDDLES: Final = slice(6, 10)
+LIMB_ENDS: Final = slice(10, 14)
+ARMS: Final = slice(0, 2)
+LEGS: Final = slice(2, 4)
+LEFT_HIP: Final = 4
+RIGHT_HIP: Final = 5
+
+OUTWARD: Final = read_only(np.array([1.0, -1.0]))  # along X, for a left and a right joint
+PARENT: Final[Ints] = read_only(np.array([LEFT_HIP, 0, 0, 0, RIGHT_HIP, LEFT_HIP, *range(2, 10)]))
+DEFAULT_SENSOR: Final = read_only(np.array([0.0, -2.5, 1.0]))
+
+_KIND_OF: Final = np.array([0, 1, *np.repeat(np.arange(2, 8), 2)])
+_SPINE_BASE: Final = KINECT_INDEX["SpineBase"]
+# The sensor puts its hips on the front of the pelvis, and its spine base behind the joints.
+_HIPS_TOWARDS_SPINE_BASE: Final = 0.5
+
+
+def _bones() -> Floats:
+    bones = np.eye(LANDMARK_COUNT) - np.eye(LANDMARK_COUNT)[PARENT]
+    bones[CHEST, HIPS] = -0.5
+    return bones
+
+
+# BONES @ points gives the bone that ends in each landmark. The chest's starts between the hips,
+# and each hip's starts at the other hip.
+BONES: Final = read_only(_bones())
+
+
+def by_kind(**values: float) -> Floats:
+    """(landmarks,) from one value for each kind of joint."""
+    kinds = ("chest", "head", "shoulder", "hip", "elbow", "knee", "wrist", "ankle")
+    return read_only(np.array([values[kind] for kind in kinds], float)[_KIND_OF])
+
+
+def landmarks_of(joints: Floats) -> Floats:
+    """(n, 25, 3) sensor joints to (n, landmarks, 3). What is absent stays NaN."""
+    points = joints[:, KINECT_JOINT]
+    behind = joints[:, _SPINE_BASE] - (points[:, LEFT_HIP] + points[:, RIGHT_HIP]) / 2
+    points[:, HIPS] += _HIPS_TOWARDS_SPINE_BASE * or_zero(behind)[:, None]
+    return points
+
+
+def or_zero(values: Floats) -> Floats:
+    """NaN becomes 0, in a tenth of the time that np.nan_to_num takes."""
+    return np.where(np.isnan(values), 0.0, values)

@@ -1,0 +1,78 @@
+"""How wrong the sensor's joints are likely to be."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Bools, Floats, read_only
+from ...maths.vectors import length
+from .figure import Figure
+from .landmarks import (
+    BONES,
+    CHEST,
+    HIPS,
+    LANDMARK_COUNT,
+    LEFT_HIP,
+    LIMB_ENDS,
+    LIMB_MIDDLES,
+    PARENT,
+    RIGHT_HIP,
+    by_kind,
+)
+
+# The error that comes and goes with the pose, and that no filter can tell from motion.
+_LASTING_ERROR_M: Final = by_kind(
+    chest=0.009,
+    head=0.012,
+    shoulder=0.012,
+    hip=0.012,
+    elbow=0.016,
+    knee=0.016,
+    wrist=0.015,
+    ankle=0.02,
+)
+_SHARE_OF_PARENTS_ERROR: Final = by_kind(
+    chest=0.6, head=0.7, shoulder=0.7, hip=0, elbow=0.5, knee=0.4, wrist=0.5, ankle=0.2
+)
+_HIP_LINE_ERROR_SHARE: Final = 0.5
+_INFERRED_ERROR_M: Final = 0.035
+_ERROR_PER_MISFIT: Final = 0.6
+_ERROR_PER_CHILDS_MISFIT: Final = 0.3
+_BRIDGED_ERROR_M: Final = 0.08
+_HALF_CONFIDENCE_M: Final = 0.035
+
+
+def _parts() -> Floats:
+    parts = (
+        np.eye(LANDMARK_COUNT) - _SHARE_OF_PARENTS_ERROR[:, None] * np.eye(LANDMARK_COUNT)[PARENT]
+    )
+    parts[CHEST, HIPS] = -_SHARE_OF_PARENTS_ERROR[CHEST] / 2
+    parts[LEFT_HIP, HIPS] = (0.5, 0.5)
+    parts[RIGHT_HIP, HIPS] = (0.5, -0.5)
+    return parts
+
+
+# A joint shares part of its parent's error and motion. PARTS @ points leaves what is each joint's
+# own, which can be filtered alone. The hips' two rows are their middle and half their span.
+PARTS: Final = read_only(_parts())
+POINTS: Final = read_only(np.linalg.inv(PARTS))
+_PART_SIZE: Final = np.where(np.arange(LANDMARK_COUNT) == RIGHT_HIP, _HIP_LINE_ERROR_SHARE, 1.0)
+
+
+def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> Floats:
+    """(n, landmarks) variance beyond the usual. Most bad joints claim to be tracked."""
+    misfit = (length(BONES @ points) - figure.seen_lengths_m) ** 2
+    doubt = _ERROR_PER_MISFIT**2 * misfit + _INFERRED_ERROR_M**2 * ~tracked
+    doubt[:, LIMB_MIDDLES] += _ERROR_PER_CHILDS_MISFIT**2 * misfit[:, LIMB_ENDS]
+    doubt[:, HIPS] = (doubt[:, LEFT_HIP, None] + doubt[:, RIGHT_HIP, None]) / 2
+    return np.where(bridged, _BRIDGED_ERROR_M**2, doubt)
+
+
+def error_covariance(doubt: Floats) -> Floats:
+    """(n, landmarks, landmarks), the same along every axis."""
+    variances = (_LASTING_ERROR_M**2 + doubt) * _PART_SIZE**2
+    return (POINTS * variances[:, None]) @ POINTS.T
+
+
+def confidence_of(doubt: Floats) -> Floats:
+    return 1 / (1 + (doubt / _HALF_CONFIDENCE_M**2) ** 2)
