@@ -27,19 +27,26 @@ class Problem(Enum):
     NONE = "The Kinect is healthy.", ""
     NOT_WINDOWS = (
         "The Kinect v2 needs Windows.",
-        "Use 64-bit Windows 8 or later with the Kinect for Windows Runtime 2.x. On this computer, "
-        "use the simulator, a recording, or a Kinect that a Windows computer serves.",
+        (
+            "Use 64-bit Windows 8 or later with the Kinect for Windows Runtime 2.x. On this "
+            "computer, use the simulator, a recording, or a Kinect that a Windows computer "
+            "serves."
+        ),
     )
     NO_RUNTIME = (
         "The Kinect runtime is not installed.",
-        "Install Microsoft's free Kinect for Windows Runtime 2.x, or the SDK 2.0 for face tracking "
-        "too. Version 1.8 is for the older Kinect and does not help.",
+        (
+            "Install Microsoft's free Kinect for Windows Runtime 2.x, or the SDK 2.0 for face "
+            "tracking too. Version 1.8 is for the older Kinect and does not help."
+        ),
     )
     CANNOT_OPEN = "The Kinect cannot be opened.", ""
     NO_SERVICE = (
         "The Kinect's service is not running.",
-        'Open Services, and set "Kinect Monitor" to start automatically. If it is not in the list, '
-        "reinstall the Kinect for Windows Runtime 2.x.",
+        (
+            'Open Services, and set "Kinect Monitor" to start automatically. If it is not in the '
+            "list, reinstall the Kinect for Windows Runtime 2.x."
+        ),
     )
     ADAPTER_ONLY = (
         "The adapter is connected, but the Kinect is not.",
@@ -51,13 +58,17 @@ class Problem(Enum):
     )
     NO_SENSOR = (
         "No sensor was found.",
-        "Plug in the Kinect's adapter, check its power light, and connect it straight to a USB 3 "
-        "port, with no hub or extension.",
+        (
+            "Plug in the Kinect's adapter, check its power light, and connect it straight to a "
+            "USB 3 port, with no hub or extension."
+        ),
     )
     WRONG_DRIVER = (
         "The Kinect's driver is missing or has been replaced.",
-        "In Device Manager, uninstall the Kinect together with its driver. Then reinstall the "
-        "Kinect for Windows Runtime 2.x.",
+        (
+            "In Device Manager, uninstall the Kinect together with its driver. Then reinstall the "
+            "Kinect for Windows Runtime 2.x."
+        ),
     )
     CAMERA_DENIED = (
         "Windows does not let programs use the Kinect's camera.",
@@ -69,8 +80,11 @@ class Problem(Enum):
     )
     RESTART_LOOP = (
         "The Kinect keeps restarting.",
-        'In Sound settings, turn audio enhancements off for "Microphone Array (Xbox NUI Sensor)". '
-        "Turn USB power saving off, use mains power, try another port, and check the Kinect's fan.",
+        (
+            'In Sound settings, turn audio enhancements off for "Microphone Array (Xbox NUI '
+            'Sensor)". Turn USB power saving off, use mains power, try another port, and check '
+            "the Kinect's fan."
+        ),
     )
     FAILING_DRIVER = (
         "The Kinect's driver crashes or stops answering.",
@@ -78,8 +92,11 @@ class Problem(Enum):
     )
     WEAK_USB = (
         "The Kinect is connected, but its frames come slowly or not at all.",
-        "Use another USB 3 port, with no hub and no virtual machine; Intel and Renesas controllers "
-        "work best. Close busy programs, and run Microsoft's Kinect Configuration Verifier.",
+        (
+            "Use another USB 3 port, with no hub and no virtual machine; Intel and Renesas "
+            "controllers work best. Close busy programs, and run Microsoft's Kinect Configuration "
+            "Verifier."
+        ),
     )
 
     def __init__(self, summary: str, remedy: str) -> None:

@@ -19,7 +19,7 @@ from .system import examine_system
 WATCH_S: Final = 30.0  # a shorter look can miss a sensor that restarts every 15 s
 STEP_S: Final = 0.02
 
-_FIRST_FRAME_S: Final = 15.0
+_FIRST_FRAME_S: Final = 10.0  # from when the runtime has loaded
 _DROPOUT_S: Final = 0.7
 _IMAGES: Final = ImageRequest(
     frozenset({ImageKind.DEPTH, ImageKind.COLOUR}), colour_step=max(COLOUR_STEPS)
@@ -37,7 +37,7 @@ class Examination:
         clock: HostClock = host_now,
     ) -> None:
         self._watch_s, self._with_signs, self._clock = watch_s, with_signs, clock
-        self._began = clock()
+        self._began = self._opened = clock()
         self._frames: list[JointFrame] = []
         self._image_stamps: dict[ImageKind, set[float]] = {kind: set() for kind in _IMAGES.kinds}
         self._guide: SignGuide | None = None
@@ -86,6 +86,8 @@ class Examination:
             self._source.close()
 
     def _observe(self, source: KinectSource) -> None:
+        if source.face_support is FaceSupport.UNKNOWN:  # the child has not spoken yet
+            self._opened = self._clock()
         for frame in source.poll():
             if not isinstance(frame, JointFrame):
                 continue
@@ -101,7 +103,7 @@ class Examination:
 
     def _has_seen_enough(self) -> bool:
         if not self._frames:
-            return self._clock() - self._began > min(_FIRST_FRAME_S, self._watch_s)
+            return self._clock() - self._opened > _FIRST_FRAME_S
         is_guiding = self._guide is not None and bool(self._guide.prompt)
         return not is_guiding and self._clock() - self._frames[0].host_time > self._watch_s
 

@@ -1,0 +1,85 @@
+"""`livebody record` and `livebody doctor` in Windows Python, with the stand-in's faults."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from livebody.engine.pipeline import load_take
+from livebody.engine.tracking.live import LiveTracker
+from livebody.engine.tracking.settings import TrackingSettings
+from support.windows import CLEAN_EXIT, run_windows_python
+
+pytestmark = [pytest.mark.windows, pytest.mark.slow]
+
+
+def record(folder, seconds, **standin):
+    path = folder / "täke 1.lbtake"
+    done = run_windows_python(
+        "-m", "livebody", "record", "--seconds", seconds, "-o", path, **standin
+    )
+    assert done.returncode == 0, done.stderr
+    return load_take(path).joints, done.stderr
+
+
+def doctor(*options, **standin):
+    done = run_windows_python("-m", "livebody", "doctor", *options, **standin)
+    assert "Traceback" not in done.stderr
+    return done.returncode, done.stdout
+
+
+def test_five_seconds_keep_130_frames_and_leak_nothing(tmp_path):
+    joints, messages = record(tmp_path, 5)
+    assert len(joints) >= 130
+    assert CLEAN_EXIT in messages
+
+
+@pytest.mark.parametrize(
+    ("fault", "unplugged_s", "said"),
+    [
+        ({"unplug": "1.5-3"}, 1.5, "Kinect"),
+        ({"crash": 2}, 0, "crashed"),
+        ({"hang": 2}, 0, "Kinect"),
+    ],
+    ids=["unplug", "crash", "hang"],
+)
+def test_recording_outlasts_a_fault_at_true_times(tmp_path, fault, unplugged_s, said):
+    joints, messages = record(tmp_path, 5.5, **fault)
+    gaps_s = np.diff(joints.times)
+    first = np.flatnonzero(gaps_s > 0.4)[0]
+    print(f"frames resumed after {gaps_s[first]:.2f} s")
+    assert max(unplugged_s, 0.5) - 0.1 < gaps_s[first] < unplugged_s + 3
+    assert len(joints) - first > 10
+    assert said in messages
+    tracker = LiveTracker()
+    people = [tracker.step(frame.stamp, frame, TrackingSettings()) for frame in joints.frames()]
+    assert {number for moment in people for number in moment.numbers} == {1}
+
+
+def test_with_no_runtime_recording_names_what_to_install(tmp_path):
+    path = tmp_path / "take.lbtake"
+    done = run_windows_python("-m", "livebody", "record", "-o", path, runtime=False)
+    assert done.returncode == 1
+    assert "Kinect for Windows Runtime" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("situation", "seconds", "exit_code", "verdict"),
+    [
+        ({"runtime": False}, 30, 1, "The Kinect runtime is not installed."),
+        ({"unplug": "0-"}, 30, 1, "No sensor was found."),
+        ({"unplug": "1.5-2.5,3.5-4.5"}, 4.5, 1, "The Kinect keeps restarting."),
+        ({"face": True}, 2, 0, "The Kinect is healthy."),
+    ],
+    ids=["no runtime", "no sensor", "restart loop", "healthy"],
+)
+def test_doctor_tells_the_situations_apart(situation, seconds, exit_code, verdict):
+    code, report = doctor("--seconds", seconds, **situation)
+    assert (code, report.splitlines()[0]) == (exit_code, verdict)
+
+
+def test_privacy_switches_and_a_disabled_microphone_are_read_from_the_registry():
+    done = run_windows_python(Path(__file__).with_name("read_registry.py"))
+    assert done.stdout.split() == ["True", "False", "False", "True"], done.stderr
