@@ -18,6 +18,7 @@ from typing import Any, Final
 import bpy
 
 from .scene.live import listener, session
+from .scene.properties.declared import OVERRIDABLE
 
 _PACKAGES: Final = (".scene.properties", ".operators", ".panels")
 
@@ -42,7 +43,7 @@ def register() -> None:
             bpy.utils.register_class(each)
             undo.callback(bpy.utils.unregister_class, each)
         for owner, group in owners.items():
-            owner.livebody = bpy.props.PointerProperty(type=group, name="Livebody")
+            owner.livebody = bpy.props.PointerProperty(type=group, override=OVERRIDABLE)
             undo.callback(delattr, owner, "livebody")
         undo.callback(listener.LISTENER_CLASSES.clear)
         for module in modules:
@@ -78,7 +79,7 @@ def _modules() -> list[ModuleType]:
 
 def _root_group(class_name: str, offer: str, modules: list[ModuleType]) -> type:
     pointers = {
-        name: bpy.props.PointerProperty(type=group)
+        name: bpy.props.PointerProperty(type=group, override=OVERRIDABLE)
         for module in modules
         for name, group in getattr(module, offer, {}).items()
     }

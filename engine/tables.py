@@ -23,6 +23,7 @@ _NO_VALUE: Final = frozenset(
     | {"-nan(ind)", "nan(ind)", "1.#qnan", "-1.#ind", "1.#inf", "-1.#inf", "∞", "-∞"}
 )
 _UNIT_IN_BRACKETS: Final = re.compile(r"\(.*?\)|\[.*?\]")
+_COMMENT: Final = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?])")  # not a spreadsheet's #REF!
 _THOUSANDS: Final = re.compile(r"[-+]?[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?")
 
 
@@ -108,9 +109,11 @@ def _table(table: Table, text: str, first: int, warn: Warn) -> Table:
                 f"{table.file_name}, line {number} is over {MAX_LINE_LENGTH} characters long."
             )
         content = line.strip(_BLANK)
-        if content and content != header and not content.startswith(("#", "//")):
+        if content and content != header and not _COMMENT.match(content):
             table.lines.append(line.strip(" \x1a\x00"))
             table.line_numbers.append(number)
+    if is_header and table.lines and not re.search(r"\d", table.lines[0]):  # a row of units
+        del table.lines[0], table.line_numbers[0]
     width = len(_without_empty_end(table.first_cells))
     while table.lines and _is_stub(split_cells(table.lines[-1], table.delimiter), width):
         table.lines.pop()

@@ -11,8 +11,8 @@ from devtools.environments import MAIN_BLENDER, PYTHON_OF_BLENDER, blender_pytho
 from devtools.extension import build_extension
 from devtools.system import ROOT, SetupError, run
 
-# These need Linux and root, so only `test --all` runs them.
-_ON_OTHER_SYSTEMS = "windows or window"
+# These need Linux and a quiet machine, so only `test --all` runs them, one at a time.
+_RUN_ALONE = "windows or window or real_time"
 
 
 def demo(_options: argparse.Namespace, rest: list[str]) -> None:
@@ -27,12 +27,12 @@ def test(options: argparse.Namespace, rest: list[str]) -> None:
         run(blender_python(blender), "-m", "pytest", "-q", "-m", markers, *more, *rest)
 
     in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
-    pytest(options.blender, f"not ({_ON_OTHER_SYSTEMS})", *in_parallel)
+    pytest(options.blender, f"not ({_RUN_ALONE})", *in_parallel)
     if options.all:
         for blender in PYTHON_OF_BLENDER:
             if blender != (options.blender or MAIN_BLENDER):
-                pytest(blender, f"blender and not (slow or {_ON_OTHER_SYSTEMS})", *in_parallel)
-        pytest(options.blender, _ON_OTHER_SYSTEMS)  # alone: these run in real time
+                pytest(blender, f"blender and not (slow or {_RUN_ALONE})", *in_parallel)
+        pytest(options.blender, _RUN_ALONE)
 
 
 def lint(_options: argparse.Namespace, _rest: list[str]) -> None:
@@ -44,7 +44,7 @@ def lint(_options: argparse.Namespace, _rest: list[str]) -> None:
         (ROOT, ("-m", "ruff", "check", "--output-format", "concise", ".")),
         (ROOT, ("-m", "ruff", "format", "--check", "--quiet", ".")),
         (link.parent, ("-m", "mypy", "--config-file", settings, link.name)),
-        (link.parent, ("-c", layers, "--config", settings, "--no-cache")),
+        (link.parent, ("-c", layers, settings, "--no-cache", "--no-logo")),
     ]
     failed = [run(python, *words, folder=folder, check=False) for folder, words in checks]
     sys.exit(max(failed))

@@ -7,7 +7,7 @@ value of `host_now` when it arrived.
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ BODY: Final = np.dtype(
         ("slot", "u1"),  # the value of this body's pixels in the body index image
     ]
 )
-Bodies = NDArray[np.void]
+Bodies = NDArray[Any]  # rows of BODY; numpy cannot type their fields
 
 NO_FLOOR: Final = read_only(np.zeros(4))
 

@@ -15,9 +15,9 @@ def neighbours(times: Floats, wanted: Floats) -> tuple[Ints, Ints, Floats]:
 
     `times` must rise. Beyond either end, the end sample holds.
     """
-    place = np.interp(wanted, times, np.arange(len(times)))
+    place: Floats = np.interp(wanted, times, np.arange(len(times)))
     before = place.astype(np.int64)
-    return before, np.minimum(before + 1, len(times) - 1), place - before
+    return before, np.minimum(before + 1, len(times) - 1), place % 1.0
 
 
 def blend(a: Floats, b: Floats, share: Floats) -> Floats:

@@ -13,9 +13,8 @@ from ..body.kinect_joints import KINECT_JOINT_COUNT, sensor_rotation_from_camera
 from ..errors import InputError, Warn
 from .rows import Rows, bodies_from_camera, floors_from_camera, hand_codes, tracking_id
 
-_BEGINNING: Final = re.compile(r"\s*\[?\s*\{")
 _FIRST_JOINT: Final = re.compile(r'"cameraX"', re.IGNORECASE)
-_BETWEEN_ENTRIES: Final = re.compile(r"[\s,\[\]\x1a]*")
+_BETWEEN_ENTRIES: Final = re.compile(r"[\s,\[\]`\x1a]*")
 _JOINT_KEYS: Final = (
     *(f"camera{axis}" for axis in "xyz"),
     "trackingstate",
@@ -27,7 +26,7 @@ _DECODER: Final = json.JSONDecoder(
 
 
 def kinectron_rows_or_none(text: str, file_name: str, warn: Warn) -> Rows | None:
-    if not _BEGINNING.match(text) or not _FIRST_JOINT.search(text):
+    if "{" not in text or not _FIRST_JOINT.search(text):
         return None
     numbers, times, bodies, floors = [], [], [blank_bodies(0)], []
     for number, entry in enumerate(_entries(text, file_name, warn), 1):
@@ -55,7 +54,7 @@ def kinectron_rows_or_none(text: str, file_name: str, warn: Warn) -> Rows | None
 
 def _entries(text: str, file_name: str, warn: Warn) -> Iterator[Any]:
     """One at a time, which takes little memory and saves what a cut-off file still holds."""
-    place = 0
+    place = text.index("{")
     while (place := _BETWEEN_ENTRIES.match(text, place).end()) < len(text):  # type: ignore[union-attr]
         try:
             entry, place = _DECODER.raw_decode(text, place)

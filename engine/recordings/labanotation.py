@@ -33,5 +33,9 @@ def labanotation_rows_or_none(text: str, file_name: str, warn: Warn) -> Rows | N
 
 
 def _is_frame(cells: list[str]) -> bool:
-    values = [number_or_none(cell) for cell in cells if cell]
-    return len(values) == _WIDTH and None not in values and set(values[4::4]) <= {0, 1, 2}
+    """Loose, so that a flaw in the first frame is reported and not taken for a title."""
+    first = next((index for index, cell in enumerate(cells) if cell), 0)
+    values = [number_or_none(cell) for cell in cells[first : first + _WIDTH]]
+    states = sum(value in (0, 1, 2) for value in values[4::4])
+    fits = len(values) == _WIDTH and not any(cells[first + _WIDTH :])
+    return fits and values[0] is not None and states > KINECT_JOINT_COUNT / 2

@@ -30,7 +30,7 @@ class TimelineListener(LiveListener):
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
         self._starts_s, self._last_frame, self._is_measuring = [], scene.frame_current, True
         if scene.livebody.recording.play_timeline:
-            _write_note(session, scene.frame_current / _fps(scene))
+            _write_note(session, scene.frame_current / frames_per_second(scene))
             # Without this a heavy scene plays slower than the clock, and than its sound.
             self._earlier_sync_mode, scene.sync_mode = scene.sync_mode, "AUDIO_SYNC"
             _set_playing(playing=True)
@@ -43,7 +43,7 @@ class TimelineListener(LiveListener):
             self._last_frame = scene.frame_current
             if self._is_measuring:
                 recorded_s = session.capture.clock() - recorder.origin
-                self._starts_s.append(scene.frame_current / _fps(scene) - recorded_s)
+                self._starts_s.append(scene.frame_current / frames_per_second(scene) - recorded_s)
 
     def recording_stopping(self, session: LiveSession) -> None:
         if self._earlier_sync_mode and (scene := session.scene_or_none()):
@@ -56,10 +56,14 @@ class TimelineListener(LiveListener):
 def timeline_frame_or_none(scene: Scene, take: Take) -> float | None:
     """The frame on which the take's untrimmed time 0 falls, if it was acted to the timeline."""
     seconds = take.notes.get(TIMELINE_NOTE)
-    return seconds * _fps(scene) if isinstance(seconds, float) and math.isfinite(seconds) else None
+    return (
+        seconds * frames_per_second(scene)
+        if isinstance(seconds, float) and math.isfinite(seconds)
+        else None
+    )
 
 
-def _fps(scene: Scene) -> float:
+def frames_per_second(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 

@@ -13,8 +13,8 @@ from .declared import choice_items, property_group, read_settings, with_settings
 
 __all__ = ["AudioSettings", "RecordingSettings", "SourceKind", "SourceSettings"]
 
-_KIND, *_ = settings_of(SourceSettings)
-_, _DEVICE, *_ = settings_of(AudioSettings)
+_KIND = next(each for each in settings_of(SourceSettings) if each.name == "kind")
+_DEVICE = next(each for each in settings_of(AudioSettings) if each.name == "device")
 
 
 @with_settings(SourceSettings)
@@ -29,7 +29,7 @@ class LivebodySource(PropertyGroup):
     )
 
 
-def _input_devices(*_asked: Any) -> list[str]:
+def _input_devices(_audio: Any, _context: Any, _typed: str) -> list[str]:
     from ...sensor.microphone import input_device_names
 
     return input_device_names()

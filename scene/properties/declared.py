@@ -13,6 +13,9 @@ from ...engine.settings.declare import Choice, Setting, settings_of
 Group = TypeVar("Group")
 Update = Callable[[Any, Any], None]
 
+# Without this, a linked character's settings can be neither changed nor saved.
+OVERRIDABLE: Final = {"LIBRARY_OVERRIDABLE"}
+
 _NUMBER_SUBTYPES: Final = {"metres": "DISTANCE", "radians": "ANGLE", "seconds": "TIME_ABSOLUTE"}
 _VECTOR_SUBTYPES: Final = {"metres": "TRANSLATION", "radians": "EULER", "colour": "COLOR_GAMMA"}
 _TEXT_SUBTYPES: Final = {"file": "FILE_PATH", "folder": "DIR_PATH"}
@@ -69,7 +72,8 @@ def choice_items(choices: type[Choice]) -> list[tuple[str, str, str, int]]:
 
 
 def _property(declared: Setting, update: Update | None) -> Any:
-    default, common = declared.default, {"name": declared.label, "description": declared.help}
+    default = declared.default
+    common = {"name": declared.label, "description": declared.help, "override": OVERRIDABLE}
     if declared.is_group:
         return props.PointerProperty(type=property_group(type(default), update), **common)
     options: dict[str, Any] = common | {"options": set()} | ({"update": update} if update else {})

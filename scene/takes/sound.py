@@ -5,6 +5,7 @@ from bpy.types import Scene
 
 from ...engine.takes.soundtrack import soundtrack_or_none
 from ...engine.takes.take import Take
+from ..live.timeline import frames_per_second
 
 _LAST_CHANNEL = 128
 
@@ -21,7 +22,7 @@ def place_soundtrack(
         return False
     editor = scene.sequence_editor_create()
     strips = editor.strips if hasattr(editor, "strips") else editor.sequences
-    fps = scene.render.fps / scene.render.fps_base
+    fps = frames_per_second(scene)
     skipped = round(span[0] * fps)
     for old in [strip for strip in strips if strip.name == take.name and strip.type == "SOUND"]:
         if _edge(old, "left") == round(first_frame):  # the same take, baked again in place

@@ -1,0 +1,38 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from livebody.engine.body.frames import NO_FLOOR, JointFrame, blank_bodies
+from livebody.engine.takes.clock import StreamClock
+
+
+def times_of(*batches):
+    clock = StreamClock()
+    framed = ([JointFrame(*pair, blank_bodies(0), NO_FLOOR) for pair in batch] for batch in batches)
+    return [time for frames in framed for time in clock.times(frames)]
+
+
+def test_steps_follow_the_stamps_not_the_arrivals():
+    assert times_of([(5.0, 10.0)], [(5.033, 10.06)], [(5.1, 10.1)]) == pytest.approx(
+        [10, 10.033, 10.1]
+    )
+
+
+@pytest.mark.parametrize("stamp_after_restart", [0.0, 5.03, 9000.0, math.nan])
+def test_host_time_bridges_a_restart(stamp_after_restart):
+    assert times_of([(5.0, 10.0)], [(stamp_after_restart, 13.0)]) == pytest.approx([10, 13])
+
+
+def test_frames_that_waited_out_a_stall_keep_their_true_times():
+    burst = [(5 + frame / 30, 13.0) for frame in range(1, 91)]
+    assert times_of([(5.0, 10.0)], burst) == pytest.approx(10 + np.arange(91) / 30)
+
+
+@given(st.lists(st.tuples(st.floats(), st.floats(0, 1e6)), min_size=2))
+def test_time_rises_whatever_the_stamps(pairs):
+    times = times_of(pairs)
+    assert np.isfinite(times).all()
+    assert (np.diff(times) > 0).all()

@@ -1,0 +1,123 @@
+import shutil
+
+import bpy
+import numpy as np
+import pytest
+
+from livebody.engine.errors import InputError
+from livebody.engine.takes.layout import NOTES_KIND, json_record
+from livebody.engine.takes.reader import read_take
+from livebody.engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter, soundtrack_or_none
+from livebody.engine.takes.take import MAIN_STREAM
+from livebody.engine.takes.writer import TakeWriter, append_to_take
+from livebody.scene.takes.library import selected_entry, selected_take
+from livebody.scene.takes.places import path_of
+from livebody.scene.takes.recovery import offered_takes
+from livebody.scene.takes.sound import place_soundtrack
+from support.recordings import as_text, joint_csv_rows, short_recording
+
+
+@pytest.fixture
+def recording(tmp_path):
+    path = tmp_path / "歩く walk.csv"
+    path.write_text(as_text(joint_csv_rows(short_recording())))
+    return path
+
+
+@pytest.fixture
+def entry(addon, recording):
+    bpy.ops.livebody.import_take(filepath=str(recording))
+    return selected_entry(bpy.context.scene)
+
+
+def give_sound(entry):
+    sound = SoundtrackWriter(path_of(entry).with_suffix(".wav"), 8000, 1)
+    sound.add(0.0, np.full((8000, 1), 0.1, np.float32))
+    sound.close()
+    append_to_take(path_of(entry), json_record(NOTES_KIND, {SOUND_NOTE: sound.path.name}))
+
+
+def test_trim_is_stored_in_the_take_which_keeps_every_frame(entry):
+    entry.trim_start, entry.trim_end = 0.25, 0.5
+    take = read_take(path_of(entry))
+    assert take.trim == pytest.approx((0.25, 0.5), abs=1e-4)
+    assert take.frame_count == len(short_recording())
+
+
+def test_renaming_keeps_the_file_in_its_folder_and_replaces_none(entry, recording):
+    folder = path_of(entry).parent
+    bpy.ops.livebody.rename_take(name="../up: 1")
+    assert path_of(entry) == folder / "_up_ 1.lbtake"
+    bpy.ops.livebody.import_take(filepath=str(recording))
+    with pytest.raises(RuntimeError, match="already"):
+        bpy.ops.livebody.rename_take(name="_up_ 1")
+    assert len(list(folder.iterdir())) == 2
+
+
+def test_deleted_take_can_still_be_imported_with_its_sound(entry, recording):
+    give_sound(entry)
+    path = path_of(entry)
+    bpy.ops.livebody.delete_take()
+    assert not bpy.context.scene.livebody.takes.entries
+    assert [each.name for each in path.parent.iterdir()] == ["deleted"]
+    bpy.ops.livebody.import_take(filepath=str(path.parent / "deleted" / path.name))
+    assert soundtrack_or_none(selected_take(bpy.context.scene)).parent == path.parent
+    assert recording.exists()
+
+
+@pytest.mark.parametrize("record_before_saving", [False, True])
+def test_takes_are_found_after_the_blend_and_its_folder_move(
+    addon, recording, tmp_path, record_before_saving
+):
+    (project := tmp_path / "project").mkdir()
+    if record_before_saving:
+        bpy.ops.livebody.import_take(filepath=str(recording))
+    bpy.ops.wm.save_as_mainfile(filepath=str(project / "shot.blend"))
+    if not record_before_saving:
+        bpy.ops.livebody.import_take(filepath=str(recording))
+        bpy.ops.wm.save_mainfile()
+    moved = shutil.move(project, tmp_path / "else" / "where")
+    bpy.ops.wm.open_mainfile(filepath=str(moved / "shot.blend"))
+    assert selected_take(bpy.context.scene).frame_count == len(short_recording())
+
+
+def test_missing_file_is_named(entry):
+    path_of(entry).unlink()
+    with pytest.raises(InputError, match="is missing"):
+        selected_take(bpy.context.scene)
+
+
+def test_undo_neither_drops_a_take_nor_forgets_its_new_name(addon, recording):
+    bpy.ops.ed.undo_push()
+    bpy.ops.livebody.import_take(filepath=str(recording))
+    bpy.ops.ed.undo_push()
+    bpy.ops.livebody.rename_take(name="Better")
+    bpy.ops.ed.undo_push()
+    for _ in range(2):
+        bpy.ops.ed.undo()
+        assert [each.name for each in bpy.context.scene.livebody.takes.entries] == ["Better"]
+        assert selected_take(bpy.context.scene).name == "Better"
+
+
+def test_take_that_broke_off_is_offered_at_the_next_start_and_only_once(addon, tmp_path):
+    writer = TakeWriter(tmp_path / "crashed.lbtake")
+    for frame in short_recording().frames():
+        writer.write_frame(frame, MAIN_STREAM, frame.stamp)
+    writer.abandon()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert offered_takes() == (writer.path,)
+    bpy.ops.livebody.recover_takes()
+    assert selected_take(bpy.context.scene).frame_count == len(short_recording())
+    assert offered_takes() == ()
+
+
+def test_sound_strip_follows_the_trim_and_is_not_doubled(entry):
+    if not bpy.app.build_options.audaspace:
+        pytest.skip("this Blender has no audio")
+    give_sound(entry)
+    scene = bpy.context.scene
+    scene.render.fps = 30
+    for _ in range(2):
+        assert place_soundtrack(scene, selected_take(scene), 50, (0.2, 0.7))
+    (strip,) = scene.sequence_editor.strips
+    assert (strip.frame_start, strip.frame_final_start, strip.frame_final_end) == (44, 50, 66)

@@ -1,0 +1,131 @@
+"""The extension's zip and the pip package, each installed away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import livebody
+from support.shared_data import CHECKOUT
+from support.window import built_extension
+
+# With -S, no package of the test environment is importable but through this folder of links.
+INSTALL_AND_RUN = """
+import os, sys, traceback
+sys.path.append(sys.argv[2])
+import bpy
+try:
+    bpy.ops.extensions.package_install_files(
+        filepath=sys.argv[1], repo="user_default", enable_on_install=True
+    )
+    import pythonosc, _cffi_backend
+    from bl_ext.user_default.livebody.cli.main import main
+    from bl_ext.user_default.livebody.scene.live.session import tick_session
+    assert ".local" in pythonosc.__file__ and ".local" in _cffi_backend.__file__
+    bpy.context.scene.livebody.source.kind = "simulator"
+    bpy.ops.livebody.start_capture()
+    assert tick_session()
+    assert main(["record", "--source", "simulator", "--seconds", "0.3", "-o", "a.lbtake"]) == 0
+    assert main(["convert", "a.lbtake", "-o", "a.bvh", "--preset", "daz-genesis8"]) == 0
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.livebody")
+    assert not hasattr(bpy.context.scene, "livebody")
+    print("all went well", flush=True)
+except BaseException:
+    traceback.print_exc()
+os._exit(0)
+"""
+
+
+def run(*words, folder, **variables):
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    done = subprocess.run(
+        list(map(str, words)),
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def only_blender(folder):
+    """A folder with what Blender itself ships."""
+    import numpy as np
+
+    folder.mkdir()
+    site = Path(np.__file__).parents[1]
+    for pattern in (
+        "bpy*",
+        "numpy*",
+        "requests",
+        "urllib3",
+        "certifi",
+        "idna",
+        "charset_*",
+        "*attr*",
+        "typing_ext*",
+        "zstandard",
+    ):
+        for package in site.glob(pattern):
+            (folder / package.name).symlink_to(package)
+    return folder
+
+
+def test_the_three_version_numbers_agree():
+    manifest, project = (
+        tomllib.loads((CHECKOUT / name).read_text("utf-8"))
+        for name in ("blender_manifest.toml", "pyproject.toml")
+    )
+    assert manifest["version"] == project["project"]["version"] == livebody.__version__
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_zip_is_valid_and_works_with_only_its_own_wheels(empty_blend, tmp_path):
+    archive = built_extension(tmp_path)
+    scripts = Path(empty_blend.utils.system_resource("SCRIPTS"))
+    validator = scripts / "addons_core/bl_pkg/cli/blender_ext.py"
+    run(sys.executable, validator, "validate", archive, folder=tmp_path)
+    (tmp_path / "user").mkdir()
+    said = run(
+        *(sys.executable, "-S", "-c", INSTALL_AND_RUN, archive, only_blender(tmp_path / "site")),
+        folder=tmp_path,
+        BLENDER_USER_RESOURCES=tmp_path / "user",
+    )
+    assert "all went well" in said, said
+    assert "Traceback" not in said, said
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_demo_works_from_an_installed_wheel(empty_blend, tmp_path):
+    left_out = shutil.ignore_patterns(".*", "build", "dist", "demo", "*.egg-info", "__pycache__")
+    source = shutil.copytree(CHECKOUT, tmp_path / "source", ignore=left_out)
+    site = only_blender(tmp_path / "site")
+    pip = (sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile")
+    run(*pip, "--target", site, source, folder=tmp_path)
+    shutil.rmtree(source)
+    assert not (site / "livebody" / "tests").exists()
+    run(
+        sys.executable,
+        "-S",
+        site / "bin/livebody",
+        "demo",
+        "-o",
+        "my demo",
+        folder=tmp_path,
+        PYTHONPATH=site,
+    )
+
+    folder = tmp_path / "my demo"
+    assert "Frames: 24" in (folder / "demo.bvh").read_text()
+    assert (folder / "demo.fbx").read_bytes().startswith(b"Kaydara FBX Binary")
+    empty_blend.ops.wm.open_mainfile(filepath=str(folder / "demo.blend"))
+    assert empty_blend.data.objects["Mannequin"].animation_data.action.frame_range[1] > 200
+    pixels = empty_blend.data.images.load(str(folder / "demo.png")).pixels[:][::4]
+    assert max(pixels) - min(pixels) > 0.5
