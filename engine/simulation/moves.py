@@ -97,10 +97,10 @@ _WAVE: Final = Move(
         Trunk.SMILE: _held(1, 0, 0.4, 2.0, 2.4),
     },
     {
-        Arm.OUT: _held(62, 0.05, 0.7, 1.65, 2.4),
+        Arm.OUT: _held(52, 0.05, 0.7, 1.65, 2.4),
         Arm.FORWARD: _held(42, 0, 0.55, 1.7, 2.45),
-        Arm.ROLL_OUT: _held(58, 0.1, 0.65, 1.65, 2.35),
-        Arm.ELBOW: _waving(68, 19, 0),
+        Arm.ROLL_OUT: _held(52, 0.1, 0.65, 1.65, 2.35),
+        Arm.ELBOW: _waving(88, 18, 0),
         Arm.PALM_BACK: _held(15, 0.1, 0.6, 1.7, 2.3),
         Arm.WRIST_BEND: _held(-18, 0.2, 0.65, 1.7, 2.2),
         Arm.WRIST_TILT: _waving(-3, 16, 0.06),

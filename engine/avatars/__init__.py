@@ -1,0 +1,1 @@
+"""Figures built in code on the unified skeleton, as plain arrays."""

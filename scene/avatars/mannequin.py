@@ -1,0 +1,78 @@
+"""Adding a built-in character: the mannequin, the arrow figure or the robot."""
+
+from typing import Final
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...engine.arrays import Floats
+from ...engine.avatars.arrows import arrow_parts
+from ...engine.avatars.mannequin import mannequin_parts
+from ...engine.avatars.parts import FittedPart, fitted
+from ...engine.avatars.robot import robot_parts
+from ...engine.avatars.settings import PERSON_COLOURS, AvatarSettings, Figure
+from ...engine.body.skeleton import JOINTS, MEAN_OFFSETS
+from .armature import add_unified_armature
+from .materials import finish_material
+from .meshes import mesh_from_shapes
+
+_PARTS: Final = {
+    Figure.MANNEQUIN: mannequin_parts,
+    Figure.ARROWS: arrow_parts,
+    Figure.ROBOT: robot_parts,
+}
+_COLOUR_KEY: Final = "livebody_colour"
+_PLAIN: Final = AvatarSettings()
+
+
+def add_mannequin(
+    scene: Scene, settings: AvatarSettings = _PLAIN, offsets: Floats = MEAN_OFFSETS
+) -> Object:
+    """The new character's armature. `offsets` gives it a performer's own size."""
+    person = settings.person or _least_worn_colour(scene)
+    armature = add_unified_armature(scene, settings.figure.label, offsets)
+    armature[_COLOUR_KEY] = person
+    armature.data.display_type = "STICK"
+    parts = fitted(_PARTS[settings.figure](), offsets)
+    if settings.is_parented:
+        for joint in sorted({part.joint for part in parts}):
+            own = [part for part in parts if part.joint == joint]
+            _fix_to_bone(_add_body(scene, armature, JOINTS[joint], own, person), JOINTS[joint])
+    else:
+        _skin(_add_body(scene, armature, "Body", parts, person), parts)
+    return armature
+
+
+def _least_worn_colour(scene: Scene) -> int:
+    worn = [each.get(_COLOUR_KEY) for each in scene.objects]
+    return min(range(1, len(PERSON_COLOURS) + 1), key=worn.count)
+
+
+def _add_body(
+    scene: Scene, armature: Object, label: str, parts: list[FittedPart], person: int
+) -> Object:
+    name = f"{armature.name} {label}"
+    materials = [finish_material(part.finish, person) for part in parts]
+    body = bpy.data.objects.new(name, mesh_from_shapes(name, [p.shape for p in parts], materials))
+    scene.collection.objects.link(body)
+    body.parent = armature
+    return body
+
+
+def _fix_to_bone(piece: Object, bone_name: str) -> None:
+    bone = piece.parent.data.bones[bone_name]
+    piece.data.transform(bone.matrix_local.inverted())
+    piece.parent_type, piece.parent_bone = "BONE", bone_name
+    # Blender hangs a child from the bone's tail; a part should turn about its joint.
+    piece.matrix_parent_inverse = Matrix.Translation((0, -bone.length, 0))
+
+
+def _skin(body: Object, parts: list[FittedPart]) -> None:
+    weights = np.concatenate([part.weights for part in parts])
+    for name, column in zip(JOINTS, weights.T, strict=True):
+        group = body.vertex_groups.new(name=name)
+        for weight in np.unique(column[column > 0]).tolist():
+            group.add(np.flatnonzero(column == weight).tolist(), weight, "REPLACE")
+    body.modifiers.new("Armature", "ARMATURE").object = body.parent

@@ -1,0 +1,1 @@
+"""The stage, and what the scene does in answer to a performer."""
