@@ -18,7 +18,6 @@ _PARTS: Final = {
     "legs": (("Knee", "Ankle"), 0.055),
 }
 PROPORTIONS: Final = tuple(_PARTS)
-SAME_PERSON_MISFIT: Final = 11.0
 
 _SPREADS: Final = np.array([spread for _, spread in _PARTS.values()])
 _BONES: Final = [kinect_joints(*bones) for bones, _ in _PARTS.values()]

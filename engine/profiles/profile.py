@@ -20,6 +20,7 @@ class Profile:
     name: str
     shape: BodyShape
     proportions: Floats  # (4,) as the sensor sees them, for recognition; NaN where unknown
+    height_m: float | None = None
     has_range_of_motion: bool = False
     members: tuple[str, ...] = ()  # of a troupe's mean skeleton; empty for one person
 
@@ -42,9 +43,11 @@ def mean_profile(name: str, profiles: Sequence[Profile]) -> Profile:
         raise InputError("A mean skeleton needs at least two different profiles.")
     if checked_name(name).casefold() in (member.casefold() for member in distinct):
         raise InputError(f"{name} is one of the performers. Give the mean skeleton another name.")
+    heights_m = [profile.height_m for profile in distinct.values() if profile.height_m]
     return Profile(
         name=checked_name(name),
         shape=mean_shape([profile.shape for profile in distinct.values()]),
         proportions=np.full(len(PROPORTIONS), np.nan),
+        height_m=float(np.mean(heights_m)) if heights_m else None,
         members=tuple(distinct),
     )

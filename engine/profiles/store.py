@@ -2,14 +2,13 @@
 
 import json
 import math
-from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 
 from ..body.proportions import PROPORTIONS
-from ..errors import InputError
+from ..errors import InputError, Warn, no_warning
 from ..files import read_text, safe_file_stem, unused_path, write_text, writing
 from ..solving.shape import BodyShape
 from ..user_folder import user_folder
@@ -20,19 +19,21 @@ VERSION: Final = 1
 SUFFIX: Final = ".json"
 
 _MAX_BYTES: Final = 1_000_000
-_PROPORTION_RANGE_M: Final = (0.01, 10.0)
+_SIZE_RANGE_M: Final = (0.01, 10.0)
 
 
 def profile_folder() -> Path:
     return user_folder() / "profiles"
 
 
-def saved_profiles() -> dict[Path, Profile]:
-    """By name. A damaged file is passed over here, and explained when it is asked for."""
+def saved_profiles(warn: Warn = no_warning) -> dict[Path, Profile]:
+    """By name. A damaged file is passed over."""
     found = {}
     for path in profile_folder().glob(f"[!.]*{SUFFIX}"):
-        with suppress(InputError):
+        try:
             found[path] = read_profile(path)
+        except InputError as error:
+            warn(str(error))
     return dict(sorted(found.items(), key=lambda item: (item[1].name.casefold(), item[0])))
 
 
@@ -55,18 +56,20 @@ def find_profile(name_or_path: str) -> Profile:
     raise _not_saved(name_or_path)
 
 
+def check_name_is_free(name: str, *, replace: bool) -> None:
+    if saved_path_or_none(name) and not replace:
+        raise InputError(f'A profile named "{name}" exists. Choose another name, or replace it.')
+
+
 def save_profile(profile: Profile, *, replace: bool = False) -> Path:
-    path = saved_path_or_none(profile.name)
-    if path and not replace:
-        raise InputError(
-            f'A profile named "{profile.name}" exists. Choose another name, or replace it.'
-        )
-    path = path or unused_path(_path_for(profile.name))
+    check_name_is_free(profile.name, replace=replace)
+    path = saved_path_or_none(profile.name) or unused_path(_path_for(profile.name))
     proportions = zip(PROPORTIONS, profile.proportions.tolist(), strict=True)
     stored = {
         "format": FORMAT,
         "version": VERSION,
         "name": profile.name,
+        "height_m": profile.height_m,
         "members": profile.members,
         "has_range_of_motion": profile.has_range_of_motion,
         "proportions_m": {part: size for part, size in proportions if math.isfinite(size)},
@@ -105,13 +108,14 @@ def read_profile(path: Path) -> Profile:
 
 def _profile_from(stored: dict[str, object]) -> Profile:
     name, members = stored.get("name"), stored.get("members", [])
-    sizes = stored.get("proportions_m", {})
-    low, high = _PROPORTION_RANGE_M
+    sizes, height_m = stored.get("proportions_m", {}), stored.get("height_m")
+    low, high = _SIZE_RANGE_M
     if not (
         stored.get("version") == VERSION
         and isinstance(name, str)
         and isinstance(members, list)
         and all(isinstance(member, str) for member in members)
+        and (height_m is None or (isinstance(height_m, int | float) and low < height_m < high))
         and isinstance(sizes, dict)
         and all(isinstance(size, int | float) and low < size < high for size in sizes.values())
     ):
@@ -120,6 +124,7 @@ def _profile_from(stored: dict[str, object]) -> Profile:
         name=checked_name(name),
         shape=BodyShape.from_stored(stored.get("shape")),
         proportions=np.array([sizes.get(part, np.nan) for part in PROPORTIONS], float),
+        height_m=height_m,
         has_range_of_motion=stored.get("has_range_of_motion") is True,
         members=tuple(checked_name(member) for member in members),
     )

@@ -1,6 +1,7 @@
 """Each person's part of a whole recording, cleaned and in world space."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Final
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from ..arrays import Floats
 from ..body.frames import Bodies, JointRecording
 from ..body.proportions import proportions_of, tracked_bone_lengths_m
-from ..errors import InputError
-from .cleaning import MAX_RANGE_M, cleaned
+from .cleaning import cleaned_recording
 from .floor.whole_take import in_world
+from .hints import NO_HINTS, Hints
 from .identity.whole_take import rows_of_each_person
 from .settings import FloorSettings
 
@@ -20,47 +21,44 @@ GHOST_FRAMES: Final = 10  # the sensor sees people in chairs and coats, but not 
 @dataclass(frozen=True, eq=False)
 class Appearance:
     number: int  # from 1, in the order in which people appear
-    times: Floats  # (rows,) seconds since the recording began
+    times: Floats  # (rows,) on the recording's clock
     bodies: Bodies  # (rows,)
-    sensor: Floats  # (3,) where the sensor stood
+    world_from_sensor: Floats  # (4, 4)
 
     def proportions(self) -> Floats:
         return proportions_of(tracked_bone_lengths_m(self.bodies))
 
 
-def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats]:
-    """Only the rows that hold a person, and the (rows, 3) middles of their trunks."""
-    bodies, middles, is_person = cleaned(recording.bodies)
-    if not len(bodies):
-        raise InputError(
-            "Nobody is in view in this recording. Stand 2 to 3 m from the sensor, with your "
-            "whole body in view, and record again."
-        )
-    if not is_person.any():
-        raise InputError(
-            "Nobody is in view in this recording: every trunk is untracked, zero, not a number or "
-            f"over {MAX_RANGE_M:g} m away. Positions must be metres in the sensor's space."
-        )
-    frame_of_row = recording.frame_of_row[is_person]
-    times = recording.times - recording.times[0]
-    return JointRecording(times, recording.floors, bodies[is_person], frame_of_row), middles[
-        is_person
-    ]
-
-
 def appearances_in(
-    recording: JointRecording, floor: FloorSettings, offered_floor: Floats | None = None
+    recording: JointRecording, floor: FloorSettings, hints: Hints = NO_HINTS
 ) -> list[Appearance]:
     """With hindsight; the person seen longest first."""
     recording, middles = cleaned_recording(recording)
-    bodies, sensors = in_world(recording, floor, offered_floor)
+    bodies, placements = in_world(recording, floor, hints.floor)
     times = recording.times[recording.frame_of_row]
     found = [
-        Appearance(0, times[rows], bodies[rows], np.median(sensors[rows], axis=0))
+        Appearance(0, times[rows], bodies[rows], placements[rows[len(rows) // 2]])
         for rows in rows_of_each_person(recording, middles)
     ]
-    numbered = [replace(person, number=n) for n, person in enumerate(without_ghosts(found), 1)]
-    return longest_first(numbered)
+    people = [replace(person, number=n) for n, person in enumerate(without_ghosts(found), 1)]
+    people = longest_first(people)
+    numbers = final_numbers(people, hints)
+    return [replace(person, number=n) for person, n in zip(people, numbers, strict=True)]
+
+
+def final_numbers(people: list[Appearance], hints: Hints) -> list[int]:
+    """The number that each had live, else their own, else the lowest that is free."""
+    numbers: dict[int, int] = {}
+    for index, person in enumerate(people if hints.numbers else []):
+        ids, counts = np.unique(person.bodies["tracking_id"], return_counts=True)
+        known = [hints.numbers[i] for i in ids[(-counts).argsort()].tolist() if i in hints.numbers]
+        if known and known[0] not in numbers.values():
+            numbers[index] = known[0]
+    for index, person in enumerate(people):
+        if index not in numbers and person.number not in numbers.values():
+            numbers[index] = person.number
+    free = (number for number in count(1) if number not in numbers.values())
+    return [numbers.get(index) or next(free) for index in range(len(people))]
 
 
 def without_ghosts(people: list[Appearance]) -> list[Appearance]:

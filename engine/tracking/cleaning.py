@@ -1,12 +1,14 @@
 """Throwing out what cannot be true: NaN, zero and absurd joints, and unknown codes."""
 
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..body.frames import BODY, Bodies
+from ..body.frames import BODY, Bodies, JointRecording
 from ..body.kinect_joints import HandState, JointState, kinect_joints
+from ..errors import InputError
 from ..maths.vectors import dot
 
 MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origins pass too
@@ -44,6 +46,23 @@ def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
     hand_states = bodies["hand_states"]
     hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
     return bodies, middles.astype(np.float64), trunk_joints >= MIN_TRUNK_JOINTS
+
+
+def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats]:
+    """Only the rows that hold a person, and the (rows, 3) middles of their trunks."""
+    bodies, middles, is_person = cleaned(recording.bodies)
+    if not len(bodies):
+        raise InputError(
+            "Nobody is in view in this recording. Stand 2 to 3 m from the sensor, with your "
+            "whole body in view, and record again."
+        )
+    if not is_person.any():
+        raise InputError(
+            "Nobody is in view in this recording: every trunk is untracked, zero, not a number or "
+            f"over {MAX_RANGE_M:g} m away. Positions must be metres in the sensor's space."
+        )
+    frames = recording.frame_of_row[is_person]
+    return replace(recording, bodies=bodies[is_person], frame_of_row=frames), middles[is_person]
 
 
 def joined_bodies(parts: list[Bodies]) -> Bodies:

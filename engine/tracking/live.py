@@ -14,6 +14,7 @@ from ..errors import InputError
 from .finishing import quality_of
 from .floor.live import LiveFloor
 from .floor.planes import aligned_to
+from .hints import Hints
 from .identity.live import Roster
 from .identity.performers import Company, Performer
 from .posing import LivePoser
@@ -80,6 +81,10 @@ class LiveTracker:
     def reset_people(self) -> None:
         """Forget everybody, so that the next person in view is number 1."""
         self._watcher.roster = Roster()
+
+    def hints(self) -> Hints:
+        """Kept with a take, these give it the floor and the numbers that were used live."""
+        return Hints(self._watcher.floor.offered, dict(self._watcher.roster.numbers))
 
     def reload_profiles(self) -> None:
         """Call when a profile has been saved or deleted."""

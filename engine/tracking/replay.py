@@ -4,15 +4,15 @@ from typing import Final
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..body.frames import JointRecording
-from ..body.kinect_joints import MAX_PEOPLE
 from ..body.motion import Motion
 from ..body.poses import Poses
 from ..progress import Progress
 from ..solving.shape import opening_shape
-from .appearances import Appearance, cleaned_recording, longest_first, without_ghosts
-from .cleaning import joined_bodies
+from .appearances import Appearance, final_numbers, longest_first, without_ghosts
+from .cleaning import cleaned_recording, joined_bodies
+from .hints import Hints
 from .identity.performers import Company
 from .posing import LivePoser
 from .settings import TrackingSettings
@@ -27,7 +27,7 @@ def replay(
     settings: TrackingSettings,
     company: Company,
     progress: Progress,
-    offered_floor: Floats | None,
+    hints: Hints,
 ) -> list[Motion]:
     """The person seen longest first.
 
@@ -35,8 +35,8 @@ def replay(
     """
     recording, _ = cleaned_recording(recording)
     watcher, frames = Watcher(), []
-    if offered_floor is not None:
-        watcher.floor.offer(offered_floor)
+    if hints.floor is not None:
+        watcher.floor.offer(hints.floor)
     for index, frame in enumerate(recording.frames()):
         if index % _FRAMES_PER_REPORT == 0:
             progress(_WATCHING_SHARE * index / len(recording))
@@ -62,13 +62,15 @@ def replay(
     progress(1.0)
     poses, seconds = Poses.joined(solved), float(recording.times[-1])
     return [
-        Motion(person.times, poses[rows_of[person]], seconds, person.number, performer.name)
-        for person, performer in zip(people, performers, strict=True)
+        Motion(person.times, poses[rows_of[person]], seconds, number, performer.name)
+        for person, number, performer in zip(
+            people, final_numbers(people, hints), performers, strict=True
+        )
     ]
 
 
 def _rows_of_each_person(frames: list[Seen]) -> dict[Appearance, Ints]:
-    """Rows count through all frames. Whoever inherits a slot gets a number past the sixth."""
+    """Rows count through all frames."""
     rows_of_slot: dict[int, list[int]] = {}
     people: list[tuple[int, list[int]]] = []
     row = 0
@@ -82,10 +84,8 @@ def _rows_of_each_person(frames: list[Seen]) -> dict[Appearance, Ints]:
             row += 1
     bodies = joined_bodies([seen.bodies for seen in frames])
     times = np.repeat([seen.time for seen in frames], [len(seen.slots) for seen in frames])
-    sensor = frames[-1].world_from_sensor[:3, 3]
-    found: dict[Appearance, Ints] = {}
-    for slot, rows in sorted(people, key=lambda person: -len(person[1])):
-        taken = {person.number for person in found}
-        number = max(MAX_PEOPLE, *taken) + 1 if slot + 1 in taken else slot + 1
-        found[Appearance(number, times[rows], bodies[rows], sensor)] = np.array(rows)
-    return found
+    world_from_sensor = frames[-1].world_from_sensor
+    return {
+        Appearance(slot + 1, times[rows], bodies[rows], world_from_sensor): np.array(rows)
+        for slot, rows in people
+    }

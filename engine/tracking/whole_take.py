@@ -14,6 +14,7 @@ from ..solving.refiner import refine
 from .appearances import Appearance, appearances_in
 from .fingers import fingers_of_take, steady_states
 from .finishing import finished
+from .hints import NO_HINTS, Hints
 from .identity.performers import Company, Performer
 from .modes import bodies_for
 from .replay import replay
@@ -27,14 +28,14 @@ def track_recording(
     settings: TrackingSettings,
     quality: Quality,
     progress: Progress = no_progress,
-    offered_floor: Floats | None = None,
+    hints: Hints = NO_HINTS,
 ) -> list[Motion]:
-    """The person seen longest first. `offered_floor` is a plane that beats the sensor's."""
+    """The person seen longest first. Times stay on the recording's clock."""
     company = Company.of(settings)
     if quality is Quality.LIVE:
-        return replay(recording, settings, company, progress, offered_floor)
-    people = appearances_in(recording, settings.floor, offered_floor)
-    seconds = float(recording.times[-1] - recording.times[0])
+        return replay(recording, settings, company, progress, hints)
+    people = appearances_in(recording, settings.floor, hints)
+    seconds = float(recording.times[-1])
     edges = np.cumsum([0, *(len(person.times) for person in people)])
     shares = (edges / edges[-1]).tolist()
     motions = []
@@ -60,7 +61,7 @@ def _refined(
         settings.solver,
         performer.shape,
         progress,
-        sensor=person.sensor,
+        sensor=person.world_from_sensor[:3, 3],
     )
     states = steady_states(person.times, person.bodies)[row_before]
     fingers = fingers_of_take(times, states, settings.fingers)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.frames import Bodies
-from ...maths.vectors import unit_or_zero
+from ...maths.vectors import Z_AXIS, angle_between, unit_or_zero
 from .planes import has_up, is_whole, with_unit_normal
 from .stances import Stances, stances_of
 
@@ -39,8 +39,13 @@ class Floor:
     is_sure: bool = True  # False where it rests on people who did not stand straight
 
 
-def fit_floor_or_none(sensor_planes: Floats, bodies: Bodies) -> Floor | None:
-    """From (frames, 4) planes, valid or not, and cleaned bodies in sensor space."""
+def fit_floor_or_none(
+    sensor_planes: Floats, bodies: Bodies, usual_lean: float = 0.0
+) -> Floor | None:
+    """From (frames, 4) planes, valid or not, and cleaned bodies in sensor space.
+
+    A legless trunk within `usual_lean` of the sensor's own up is no sign of a tilted sensor.
+    """
     stances = stances_of(bodies)
     whole = sensor_planes[is_whole(sensor_planes)]
     if len(whole):
@@ -52,6 +57,8 @@ def fit_floor_or_none(sensor_planes: Floats, bodies: Bodies) -> Floor | None:
     ups = sensor_planes[has_up(sensor_planes), :3]
     up = unit_or_zero(np.median(ups, axis=0)) if len(ups) else _up_by_posture(stances)
     if not stances.has_legs:
+        if not len(ups) and angle_between(up, Z_AXIS) < usual_lean:
+            up = Z_AXIS
         height_m = -np.median(stances.ground_points(up) @ up)
         return Floor(np.append(up, height_m), Evidence.UPPER_BODY, is_sure=False)
     plane = _plane_under_feet(stances, up, may_tilt=not len(ups))

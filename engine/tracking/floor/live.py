@@ -25,19 +25,20 @@ _GLIDE_SECONDS: Final = 0.25
 _ARRIVED: Final = 1e-4
 # Each is an angle and a height at the performers' feet.
 _TOLERATED: Final = {
-    Evidence.UPPER_BODY: (math.radians(3.0), 0.06),
+    Evidence.UPPER_BODY: (math.radians(9.0), 0.15),
     Evidence.FEET: (math.radians(1.5), 0.015),
     Evidence.PLANE: (math.radians(0.3), 0.008),
 }
 _TOO_FAR_TO_GLIDE: Final = (math.radians(6.0), 0.15)
 _SENSOR_MOVED_ANGLE: Final = math.radians(8.0)
+_USUAL_LEAN: Final = math.radians(13.0)
 _USUAL_PLACE: Final = np.array([0.0, 2.5, 0.0])
 
 
 class LiveFloor:
     def __init__(self) -> None:
         self.found: Floor | None = None  # the newest fit, also while the floor is manual
-        self._offered: Floats | None = None
+        self.offered: Floats | None = None
         self._planes: deque[Floats] = deque(maxlen=_RECENT_PLANES)
         self._samples: list[Bodies] = []
         self._began: float | None = None
@@ -53,7 +54,7 @@ class LiveFloor:
     def offer(self, plane: Floats) -> None:
         """A plane in sensor space from a better witness, such as the depth image."""
         if is_whole(plane):
-            self._offered, self._next_fit = plane, -math.inf
+            self.offered, self._next_fit = plane, -math.inf
 
     def step(
         self, time: float, plane: Floats, bodies: Bodies, middles: Floats, settings: FloorSettings
@@ -112,11 +113,13 @@ class LiveFloor:
         return True
 
     def _fit_or_none(self) -> Floor | None:
-        planes = np.array(self._planes if self._offered is None else [self._offered])
+        planes = np.array(self._planes if self.offered is None else [self.offered])
         known = self.found
         if known is not None and known.evidence is Evidence.PLANE and not is_whole(planes).any():
             planes = known.plane[None]  # the sensor has lost sight of a floor that is still there
-        recent = fit_floor_or_none(planes, joined_bodies(self._samples[-_RECENT_SAMPLES:]))
+        recent = fit_floor_or_none(
+            planes, joined_bodies(self._samples[-_RECENT_SAMPLES:]), _USUAL_LEAN
+        )
         if recent is None or recent.evidence is Evidence.PLANE:
             return recent
         if len(self._samples) <= _RECENT_SAMPLES:
@@ -126,7 +129,7 @@ class LiveFloor:
             if angle > _SENSOR_MOVED_ANGLE and recent.is_sure:
                 del self._samples[:-_RECENT_SAMPLES]
                 return recent
-        found = fit_floor_or_none(planes, joined_bodies(self._samples))
+        found = fit_floor_or_none(planes, joined_bodies(self._samples), _USUAL_LEAN)
         lost_the_feet = found is not None and found.evidence is Evidence.UPPER_BODY
         return known if lost_the_feet and known is not None and known.is_sure else found
 

@@ -13,8 +13,8 @@ from .planes import MIN_UP_COSINE
 
 _ANKLE_HEIGHT_M: Final = 0.085
 _FOOT_HEIGHT_M: Final = 0.03
-_HIP_HEIGHT_PER_TRUNK: Final = 1.72
-_USUAL_TRUNK_M: Final = 0.53
+_CHEST_HEIGHT_PER_TRUNK: Final = 2.66
+_USUAL_TRUNK_M: Final = 0.5
 _STANDING_LEAN: Final = np.radians(1.0)  # weight rests a little in front of the ankles
 _HIP_BEND_SCALE: Final = np.radians(14.0)
 _LEG_SHORTENING_SCALE: Final = 0.06
@@ -38,7 +38,7 @@ class Stances:
 
     ups: Floats  # (rows, 3) from the feet through the body
     weights: Floats  # (rows,) 1 for someone who stands straight
-    hips: Floats  # (rows, 3)
+    chests: Floats  # (rows, 3)
     trunks_m: Floats  # (rows,)
     ankles: Floats  # (rows, 2, 3)
     feet: Floats  # (rows, 2, 3) NaN where absent
@@ -50,7 +50,7 @@ class Stances:
     def ground_points(self, up: Floats) -> Floats:
         """(rows, 3): the floor under each lower foot, or where standing legs would end."""
         if not self.has_legs:
-            return self.hips - _HIP_HEIGHT_PER_TRUNK * self.trunks_m[:, None] * up
+            return self.chests - _CHEST_HEIGHT_PER_TRUNK * self.trunks_m[:, None] * up
         under_ankles, under_feet = (
             self.ankles - _ANKLE_HEIGHT_M * up,
             self.feet - _FOOT_HEIGHT_M * up,
@@ -90,10 +90,11 @@ def stances_of(bodies: Bodies) -> Stances:
         kept = np.isfinite(hips[:, 0]) & np.isfinite(chests[:, 0])
     lying = ~(dot(ups, Z_AXIS) > MIN_UP_COSINE)
     ups[lying], weights[lying] = Z_AXIS, _LEAST_WEIGHT**2
-    trunks_m = np.where(lying, _USUAL_TRUNK_M, length(trunks))
-    columns = (ups, weights, hips, trunks_m, ankles, positions[:, _FEET])
-    ups, weights, hips, trunks_m, ankles, feet = (column[kept] for column in columns)
-    return Stances(ups, weights, hips, trunks_m, ankles, feet, has_legs)
+    is_guessed = lying | (bodies["states"][:, _BASE] != JointState.TRACKED.value)
+    trunks_m = np.where(is_guessed, _USUAL_TRUNK_M, length(trunks))
+    columns = (ups, weights, chests, trunks_m, ankles, positions[:, _FEET])
+    ups, weights, chests, trunks_m, ankles, feet = (column[kept] for column in columns)
+    return Stances(ups, weights, chests, trunks_m, ankles, feet, has_legs)
 
 
 def _joint_or_middle(positions: Floats, joint: int, pair: Ints) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.frames import Bodies, JointRecording
+from ..cleaning import cleaned_recording
 from ..settings import FloorMode, FloorSettings
 from .fit import fit_floor_or_none
 from .planes import Placement, aligned_to, is_whole, placement_of
@@ -19,7 +20,13 @@ _MOVED_HEIGHT_M: Final = 0.06
 _MAX_ROWS: Final = 6000  # more add nothing to a fit
 
 
-def floor_of(
+def aligned_to_recording(
+    recording: JointRecording, settings: FloorSettings, offered: Floats | None = None
+) -> FloorSettings:
+    return _levelled(cleaned_recording(recording)[0], settings, offered)
+
+
+def _levelled(
     recording: JointRecording, settings: FloorSettings, offered: Floats | None = None
 ) -> FloorSettings:
     """The manual settings that level a cleaned recording; unchanged if it shows no floor."""
@@ -32,9 +39,9 @@ def floor_of(
 
 def in_world(
     recording: JointRecording, settings: FloorSettings, offered: Floats | None = None
-) -> tuple[Bodies, Floats]:
-    """A cleaned recording's bodies in world space, and (rows, 3) where the sensor stood."""
-    bodies, sensors = recording.bodies.copy(), np.empty((len(recording.bodies), 3))
+) -> tuple[Bodies, list[Floats]]:
+    """A cleaned recording's bodies in world space, and each row's (4, 4) world from sensor."""
+    bodies, placements = recording.bodies.copy(), []
     is_manual = settings.mode is FloorMode.MANUAL
     moves = [] if is_manual or offered is not None else _frames_where_sensor_moved(recording.floors)
     for first, end in pairwise([0, *moves, len(recording)]):
@@ -45,10 +52,10 @@ def in_world(
             bodies[rows],
             recording.frame_of_row[rows] - first,
         )
-        levelled = settings if is_manual else floor_of(part, settings, offered)
+        levelled = settings if is_manual else _levelled(part, settings, offered)
         Placement(placement_of(levelled)).move(part.bodies)
-        sensors[rows] = levelled.position
-    return bodies, sensors
+        placements += [placement_of(levelled)] * len(part.bodies)
+    return bodies, placements
 
 
 def _frames_where_sensor_moved(planes: Floats) -> list[int]:

@@ -21,6 +21,7 @@ _TRIAL_LIKENESS: Final = 3.0
 _EARLY_SAMPLES: Final = 12
 _SAMPLE_SECONDS: Final = 0.5
 _MAX_SAMPLES: Final = 60
+_MAX_REMEMBERED_IDS: Final = 256
 _GHOST_SECONDS: Final = 0.5  # the sensor sees people in chairs and coats, but not for long
 
 
@@ -47,6 +48,7 @@ class Roster:
 
     def __init__(self) -> None:
         self.owners: dict[int, Track] = {}
+        self.numbers: dict[int, int] = {}  # by tracking id, oldest first
         self._tracks: dict[tuple[int, int], Track] = {}
 
     def step(
@@ -137,3 +139,7 @@ class Roster:
         if former := self.owners.get(slot):
             former.slot, former.is_on_trial = None, True
         self.owners[slot], track.slot = track, slot
+        self.numbers.pop(track.tracking_id, None)
+        self.numbers[track.tracking_id] = slot + 1
+        if len(self.numbers) > _MAX_REMEMBERED_IDS:
+            del self.numbers[next(iter(self.numbers))]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ...arrays import Bools, Floats
-from ...body.proportions import SAME_PERSON_MISFIT, misfit
+from ...body.proportions import misfit
 
 # A tracking id vouches for a body only while it stays in sight and moves as a person can.
 # After a restart the sensor may hand the same id to somebody else.
@@ -15,6 +15,7 @@ _STRIDE_M: Final = 0.7
 _TOP_SPEED_M_S: Final = 4.0
 
 # In the units of `misfit`.
+_SAME_PERSON_MISFIT: Final = 11.0
 _SAME_ID_BONUS: Final = 14.0
 _SAME_SPOT_BONUS: Final = 14.0
 _SAME_SPOT_M: Final = 0.35
@@ -44,7 +45,7 @@ def likeness(last_seen: Sighting, newcomer: Sighting) -> float:
         return -math.inf
     same_spot = math.exp(-((distance_m / _SAME_SPOT_M) ** 2) - seconds / _SAME_SPOT_SECONDS)
     return (
-        SAME_PERSON_MISFIT
+        _SAME_PERSON_MISFIT
         - misfit(last_seen.proportions, newcomer.proportions)
         - _COST_PER_METRE * distance_m
         + _SAME_SPOT_BONUS * same_spot

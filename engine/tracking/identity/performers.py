@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ...arrays import Floats
-from ...body.proportions import SAME_PERSON_MISFIT, misfit
+from ...body.proportions import misfit
 from ...profiles.profile import Profile
 from ...profiles.store import find_profile, saved_profiles
 from ...solving.shape import BodyShape
@@ -13,6 +13,7 @@ from ..appearances import Appearance
 from ..settings import TrackingSettings
 from .matching import best_pairs
 
+_RECOGNISED_MISFIT: Final = 8.0  # strict, because a wrong name brings a wrong skeleton
 _KEEPING_BONUS: Final = 4.0  # so that a name does not flicker between two people of a size
 _CHOSEN_GAIN: Final = 1e6  # the chosen profile goes to somebody, however badly it fits
 
@@ -64,6 +65,6 @@ class Company:
         return self.recognise([person.proportions() for person in people], [""] * len(people))
 
     def _gain(self, profile: Profile, proportions: Floats, name_so_far: str) -> float:
-        allowed = _CHOSEN_GAIN if profile is self.chosen else SAME_PERSON_MISFIT
+        allowed = _CHOSEN_GAIN if profile is self.chosen else _RECOGNISED_MISFIT
         kept = _KEEPING_BONUS if profile.name == name_so_far else 0.0
         return allowed + kept - misfit(profile.proportions, proportions)

@@ -1,0 +1,43 @@
+"""Check a take for dropped frames, poor tracking and sliding feet."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ...engine.pipeline import take_settings
+from ...engine.report.page import check_page_path, write_page
+from ...engine.report.report import report_take
+from ...engine.report.wording import report_text, report_values
+from ...engine.tracking.settings import Quality, TrackingSettings
+from ..messages import load_take_aloud
+from ..options import add_setting_options, settings_from_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", metavar="INPUT", type=Path, help="a take or a recording")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="PAGE.html",
+        type=Path,
+        help="also write a web page with plots of raw against solved motion",
+    )
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument(
+        "--quality",
+        choices=[str(quality) for quality in Quality],
+        default=Quality.REFINED,
+        help="which solver to judge (default: refined)",
+    )
+    add_setting_options(parser, TrackingSettings, "tracking settings")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.output:
+        check_page_path(arguments.output)
+    take = load_take_aloud(arguments.input)
+    settings = settings_from_options(take_settings(take), arguments)
+    report = report_take(take, settings, Quality(arguments.quality))
+    if arguments.output:
+        write_page(report, arguments.output)
+    print(json.dumps(report_values(report), indent=2) if arguments.json else report_text(report))

@@ -1,0 +1,59 @@
+"""Measurements and profiles from takes and recordings."""
+
+from dataclasses import replace
+from typing import Final
+
+from ..errors import InputError
+from ..pipeline import take_settings
+from ..takes.take import Take
+from ..tracking.appearances import Appearance, appearances_in
+from ..tracking.hints import Hints
+from ..tracking.settings import FloorSettings
+from .measuring import Measurements, measure
+from .profile import Profile
+from .t_pose import longest_t_pose, profile_from_t_pose, t_pose_advice, with_own_limits
+
+_LEAST_HOLD_SECONDS: Final = 0.5
+
+
+def people_in(take: Take, floor: FloorSettings | None = None) -> list[Appearance]:
+    """As the sensor saw them within the trim, in world space; the one seen longest first."""
+    if take.joints is None:
+        raise InputError(
+            f"{take.name} holds finished poses, not a sensor's joints. Choose a Kinect take."
+        )
+    start, end = take.span
+    people, hints = [], Hints.from_notes(take.notes)
+    for person in appearances_in(take.joints, floor or take_settings(take).floor, hints):
+        kept = (person.times >= start) & (person.times <= end)
+        if kept.any():
+            people.append(replace(person, times=person.times[kept], bodies=person.bodies[kept]))
+    if not people:
+        raise InputError(f"Nobody is in view in the trimmed part of {take.name}. Widen the trim.")
+    return people
+
+
+def measurements_in(take: Take) -> dict[int, Measurements]:
+    """By each person's number; the one seen longest first."""
+    return {p.number: measure(p.bodies, p.world_from_sensor) for p in people_in(take)}
+
+
+def profile_from_take(name: str, take: Take) -> Profile:
+    """Of whoever holds a T-pose longest in it."""
+    people = people_in(take)
+    holds = [longest_t_pose(person.times, person.bodies) for person in people]
+    seconds, held = max(holds, key=lambda hold: hold[0])
+    if seconds < _LEAST_HOLD_SECONDS:
+        raise InputError(
+            f"Nobody holds a T-pose in {take.name}. {t_pose_advice(people[0].bodies)} for a "
+            "second or two, and record again."
+        )
+    return profile_from_t_pose(name, held)
+
+
+def with_limits_from_take(profile: Profile, take: Take) -> Profile:
+    """The joint limits of the person seen longest in a range-of-motion take."""
+    if profile.members:
+        raise InputError(f"{profile.name} is a mean skeleton. Choose one performer's profile.")
+    person = people_in(take)[0]
+    return with_own_limits(profile, person.times, person.bodies)

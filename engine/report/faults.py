@@ -1,0 +1,85 @@
+"""Dropped frames and stretches of poor tracking."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.kinect_joints import SENSOR_FPS
+from ..body.motion import Motion
+from ..body.skeleton import joints
+from ..maths.runs import runs_of
+
+LONG_GAP_SECONDS: Final = 0.5
+
+_POOR_CONFIDENCE: Final = 0.5
+_SHORTEST_SECONDS: Final = 0.3
+_BRIDGED_SECONDS: Final = 0.25
+_SENSOR_RATE_TOLERANCE: Final = 0.25
+_UPPER_PARTS: Final = {
+    "trunk": joints("Spine2", "Head"),
+    "left arm": joints("LeftForeArm", "LeftHand"),
+    "right arm": joints("RightForeArm", "RightHand"),
+}
+_PARTS: Final = _UPPER_PARTS | {
+    "left leg": joints("LeftLeg", "LeftFoot"),
+    "right leg": joints("RightLeg", "RightFoot"),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Stretch:
+    start_s: float
+    end_s: float
+    cause: str
+
+
+def dropped_frames(times: Floats) -> int:
+    """A frame that only came late, with the next on its heels, is not counted."""
+    steps = np.diff(times)
+    if not len(steps):
+        return 0
+    usual = float(np.median(steps))
+    if abs(usual * SENSOR_FPS - 1) < _SENSOR_RATE_TOLERANCE:
+        usual = 1 / SENSOR_FPS
+    return max(int((np.rint(steps / usual) - 1).sum()), 0)
+
+
+def long_gaps(times: Floats, cause: str) -> list[Stretch]:
+    before = np.flatnonzero(np.diff(times) > LONG_GAP_SECONDS)
+    return [Stretch(float(times[row]), float(times[row + 1]), cause) for row in before]
+
+
+def absences(seen_times: Floats, frame_times: Floats) -> list[Stretch]:
+    """Where frames kept coming without this person, between their first and last."""
+    return [
+        gap
+        for gap in long_gaps(seen_times, "out of view")
+        if np.searchsorted(frame_times, gap.end_s) - np.searchsorted(frame_times, gap.start_s) > 1
+    ]
+
+
+def poor_stretches(motion: Motion, *, with_legs: bool) -> list[Stretch]:
+    """By body part; parts that are poor at the same time make one stretch."""
+    found = [
+        Stretch(max(start, 0.0), min(end, motion.seconds), part)
+        for part, members in (_PARTS if with_legs else _UPPER_PARTS).items()
+        for start, end in runs_of(
+            motion.times,
+            motion.poses.confidence[:, members].mean(axis=1) < _POOR_CONFIDENCE,
+            _BRIDGED_SECONDS,
+        )
+        if end - start >= _SHORTEST_SECONDS
+    ]
+    merged: list[Stretch] = []
+    for stretch in sorted(found):
+        last = merged[-1] if merged else None
+        if last and max(stretch.start_s - last.start_s, abs(stretch.end_s - last.end_s)) < (
+            LONG_GAP_SECONDS
+        ):
+            end_s = max(last.end_s, stretch.end_s)
+            merged[-1] = Stretch(last.start_s, end_s, f"{last.cause}, {stretch.cause}")
+        else:
+            merged.append(stretch)
+    return merged

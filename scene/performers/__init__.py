@@ -1,0 +1,1 @@
+"""Performers in the live session: their measurements and profiles."""

@@ -1,0 +1,82 @@
+"""Measuring the people in view, and counting a performer down into a T-pose."""
+
+import math
+from collections import deque
+from typing import Final
+
+from bpy.types import Scene
+
+from ...engine.body.frames import Bodies
+from ...engine.body.people import People
+from ...engine.errors import LivebodyError
+from ...engine.profiles.countdown import TPoseCountdown
+from ...engine.profiles.measuring import Measurements, measure
+from ...engine.profiles.store import save_profile
+from ...engine.tracking.cleaning import joined_bodies
+from ...sensor.capture import Moment
+from ..live.beeps import Beep, play_beep
+from ..live.listener import LiveListener
+from ..live.session import LiveSession, session_or_none
+from .shelf import profiles_changed
+
+_SAMPLE_SECONDS: Final = 0.5
+_MAX_SAMPLES: Final = 120
+
+
+class PerformerListener(LiveListener):
+    def __init__(self) -> None:
+        self.countdown: TPoseCountdown | None = None
+        self._samples: dict[int, deque[Bodies]] = {}  # by tracking id
+        self._measured: dict[int, Measurements] = {}
+        self._next_sample = -math.inf
+        self._beeped_count = 0
+
+    def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        people = session.capture.people
+        if moments and people.time >= self._next_sample:
+            self._sample(people)
+        if self.countdown:
+            try:
+                self._count_down(self.countdown, session, scene, moments)
+            except LivebodyError:
+                self.countdown = None
+                raise
+
+    def measurements_or_none(self, people: People, row: int) -> Measurements | None:
+        """Over the last minute. Worked out only when somebody looks."""
+        tracking_id = int(people.bodies["tracking_id"][row])
+        if tracking_id in self._samples and tracking_id not in self._measured:
+            bodies = joined_bodies(list(self._samples[tracking_id]))
+            self._measured[tracking_id] = measure(bodies, people.world_from_sensor, bodies[-1:])
+        return self._measured.get(tracking_id)
+
+    def _sample(self, people: People) -> None:
+        self._next_sample, self._measured = people.time + _SAMPLE_SECONDS, {}
+        earlier, self._samples = self._samples, {}
+        for row, tracking_id in enumerate(people.bodies["tracking_id"].tolist()):
+            self._samples[tracking_id] = earlier.get(tracking_id, deque(maxlen=_MAX_SAMPLES))
+            self._samples[tracking_id].append(people.bodies[row : row + 1])
+
+    def _count_down(
+        self, countdown: TPoseCountdown, session: LiveSession, scene: Scene, moments: list[Moment]
+    ) -> None:
+        now, may_beep = session.capture.clock(), scene.livebody.recording.beeps
+        count = countdown.count(now)
+        if may_beep and count != self._beeped_count:
+            play_beep(Beep.COUNT if count else Beep.START)
+        self._beeped_count = count
+        for moment in moments:
+            if moment.people and (profile := countdown.watch(moment.people)):
+                self.countdown = None
+                save_profile(profile, replace=True)
+                profiles_changed()
+                if may_beep:
+                    play_beep(Beep.STOP)
+                return
+        countdown.check_patience(now)
+
+
+def performer_listener_or_none() -> PerformerListener | None:
+    session = session_or_none()
+    listeners = session.listeners if session else []
+    return next((each for each in listeners if isinstance(each, PerformerListener)), None)
