@@ -21,7 +21,7 @@ _POSITION_CHANNELS: Final = ("Xposition", "Yposition", "Zposition")
 class BvhHierarchy:
     """In the file's own axes and unit. The root is first; siblings are written in this order."""
 
-    names: tuple[str, ...]  # ASCII, without spaces
+    names: tuple[str, ...]
     parents: Ints  # (joints,) -1 for the root
     offsets: Floats  # (joints, 3)
     end_sites: Floats  # (joints, 3) used for joints that have no child
@@ -48,7 +48,7 @@ def write_bvh(
             decimals += [_POSITION_DECIMALS] * 3
         columns.append(degrees[:, joint])
         decimals += [_ANGLE_DECIMALS] * 3
-    with replacing(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\n".join(header))
         file.writelines(decimal_rows(np.concatenate(columns, axis=1), decimals, " "))
 

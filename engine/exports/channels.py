@@ -6,7 +6,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.kinect_joints import ClippedEdge, FaceProperty
+from ..body.motion import Motion
 from ..body.poses import Poses
+from .sampling import export_frames
+from .settings import ExportSettings
 
 CHANNELS: Final = (
     "hand_left",
@@ -34,3 +37,8 @@ def channel_values(poses: Poses) -> Floats:
     return np.hstack(
         [poses.hand_states, poses.hand_confidence, poses.lean, clipped, poses.face, contacts]
     )
+
+
+def sampled_channels(motion: Motion, settings: ExportSettings) -> Floats:
+    """(frames, len(CHANNELS)) for a whole export."""
+    return np.vstack([channel_values(poses) for poses in export_frames(motion, settings)])

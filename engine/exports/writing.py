@@ -1,63 +1,67 @@
-"""A take or a motion to a file of any format."""
+"""A take or its motions to files of any format, as far as that goes without Blender."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
 from ..body.motion import Motion
 from ..errors import OutputError
-from ..progress import Progress, no_progress
+from ..progress import Progress, no_progress, progress_between
 from ..recordings.joint_csv import write_joint_csv
 from ..settings.storage import settings_to_plain
 from ..takes.take import Take
 from ..takes.writer import write_take
 from ..tracking.settings import TrackingSettings
 from .bvh import export_bvh
-from .presets.preset import Preset
-from .settings import ExportSettings, Format, format_of
+from .settings import Format
 from .tables import export_table
+from .targets import Target
 
 _SEPARATORS: Final = {Format.CSV: ",", Format.TXT: "\t"}
 
 
 @dataclass
-class Exported:
-    paths: list[Path] = field(default_factory=list)
+class Outcome:
+    """What one or more exports have come to."""
+
+    written: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    left_to_blender: list[tuple[Motion, Target]] = field(default_factory=list)
 
 
-def holds_raw_take(file_format: Format, settings: ExportSettings) -> bool:
-    """Such a file holds everybody, and nothing has to be solved for it."""
-    return file_format is Format.TAKE or (settings.raw and file_format.is_table)
-
-
-def person_path(first: Path, place: int) -> Path:
-    """Where the person in `place`, from 1, goes: <stem>, then <stem>_2 and so on."""
-    return first if place == 1 else first.with_stem(f"{first.stem}_{place}")
-
-
-def export_raw_take(take: Take, path: Path, tracking: TrackingSettings) -> None:
-    if format_of(path) is Format.TAKE:
-        write_take(replace(take, settings=settings_to_plain(tracking)), path)
-        return
-    if take.joints is None:
+def export_raw_take(
+    take: Take, tracking: TrackingSettings, target: Target, outcome: Outcome
+) -> None:
+    if target.format is Format.TAKE:
+        write_take(replace(take, settings=settings_to_plain(tracking)), target.path)
+    elif take.joints is None:
         raise OutputError(
             f"{take.name} came from a suit or a clip, so it has no raw sensor joints. "
             "Turn off Raw Joints."
         )
-    write_joint_csv(take.joints, path)
+    elif target.format is not Format.CSV:
+        raise OutputError("Raw joints are written as CSV. Export CSV, or turn off Raw Joints.")
+    else:
+        write_joint_csv(take.joints, target.path)
+    outcome.written.append(target.path)
 
 
-def export_without_blender(
-    motion: Motion,
-    path: Path,
-    preset: Preset,
-    settings: ExportSettings,
-    progress: Progress = no_progress,
-) -> list[str]:
-    """BVH, CSV or TXT. Returns any warnings."""
-    file_format = format_of(path)
-    if file_format is Format.BVH:
-        return export_bvh(motion, path, preset, settings, progress)
-    export_table(motion, path, _SEPARATORS[file_format], settings, progress)
-    return []
+def export_motions(
+    motions: Sequence[Motion], first: Target, outcome: Outcome, progress: Progress = no_progress
+) -> None:
+    """One file for each person."""
+    for index, motion in enumerate(motions):
+        target = first.for_person(index + 1)
+        part = progress_between(progress, index / len(motions), (index + 1) / len(motions))
+        if target.format.needs_blender:
+            outcome.left_to_blender.append((motion, target))
+            continue
+        if target.format is Format.BVH:
+            outcome.warnings += export_bvh(
+                motion, target.path, target.preset, target.settings, part
+            )
+        else:
+            export_table(motion, target.path, _SEPARATORS[target.format], target.settings, part)
+        outcome.written.append(target.path)

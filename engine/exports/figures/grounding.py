@@ -33,9 +33,14 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
     sole_heights = performer[:, _ANKLES, 2] - scale * _ankle_above_sole(
         poses.rotations[:, _ANKLES], rest_positions(offsets)[_ANKLES], offsets[_BALLS]
     )
-    balls = np.array([figure.span(foot) for foot in feet])
+    # The soles are flat and on the floor once any spread of the zero pose's legs is undone.
+    closing = quaternions.inverse(figure.turns)
+    ankles = heads[thighs] + quaternions.rotate(closing[thighs], thigh_rest)
+    ankles += quaternions.rotate(closing[shins], shin_rest)
+    balls = quaternions.rotate(closing[feet], np.array([figure.span(foot) for foot in feet]))
+    from_flat = quaternions.multiply(world[:, feet], figure.turns[feet])
     goals = performer[:, _ANKLES]
-    goals[..., 2] = sole_heights + _ankle_above_sole(world[:, feet], heads[feet], balls)
+    goals[..., 2] = sole_heights + _ankle_above_sole(from_flat, ankles, balls)
 
     pelvis = world[:, figure.bone_of["Hips"], None]
     sockets = quaternions.rotate(pelvis, heads[thighs] - figure.head_of("Hips"))

@@ -1,13 +1,15 @@
 """The presets there are: the built-in ones, and the user's own."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Final
 
 from ...errors import InputError
+from ...files import safe_file_stem, unused_path, writing
 from ...user_folder import user_folder
 from .preset import Preset
-from .storage import read_preset
+from .storage import read_preset, write_preset
 
 BUILT_IN: Final = (
     "generic",
@@ -43,7 +45,7 @@ def user_preset_names() -> list[str]:
 
 
 def find_preset(name: str) -> Preset:
-    """By name, or by the path of a preset file."""
+    """By name, or by the path of a preset file or of a figure's own BVH."""
     if name.lower() in BUILT_IN:
         return built_in_preset(name.lower())
     own = user_preset_names()
@@ -51,9 +53,33 @@ def find_preset(name: str) -> Preset:
         return read_preset(user_preset_path(name))
     if Path(name).suffix.lower() == ".json":
         return read_preset(Path(name))
+    if Path(name).suffix.lower() == ".bvh":
+        return _made_from(Path(name))
     raise InputError(
         f"There is no export preset named {name!r}. Choose one of {', '.join([*BUILT_IN, *own])}."
     )
+
+
+def add_user_preset(bvh_path: Path, name: str = "") -> Preset:
+    """Store a preset made from a figure's own BVH, under a name that is still free."""
+    preset, stem = _made_from(bvh_path), safe_file_stem(name or bvh_path.stem, "Figure")
+    path = unused_path(user_preset_path(f"my {stem}" if stem.lower() in BUILT_IN else stem))
+    preset = replace(preset, name=path.stem, label=path.stem)
+    write_preset(preset, path)
+    return preset
+
+
+def remove_user_preset(name: str) -> None:
+    if name not in user_preset_names():
+        raise InputError("Only your own presets can be removed. Choose one of those first.")
+    with writing(path := user_preset_path(name)):
+        path.unlink()
+
+
+def _made_from(bvh_path: Path) -> Preset:
+    from .from_bvh import preset_from_bvh  # brings in the bone mapper, which few exports need
+
+    return preset_from_bvh(bvh_path, kin=tuple(map(built_in_preset, BUILT_IN)))
 
 
 def _user_presets_folder() -> Path:

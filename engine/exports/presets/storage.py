@@ -40,8 +40,6 @@ def read_preset(path: Path) -> Preset:
         bones = stored.get("bones")
         if version != VERSION or not isinstance(bones, list):
             raise ValueError("it has no version or no list of bones")
-        if len(bones) > MAX_BONES:
-            raise ValueError(f"it has more than the limit of {MAX_BONES} bones")
         left = [_filled(PresetBone(""), _with_plain_keys(bone)) for bone in bones]
         preset = _filled(Preset(path.stem, path.stem, ()), stored, skip=("name", "bones"))
         preset = replace(preset, bones=tuple(_both_sides(left)))
@@ -65,6 +63,8 @@ def check_preset(preset: Preset) -> None:
     """Raise ValueError unless a figure can be built from it."""
     if not {preset.up, preset.forward} <= set(DIRECTIONS) or preset.up[-1] == preset.forward[-1]:
         raise ValueError("up and forward must be two different axes, such as Y and -Z")
+    if len(preset.bones) > MAX_BONES:
+        raise ValueError(f"it has more than the limit of {MAX_BONES} bones")
     if preset.unit_m < MIN_UNIT_M:
         raise ValueError("unit_m must be above zero")
     if preset.prefix and not _JOINT_NAME.fullmatch(preset.prefix):

@@ -1,0 +1,1 @@
+"""The formats whose bones have axes and can carry a mesh: FBX and glTF."""

@@ -1,0 +1,1 @@
+"""FBX files as node trees, for the passes over what Blender has exported."""

@@ -1,0 +1,1 @@
+"""Exports from the scene, and the formats that Blender writes."""

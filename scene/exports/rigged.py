@@ -1,0 +1,113 @@
+"""FBX and glTF, through Blender's exporters."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...engine.arrays import Floats
+from ...engine.body.motion import Motion
+from ...engine.errors import OutputError
+from ...engine.exports.channels import sampled_channels
+from ...engine.exports.figures.posing import pose_figure
+from ...engine.exports.rigged.fbx import FbxContent, file_from_world, finish_fbx
+from ...engine.exports.rigged.gltf import finish_gltf
+from ...engine.exports.rigged.performance import Performance, performance_of_figure
+from ...engine.exports.settings import Format
+from ...engine.exports.targets import Target
+from ...engine.files import writing
+from ..files import quiet
+from .armature import add_stick_figure, build_armature, key_performance
+from .workshop import workshop
+
+# Given the armature, its bones' names and the file's space, it adds meshes and gives their names.
+AddMeshes = Callable[[Object, list[str], Floats], dict[Object, str]]
+
+
+def export_skeleton(motion: Motion, target: Target) -> None:
+    """The preset's figure."""
+    performance = performance_of_figure(pose_figure(motion, target.preset, target.settings))
+    with workshop(target.settings.fps) as scene:
+
+        def add_meshes(armature: Object, *_: Any) -> dict[Object, str]:
+            return {add_stick_figure(scene, armature): "Sticks"} if target.preset.needs_mesh else {}
+
+        channels = sampled_channels(motion, target.settings)
+        export_performance(scene, performance, channels, add_meshes, target)
+
+
+def export_performance(
+    scene: Scene,
+    performance: Performance,
+    channels: Floats | None,
+    add_meshes: AddMeshes,
+    target: Target,
+) -> None:
+    """`scene` is an empty workshop."""
+    preset, is_fbx = target.preset, target.format is Format.FBX
+    space = file_from_world(preset.unit_m) if is_fbx else np.eye(4)
+    armature, bone_names = build_armature(scene, performance, space)
+    meshes = add_meshes(armature, bone_names, space)
+    # Unreal skips a top node named Armature, but then needs a single root bone beneath it.
+    needs_root = preset.root_motion and np.count_nonzero(performance.parents < 0) > 1
+    names = {armature.name: "Skeleton" if needs_root else preset.top_node}
+    names |= {block.name: name for mesh, name in meshes.items() for block in (mesh, mesh.data)}
+    if is_fbx:
+        scene.unit_settings.scale_length = preset.unit_m
+        content = FbxContent(performance, channels, preset.unit_m, bone_names, names)
+        finish_fbx(_fbx_at_rest(target), content, target.path, target.settings)
+    else:
+        key_performance(armature, bone_names, performance)
+        scene.frame_start, scene.frame_end = 0, len(performance.rotations) - 1
+        finish_gltf(_gltf(target), names, target.path)
+
+
+def _fbx_at_rest(target: Target) -> bytes:
+    return _exported(
+        "io_scene_fbx",
+        "fbx",
+        target,
+        object_types={"ARMATURE", "MESH"},
+        # The armature is built in the file's own axes and unit, so no node is turned or scaled.
+        use_space_transform=False,
+        apply_scale_options="FBX_SCALE_ALL",
+        add_leaf_bones=False,
+        bake_anim=False,
+        use_mesh_modifiers=False,
+        mesh_smooth_type="FACE",
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def _gltf(target: Target) -> bytes:
+    return _exported(
+        "io_scene_gltf2",
+        "gltf",
+        target,
+        export_format="GLB",
+        use_active_scene=True,
+        export_animation_mode="ACTIVE_ACTIONS",
+        export_force_sampling=False,
+    )
+
+
+def _exported(addon: str, operator: str, target: Target, **options: Any) -> bytes:
+    label = target.format.label
+    if not addon_utils.check(addon)[1]:
+        raise OutputError(
+            f"Blender's {label} add-on is turned off. Turn it on in Preferences > Add-ons."
+        )
+    with writing(target.path), tempfile.TemporaryDirectory(prefix="livebody-") as folder, quiet():
+        path = Path(folder) / f"export.{target.format}"
+        try:
+            getattr(bpy.ops.export_scene, operator)(filepath=str(path), **options)
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise OutputError(f"Blender could not write {target.path.name}: {cause}") from error
+        return path.read_bytes()
