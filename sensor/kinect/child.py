@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Final
 
 from ...engine.body.frames import host_now
@@ -22,27 +22,32 @@ from .protocol import (
     HEARTBEAT_INTERVAL_S,
     HEARTBEAT_KIND,
     REFUSAL_KIND,
-    WITHOUT_FACE_FLAG,
+    WITH_FACE,
     ExitCode,
 )
+from .sdk.binding import load_pykinect
 from .sdk.sensor import SdkSensor
 
 _POLL_S: Final = 0.003
 _NO_ERROR_DIALOGS: Final = 0x3  # SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX
 
 
-def main(flags: list[str]) -> None:
+def main(_flags: list[str]) -> None:
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetErrorMode(_NO_ERROR_DIALOGS)
-    sys.exit(serve(lambda: SdkSensor(with_face=WITHOUT_FACE_FLAG not in flags)))
-
-
-def serve(open_device: Callable[[], Device]) -> ExitCode:
-    """Feed the parent over the standard streams until it closes them."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then stops us
     link = ParentLink()
+    with suppress(SourceError):  # opening the sensor meets it again, and reports it
+        load_pykinect()
+    sys.exit(serve(link, SdkSensor))
+
+
+def serve(link: ParentLink, open_device: Callable[[bool], Device]) -> ExitCode:
+    """Once told to, open the device with or without faces, and feed the parent until it leaves."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then stops us
     try:
-        with closing(open_device()) as device:
+        if (order := link.order_to_open_or_none()) is None:
+            return ExitCode.DONE
+        with closing(open_device(order.stream == WITH_FACE)) as device:
             reader = _Reader(device, link.feed)
             while not link.parent_has_left.is_set():
                 if not reader.step():

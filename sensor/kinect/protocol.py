@@ -1,13 +1,14 @@
-"""What the child tells its parent besides the feed."""
+"""What parent and child tell each other besides the feed."""
 
 from enum import IntEnum
 from typing import Final
 
+OPEN_KIND: Final = b"OPEN"  # to the child: open the sensor; its stream is WITH_FACE or empty
 HEARTBEAT_KIND: Final = b"BEAT"  # the loop is turning; its stream is the FaceSupport
 REFUSAL_KIND: Final = b"FAIL"  # the payload says why the sensor cannot be opened at all
 
 HEARTBEAT_INTERVAL_S: Final = 0.2
-WITHOUT_FACE_FLAG: Final = "--without-face"
+WITH_FACE: Final = "face"
 
 
 class ExitCode(IntEnum):

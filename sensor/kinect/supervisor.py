@@ -1,16 +1,21 @@
-"""Keeping a child alive: a thread that replaces it when it crashes, hangs or gives up."""
+"""Keeping a child alive: a thread that replaces it when it crashes, hangs or gives up.
+
+Starting Python takes a second or more on a busy computer, so the replacement stands ready.
+"""
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
 from ...engine.doctor.findings import FaceSupport
-from ...engine.imaging.images import ImageRequest
+from ...engine.imaging.images import ImageRequest, ImageSet
+from ...engine.takes.records import Record, pack_record
 from ..feed import FeedReceiver, pack_request
 from ..source import SourceState, SourceStatus
 from .child_process import ChildProcess
-from .protocol import HEARTBEAT_KIND, REFUSAL_KIND, WITHOUT_FACE_FLAG, ExitCode
+from .protocol import HEARTBEAT_KIND, OPEN_KIND, REFUSAL_KIND, WITH_FACE, ExitCode
 
 _TICK_S: Final = 0.05
 _FAILED_STARTS_TO_DROP_FACE: Final = 2  # a Face DLL with the wrong database crashes on loading
@@ -34,6 +39,7 @@ class Supervisor:
         self._command, self._patience = command, patience
         self._request = ImageRequest()
         self._stopping = threading.Event()
+        self._spare: ChildProcess | None = None
         self._refusal = ""
         self._has_beaten = False
         self._seconds_left = 0.0
@@ -41,6 +47,8 @@ class Supervisor:
         self._thread.start()
 
     def want(self, request: ImageRequest) -> None:
+        if not self._request.kinds:
+            self.feed.images = ImageSet()  # any that are left date from when they were last wanted
         self._request = request
 
     def stop(self) -> None:
@@ -48,11 +56,18 @@ class Supervisor:
         self._thread.join()
 
     def _run(self) -> None:
+        try:
+            self._keep_a_child_running()
+        finally:
+            if self._spare:
+                self._spare.stop(0.0)
+
+    def _keep_a_child_running(self) -> None:
         failed_starts = 0
         while not self._stopping.is_set():
             frames_before = self.feed.frame_count
             without_face = failed_starts >= _FAILED_STARTS_TO_DROP_FACE
-            fault = self._run_one_child([WITHOUT_FACE_FLAG] if without_face else [])
+            fault = self._run_one_child("" if without_face else WITH_FACE)
             if self.feed.frame_count > frames_before:
                 failed_starts = failed_starts if without_face else 0
                 continue
@@ -66,19 +81,20 @@ class Supervisor:
                 return
             self._stopping.wait(self._patience.retry_s)
 
-    def _run_one_child(self, flags: list[str]) -> str:
+    def _run_one_child(self, extras: str) -> str:
         """Returns what went wrong with it, if anything did."""
         self.feed.restart()
         self._refusal, self._has_beaten = "", False
         self._seconds_left = self._patience.start_s
         try:
-            child = ChildProcess([*self._command, *flags], self._receive)
+            child = self._take_spare_or_none() or ChildProcess(self._command, self._receive)
         except OSError as error:
             self._refusal = (
                 f"Cannot start the process that reads the Kinect: {error.strerror or error}. "
                 f"Check that no virus scanner blocks {self._command[0]}."
             )
             return self._refusal
+        child.send(pack_record(Record(OPEN_KIND, extras, 0.0, b"")))
         hung = self._watch(child)
         exit_code = child.stop(0.0 if hung else self._patience.exit_s)
         if self._stopping.is_set() or exit_code == ExitCode.WANTS_RESTART:
@@ -89,10 +105,20 @@ class Supervisor:
         self.feed.status = SourceStatus(SourceState.STARTING, message)
         return f"it {event}: {child.error_lines[-1]}" if child.error_lines else f"it {event}"
 
+    def _take_spare_or_none(self) -> ChildProcess | None:
+        spare, self._spare = self._spare, None
+        if spare and spare.has_ended:
+            spare.stop(0.0)
+            return None
+        return spare
+
     def _watch(self, child: ChildProcess) -> bool:
         """Until the child ends or we stop; true if it hangs first."""
         sent = ImageRequest()
         while not child.has_ended and not self._stopping.wait(_TICK_S):
+            if self._has_beaten and not self._spare:
+                with suppress(OSError):
+                    self._spare = ChildProcess(self._command, self._receive)
             if sent != self._request:
                 sent = self._request
                 child.send(pack_request(sent))

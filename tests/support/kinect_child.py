@@ -1,4 +1,4 @@
-"""The real child loop around a scripted device: `kinect_child.py FOLDER [FLAG]...`.
+"""The real child loop around a scripted device: `kinect_child.py FOLDER`.
 
 Files in the folder named unplugged, crash, hang, refuse or broken_face cause that fault. The child
 notes its process id, its open streams and its progress there.
@@ -17,7 +17,12 @@ from livebody.engine.errors import SourceError
 from livebody.engine.imaging.cameras import Cameras
 from livebody.engine.imaging.images import FACE_MARKS, PIXEL, ImageFrame
 from livebody.sensor.kinect.child import serve
-from livebody.sensor.kinect.protocol import WITHOUT_FACE_FLAG
+from livebody.sensor.kinect.parent_link import ParentLink
+
+
+def note_process(path):
+    with path.open("a") as pids:
+        print(os.getpid(), file=pids)
 
 
 class ScriptedDevice:
@@ -26,8 +31,7 @@ class ScriptedDevice:
     def __init__(self, folder, with_face):
         self.folder, self.number, self.due, self.pictured = folder, 0, 0.0, {}
         self.face_support = FaceSupport.WORKING if with_face else FaceSupport.BROKEN
-        with (folder / "pids").open("a") as pids:
-            print(os.getpid(), file=pids)
+        note_process(folder / "opened")
         print("a driver that chatters on standard output", flush=True)
         if self.told("refuse"):
             raise SourceError("Install the runtime.")
@@ -71,4 +75,5 @@ class ScriptedDevice:
 
 
 if __name__ == "__main__":
-    sys.exit(serve(lambda: ScriptedDevice(Path(sys.argv[1]), WITHOUT_FACE_FLAG not in sys.argv)))
+    note_process(Path(sys.argv[1], "started"))
+    sys.exit(serve(ParentLink(), lambda with_face: ScriptedDevice(Path(sys.argv[1]), with_face)))

@@ -25,6 +25,7 @@ _E_PENDING: Final = 0x8000000A
 _REPAIRS: Final = {"sizeof(tagSTATSTG) == 72": "True", "_check_version('')": "pass"}
 
 
+@functools.cache
 def load_pykinect() -> Any:
     """The module pykinect2.PyKinectV2, repaired in memory; its files stay untouched."""
     try:

@@ -44,7 +44,7 @@ class FaceTracker:
         from .face_interfaces import IFaceFrameSource
 
         create = ctypes.OleDLL(str(library)).CreateFaceFrameSource  # type: ignore[attr-defined,unused-ignore]
-        self._sources = [ctypes.POINTER(IFaceFrameSource)() for _ in range(MAX_PEOPLE)]
+        self._sources: list[Any] = [ctypes.POINTER(IFaceFrameSource)() for _ in range(MAX_PEOPLE)]
         for source in self._sources:
             create(sensor, ctypes.c_uint64(0), ctypes.c_uint32(_ALL_FEATURES), ctypes.byref(source))
         self._readers = [source.OpenReader() for source in self._sources]

@@ -14,7 +14,8 @@ import pytest
 from livebody.engine.doctor.findings import FaceSupport
 from livebody.engine.errors import SourceError
 from livebody.engine.imaging.images import ImageKind, ImageRequest
-from livebody.sensor.kinect.protocol import ExitCode
+from livebody.engine.takes.records import Record, pack_record
+from livebody.sensor.kinect.protocol import OPEN_KIND, ExitCode
 from livebody.sensor.kinect.source import KinectSource
 from livebody.sensor.kinect.supervisor import Patience
 from livebody.sensor.source import SourceState
@@ -38,8 +39,8 @@ def wait_for(condition):
     return result
 
 
-def children(folder):
-    return [int(pid) for pid in (folder / "pids").read_text().split()]
+def children(folder, stage="started"):
+    return [int(pid) for pid in (folder / stage).read_text().split()]
 
 
 def assert_no_child_is_left(folder):
@@ -51,6 +52,7 @@ def assert_no_child_is_left(folder):
 def test_closing_lets_the_child_close_the_sensor_and_end(tmp_path):
     with KinectSource(command(tmp_path), PATIENT) as source:
         wait_for(source.poll)
+        wait_for(lambda: len(children(tmp_path)) == 2)
     source.close()
     assert (tmp_path / "closed").exists()
     assert_no_child_is_left(tmp_path)
@@ -91,7 +93,7 @@ def test_a_pulled_cable_is_reported_and_the_same_child_resumes(tmp_path):
         assert source.status.state is SourceState.INTERRUPTED
         (tmp_path / "unplugged").unlink()
         wait_for(lambda: source.status.state is SourceState.RUNNING)
-    assert len(children(tmp_path)) == 1
+    assert len(children(tmp_path, "opened")) == 1
 
 
 def test_once_frames_have_come_no_number_of_crashes_ends_the_capture(tmp_path):
@@ -108,20 +110,29 @@ def test_once_frames_have_come_no_number_of_crashes_ends_the_capture(tmp_path):
         wait_for(lambda: source.images() is not stale)
 
 
-def test_a_hung_driver_is_killed_and_replaced(tmp_path):
+def test_a_hung_driver_is_killed_and_replaced_by_the_child_that_stood_ready(tmp_path):
     with KinectSource(command(tmp_path), Patience(120, 1, 0.01, 60)) as source:
         wait_for(source.poll)
+        wait_for(lambda: len(children(tmp_path)) >= 2)
+        first_and_spare = children(tmp_path)[:2]
         (tmp_path / "hang").touch()
         wait_for(lambda: (tmp_path / "hung").exists() and source.driver_faults)
         source.poll()
         wait_for(source.poll)
+    assert children(tmp_path, "opened")[:2] == first_and_spare
     assert_no_child_is_left(tmp_path)
+
+
+def test_a_waiting_child_ends_when_its_parent_is_gone(tmp_path):
+    subprocess.run(command(tmp_path), stdin=subprocess.DEVNULL, check=True)
+    assert not (tmp_path / "opened").exists()
 
 
 def test_a_hung_child_ends_by_itself_when_its_parent_is_gone(tmp_path):
     (tmp_path / "hang").touch()
     pipe = subprocess.PIPE
     with subprocess.Popen(command(tmp_path), stdin=pipe, stdout=pipe) as child:
+        os.write(child.stdin.fileno(), pack_record(Record(OPEN_KIND, "", 0.0, b"")))
         wait_for((tmp_path / "hung").exists)
     assert child.returncode == ExitCode.STUCK
 

@@ -1,11 +1,16 @@
 """`livebody record` and `livebody doctor` in Windows Python, with the stand-in's faults."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from livebody.engine.body.frames import JointRecording
+from livebody.engine.body.kinect_joints import ClippedEdge, JointState
 from livebody.engine.pipeline import load_take
+from livebody.engine.recordings.joint_csv import write_joint_csv
+from livebody.engine.simulation.simulate import simulate
 from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import TrackingSettings
 from support.windows import CLEAN_EXIT, run_windows_python
@@ -28,23 +33,51 @@ def doctor(*options, **standin):
     return done.returncode, done.stdout
 
 
-def test_five_seconds_keep_130_frames_and_leak_nothing(tmp_path):
-    joints, messages = record(tmp_path, 5)
+@pytest.fixture(scope="module")
+def six_people(tmp_path_factory):
+    """Shown, then recorded. The last one leans to their right, half out of view on that side."""
+    folder, frame = tmp_path_factory.mktemp("six"), next(simulate(0.1).frames())
+    bodies = np.repeat(frame.bodies, 6)
+    bodies["tracking_id"] = np.arange(6) + 1
+    bodies["states"] = JointState.TRACKED
+    positions = bodies["positions"]
+    positions[..., :2] += (0, 3) - positions[:, :1, :2]
+    positions[..., 0] += np.array([1.5, 0.8, 0.1, -0.6, -1.3, -2.0])[:, None]
+    positions[-1, :, 0] -= 0.4 * (positions[-1, :, 2] - positions[-1, 0, 2])
+    shown = replace(frame, bodies=bodies)
+    write_joint_csv(JointRecording.of([shown]), folder / "shown.csv")
+    return shown, *record(folder, 5, csv=folder / "shown.csv", face=True)
+
+
+def test_five_seconds_keep_130_frames_and_leak_nothing(six_people):
+    _, joints, messages = six_people
+    print(f"{len(joints)} frames")
     assert len(joints) >= 130
     assert CLEAN_EXIT in messages
+
+
+def test_six_people_are_recorded_as_shown_with_their_lean_and_clipped_edges(six_people):
+    shown, joints, _ = six_people
+    last = list(joints.frames())[-1]
+    bodies = last.bodies[np.argsort(-last.bodies["positions"][:, 0, 0])]
+    assert np.abs(bodies["positions"] - shown.bodies["positions"]).max() < 1e-4
+    assert last.floor == pytest.approx(shown.floor, abs=1e-4)
+    assert sorted(bodies["slot"]) == list(range(6))
+    assert bodies["lean"][-1, 0] > bodies["lean"][0, 0] + 0.3
+    assert (bodies["clipped_edges"] & ClippedEdge.RIGHT).tolist() == [0, 0, 0, 0, 0, 1]
 
 
 @pytest.mark.parametrize(
     ("fault", "unplugged_s", "said"),
     [
-        ({"unplug": "1.5-3"}, 1.5, "Kinect"),
-        ({"crash": 2}, 0, "crashed"),
-        ({"hang": 2}, 0, "Kinect"),
+        ({"unplug": "1.2-2.7"}, 1.5, "Kinect"),
+        ({"crash": 1.2}, 0, "crashed"),
+        ({"hang": 1.2}, 0, "Kinect"),
     ],
     ids=["unplug", "crash", "hang"],
 )
 def test_recording_outlasts_a_fault_at_true_times(tmp_path, fault, unplugged_s, said):
-    joints, messages = record(tmp_path, 5.5, **fault)
+    joints, messages = record(tmp_path, 4.5, **fault)
     gaps_s = np.diff(joints.times)
     first = np.flatnonzero(gaps_s > 0.4)[0]
     print(f"frames resumed after {gaps_s[first]:.2f} s")

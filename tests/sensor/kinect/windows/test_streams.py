@@ -57,7 +57,6 @@ def test_every_body_field_arrives_in_sensor_space(seen):
     assert body["positions"][0, 1] == pytest.approx(2.6, abs=0.1)
     assert (body["states"] == JointState.TRACKED).all()
     assert body["lean_state"] == JointState.TRACKED
-    assert np.ptp(bodies["lean"][:, 0]) > 0.01
     assert not bodies["clipped_edges"].any()
     assert set(bodies["hand_states"][:, 0]) == {HandState.OPEN}
     assert set(bodies["hand_states"][:, 1]) == {HandState.OPEN, HandState.CLOSED, HandState.LASSO}
