@@ -99,7 +99,7 @@ def _in_dependency_order(classes: list[Any]) -> list[Any]:
         for base in each.__mro__:
             for declared in getattr(base, "__annotations__", {}).values():
                 group = getattr(declared, "keywords", {}).get("type")
-                if isinstance(group, type) and issubclass(group, bpy.types.PropertyGroup):
+                if group and not hasattr(bpy.types, group.__name__):  # ours, not Blender's own
                     visit(group)
         ordered[each] = None
 

@@ -6,6 +6,7 @@ import io
 import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import Final, NoReturn
 
@@ -40,7 +41,11 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in any script
-    status = main()
+    try:
+        status = main()
+    except Exception:  # noqa: BLE001 - a fault of ours; it must still reach the exit below
+        traceback.print_exc()
+        status = FAILED
     if "bpy" in sys.modules:
         # The bpy module can hang or crash while Python shuts down.
         sys.stdout.flush()

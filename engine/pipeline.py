@@ -10,6 +10,7 @@ import numpy as np
 from .body.borrowed_hands import with_hands_of
 from .body.frames import JointRecording
 from .body.motion import Motion
+from .clips.bvh import motion_from_bvh
 from .errors import InputError
 from .files import decode_text, reading
 from .progress import Progress, no_progress
@@ -18,7 +19,9 @@ from .settings.storage import settings_from_plain
 from .takes.layout import SIGNATURE
 from .takes.reader import read_take
 from .takes.take import TAKE_SUFFIX, Take
+from .tracking.hints import Hints
 from .tracking.settings import Quality, TrackingSettings
+from .tracking.whole_take import track_recording
 
 MAX_SOLVED_HOURS: Final = 4
 
@@ -34,8 +37,6 @@ def load_take(path: Path) -> Take:
     if head.startswith(SIGNATURE) or suffix == TAKE_SUFFIX:
         return read_take(path)
     if _BVH_BEGINNING.search(decode_text(head)) or suffix == ".bvh":
-        from .clips.bvh import motion_from_bvh
-
         motion = motion_from_bvh(path)
         return Take(path.stem, motion.seconds, motions=(motion,), path=path)
     warnings: list[str] = []
@@ -63,10 +64,10 @@ def solve_take(
         )
     motions = list(take.motions)
     if take.joints is not None and len(take.joints.bodies):
-        from .tracking.whole_take import track_recording
-
         joints = _between(take.joints, start - _CONTEXT_S, end + _CONTEXT_S)
-        motions += track_recording(joints, settings, quality, progress)
+        motions += track_recording(
+            joints, settings, quality, progress, Hints.from_notes(take.notes)
+        )
     motions = [motion for motion in motions if motion.times[0] <= end and motion.times[-1] >= start]
     if not motions:
         raise InputError(

@@ -47,7 +47,7 @@ class LIVEBODY_PT_capture(LivebodyPanel):
             row = layout.box().row()
             draw_message(row, context, notice, "ERROR")
             row.operator("livebody.dismiss_notice", text="", icon="X", emboss=False)
-        if source.kind == SourceKind.KINECT and not (live and live.capture.frame_rate):
+        if source.kind == SourceKind.KINECT and not (live and live.recording.is_active):
             layout.operator("livebody.diagnose", icon="QUESTION")
 
 

@@ -101,7 +101,7 @@ class Capture:
         """The finished recorder, if there was one. See its `failure`."""
         recorder, self.recorder = self.recorder, None
         if recorder:
-            recorder.finish(self.settings)
+            recorder.finish(self.settings, self.tracker.hints())
         return recorder
 
     def close(self) -> None:

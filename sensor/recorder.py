@@ -10,6 +10,7 @@ from ..engine.settings.storage import settings_to_plain
 from ..engine.takes.layout import SETTINGS_KIND, json_record
 from ..engine.takes.take import MAIN_STREAM
 from ..engine.takes.writer import TakeWriter
+from ..engine.tracking.hints import Hints
 from ..engine.tracking.settings import TrackingSettings
 
 
@@ -44,11 +45,12 @@ class Recorder:
         if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
             self.frames, self.seconds = self.frames + 1, time
 
-    def finish(self, settings: TrackingSettings) -> None:
+    def finish(self, settings: TrackingSettings, hints: Hints) -> None:
         """Never raises: a take that cannot be finished sets `failure` and stays readable."""
         try:
             if not self.failure:
                 self._write_settings(settings)
+                self.writer.write_notes(hints.as_notes())
                 self.writer.finish()
         except OutputError as error:
             self.failure = error
