@@ -24,6 +24,10 @@ class LIVEBODY_OT_diagnose(Operator):
     def poll(cls, _context: Context) -> bool:
         return doctor.examination_or_none() is None
 
+    @classmethod
+    def unregister(cls) -> None:
+        doctor.end_examination()
+
     def execute(self, context: Context) -> set[str]:
         try:
             findings = doctor.begin_examination(with_signs=False).run(lambda _prompt: None)
@@ -79,10 +83,6 @@ def _show(context: Context, verdict: Verdict) -> None:
 
     icon = "CHECKMARK" if verdict.problem is Problem.NONE else "ERROR"
     context.window_manager.popup_menu(draw, title="Kinect Diagnosis", icon=icon)
-
-
-def unregister() -> None:
-    doctor.end_examination()
 
 
 CLASSES: Final = (LIVEBODY_OT_diagnose,)

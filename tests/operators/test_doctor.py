@@ -2,8 +2,9 @@ import sys
 
 import pytest
 
+import livebody
 from livebody.cli.main import main
-from livebody.scene.doctor import REPORT_NAME, examination_or_none
+from livebody.scene.doctor import REPORT_NAME, begin_examination, examination_or_none
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="expects to find no Kinect")
 
@@ -15,6 +16,12 @@ def test_diagnose_leaves_one_report_in_the_file(addon):
     report = addon.data.texts[REPORT_NAME].as_string()
     assert report.startswith("The Kinect v2 needs Windows.")
     assert addon.app.version_string in report
+    assert examination_or_none() is None
+
+
+def test_disabling_the_add_on_ends_a_running_examination(addon):
+    begin_examination(with_signs=True)
+    livebody.unregister()
     assert examination_or_none() is None
 
 
