@@ -7,16 +7,24 @@ import numpy as np
 from ..body.motion import Motion
 from ..bvh.clip import BvhClip
 from ..bvh.reader import read_bvh
-from ..retarget.mapping.find import find_bone_map
+from ..errors import InputError, RigError
+from ..maths.vectors import Y_AXIS
 from ..retarget.rig import Rig
 from .skeletal import motion_from_bones
 
 
 def motion_from_bvh(path: Path) -> Motion:
     clip = read_bvh(path)
-    rig = rig_from_bvh(clip)
+    if not len(clip.values):
+        raise InputError(f"{path.name} holds a skeleton but no frames. Choose a file with motion.")
     times = np.arange(len(clip.values)) * clip.frame_seconds
-    return motion_from_bones(rig, find_bone_map(rig), times, *clip.world_poses())
+    try:
+        return motion_from_bones(rig_from_bvh(clip), None, times, *clip.world_poses(), Y_AXIS)
+    except RigError as error:
+        raise RigError(
+            f"No humanoid was found in {path.name}. Import it into Blender, map its armature by "
+            "hand under Characters > Mapping, and use that armature as the source."
+        ) from error
 
 
 def rig_from_bvh(clip: BvhClip) -> Rig:

@@ -14,6 +14,7 @@ _FOOT_POINTS: Final = joints("Foot", "ToeBase").reshape(2, 2).T  # side; heel, t
 # In leg lengths, and leg lengths a second: full contact up to the first, none past the second.
 _CONTACT_HEIGHTS: Final = (0.04, 0.08)
 _CONTACT_SPEEDS: Final = (0.25, 0.5)
+_LOW_PERCENTILE: Final = 10
 _SPEED_SECONDS: Final = 1 / 30
 
 
@@ -24,7 +25,11 @@ def stand_on_floor(times: Floats, poses: Poses) -> Poses:
     points = poses.positions()[:, _FOOT_POINTS]
     heights = points[..., 2] - rest_positions(offsets)[_FOOT_POINTS, 2]
     stillness = np.interp(_speeds(times, points) / leg_m, _CONTACT_SPEEDS, (1, 0))
-    floor_m = float(np.percentile(heights[..., 0].min(axis=1), 25))
+    heels = heights[..., 0]
+    floor_m = float(np.percentile(heels.min(axis=1), _LOW_PERCENTILE))
+    is_planted = (stillness[..., 0] == 1) & (heels < floor_m + _CONTACT_HEIGHTS[0] * leg_m)
+    if is_planted.any():
+        floor_m = float(np.median(heels[is_planted]))
     nearness = np.interp((heights - floor_m) / leg_m, _CONTACT_HEIGHTS, (1, 0))
     return replace(poses, root=poses.root - (0, 0, floor_m), contacts=nearness * stillness)
 

@@ -1,78 +1,49 @@
 """Any skeleton's animation as motion of the unified skeleton, unfiltered."""
 
+from dataclasses import replace
 from typing import Final
 
-import numpy as np
-
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..body.motion import Motion
 from ..body.poses import Poses
-from ..body.skeleton import (
-    INDEX,
-    JOINT_COUNT,
-    MEAN_OFFSETS,
-    PARENTS,
-    joints,
-    leg_length_m,
-    rest_positions,
-)
+from ..body.skeleton import INDEX
+from ..errors import RigError
 from ..maths import quaternions
-from ..maths.vectors import TINY, length
-from ..retarget.reference import Reference, infer_reference, mapped_parents
+from ..maths.vectors import Z_AXIS
 from ..retarget.rig import BoneMap, Rig
+from .converter import PoseConverter
 from .floor import stand_on_floor
-from .units import metres_per_unit
+from .rest_pose import with_human_rest
 
-_HIPS: Final = INDEX["Hips"]
-_THIGHS: Final = joints("UpLeg")
+_UPRIGHT: Final = 0.7  # cosine
 
 
 def motion_from_bones(
-    rig: Rig, bone_map: BoneMap, times: Floats, heads: Floats, turns: Floats
+    rig: Rig,
+    bone_map: BoneMap | None,
+    times: Floats,
+    heads: Floats,
+    turns: Floats,
+    usual_up: Floats = Z_AXIS,
 ) -> Motion:
     """`heads` (frames, bones, 3) and `turns` (frames, bones, 4), away from the rest pose, are in
-    the rig's world space, which may have any unit and any way up."""
-    reference = infer_reference(rig, bone_map)
-    figure_from_world = quaternions.inverse(reference.world_from_figure)
-    bones = reference.bones
-    # The T-pose is the rest pose turned, so a pose away from the T-pose undoes that turn first.
-    undo = quaternions.multiply(
-        quaternions.inverse(reference.turns[bones]), reference.world_from_figure
+    the rig's world space. With no map, one is found."""
+    rig, bone_map, turns = with_human_rest(rig, bone_map, heads, turns)
+    if "Hips" not in bone_map.bones:
+        raise RigError("The source has no hips. Choose their bone under Characters > Mapping.")
+    converter = PoseConverter(rig, bone_map)
+    poses = _stood_up(
+        converter.poses(heads, turns), quaternions.rotate(converter.figure_from_world, usual_up)
     )
-    rotations = quaternions.multiply(figure_from_world, quaternions.multiply(turns[:, bones], undo))
-    _fill_missing(rotations, bones)
-    offsets = _offsets(reference)
-    scale = metres_per_unit(float(leg_length_m(offsets)))
-    # The legs place the body: in many skeletons they hang from a bone that turns below the hips.
-    anchors = _THIGHS if (bones[_THIGHS] >= 0).all() else np.array([_HIPS])
-    rest = rest_positions(offsets)
-    root = quaternions.rotate(figure_from_world, heads[:, bones[anchors]].mean(axis=1))
-    root -= quaternions.rotate(rotations[:, _HIPS], rest[anchors].mean(axis=0) - rest[_HIPS])
-    poses = Poses.of(root * scale, quaternions.continuous(rotations), offsets * scale)
+    poses = replace(poses, rotations=quaternions.continuous(poses.rotations))
     return Motion(times, stand_on_floor(times, poses), float(times[-1]))
 
 
-def _fill_missing(rotations: Floats, bones: Ints) -> None:
-    for joint in np.flatnonzero(bones < 0):
-        parent = PARENTS[joint]
-        rotations[:, joint] = rotations[:, parent] if parent >= 0 else quaternions.IDENTITY
-
-
-def _offsets(reference: Reference) -> Floats:
-    """(joints, 3) in the rig's unit. A joint that it lacks is placed as on the mean body."""
-    bones, above = reference.bones, mapped_parents(reference.bones)
-    places = quaternions.rotate(
-        quaternions.inverse(reference.world_from_figure), reference.heads[bones]
-    )
-    mean = rest_positions(MEAN_OFFSETS)
-    linked = np.flatnonzero((bones >= 0) & (above >= 0))
-    size = length(places[linked] - places[above[linked]]).sum() / max(
-        length(mean[linked] - mean[above[linked]]).sum(), TINY
-    )
-    for joint in range(1, JOINT_COUNT):
-        if bones[joint] < 0:
-            places[joint] = places[PARENTS[joint]] + size * MEAN_OFFSETS[joint]
-    offsets = places - places[PARENTS]
-    ankle = joints("Foot")
-    offsets[_HIPS] = (0, 0, places[_HIPS, 2] - places[ankle, 2].mean() + size * mean[ankle[0], 2])
-    return offsets
+def _stood_up(poses: Poses, usual_up: Floats) -> Poses:
+    """A skeleton may rest lying down and be stood up by its animation."""
+    mean_up = quaternions.rotate(poses.rotations[:, INDEX["Hips"]], Z_AXIS).mean(axis=0)
+    if usual_up[2] > _UPRIGHT or mean_up @ usual_up < _UPRIGHT:
+        return poses
+    turn = quaternions.shortest_arc(usual_up, Z_AXIS)
+    rotations = quaternions.multiply(turn, poses.rotations)
+    return replace(poses, root=quaternions.rotate(turn, poses.root), rotations=rotations)

@@ -1,15 +1,105 @@
-"""Finding a humanoid in a rig."""
+"""Finding a humanoid in a rig, from its shape and skin, with names as evidence."""
 
-import re
+from typing import Final
 
-from ...body.skeleton import JOINTS
+import numpy as np
+
+from ...body.skeleton import JOINTS, SIDES
 from ...errors import RigError
+from ...maths.vectors import dot
 from ..rig import BoneMap, Rig
+from .body import Body, find_body_or_none
+from .extremities import find_clavicle, find_toes
+from .facing import Facing, find_facing
+from .fingers import find_fingers, is_one_of_the_fingers
+from .limbs import ARM, LEG, NO_BONE
+from .partial import find_by_names
+from .repair import anatomies
+from .trunk import find_trunk
+from .vocabulary import Part
+
+MAX_BONES: Final = 5000
+
+_OWN_HIERARCHY_WORTH: Final = 1.0
+_MIN_SCORE: Final = -6.0
+_SURE_SCORE: Final = 0.0
+_MIN_SHOULDER_RISE: Final = 0.3  # the sine of the back's slope; less is an animal on all fours
+_ARM_JOINTS: Final = ("Arm", "ForeArm", "Hand")
+_LEG_JOINTS: Final = ("UpLeg", "Leg", "Foot")
+_PARTS: Final = {"Head": Part.HEAD} | {
+    side + joint: part
+    for side in SIDES
+    for joint, part in zip(_ARM_JOINTS + _LEG_JOINTS, ARM.parts + LEG.parts, strict=True)
+}
 
 
 def find_bone_map(rig: Rig) -> BoneMap:
-    plain = {re.split("[:_]", name)[-1]: name for name in rig.names}
-    bones = {joint: plain[joint] for joint in JOINTS if joint in plain}
-    if "LeftUpLeg" not in bones:
-        raise RigError("No humanoid was found in this armature. Map its bones by hand.")
-    return BoneMap(bones)
+    """Raises RigError if the rig holds no humanoid."""
+    if len(rig.names) > MAX_BONES:
+        raise RigError(
+            f"The armature has more than {MAX_BONES} bones, too many to search. "
+            "Map it by hand under Characters > Mapping."
+        )
+    trees = anatomies(rig)
+    bodies = [body for body in map(find_body_or_none, trees) if body and body.score > _MIN_SCORE]
+    if bodies:
+        body = max(bodies, key=lambda b: b.score + _OWN_HIERARCHY_WORTH * (b.anatomy is trees[0]))
+        found, doubtful = _joints_of(body)
+    else:
+        found = find_by_names(trees[0])
+        doubtful = set(found)
+    if not found:
+        raise RigError(
+            "No humanoid was found: the skeleton has no trunk with two arms and two legs. "
+            "Pick another armature, or map this one by hand under Characters > Mapping."
+        )
+    bones = {joint: rig.names[found[joint]] for joint in JOINTS if found.get(joint, -1) >= 0}
+    return BoneMap(bones, frozenset(doubtful & bones.keys()))
+
+
+def _joints_of(body: Body) -> tuple[dict[str, int], set[str]]:
+    anatomy = body.anatomy
+    found = find_trunk(body)
+    facing = find_facing(body, found.get("Head", NO_BONE))
+    for side, arm, leg in zip(
+        SIDES, facing.left_first(body.arms), facing.left_first(body.legs), strict=True
+    ):
+        limbs = dict(zip(_LEG_JOINTS, leg, strict=True)) | _arm_joints(body, arm, facing)
+        if limbs["Foot"] != NO_BONE:
+            limbs["ToeBase"] = find_toes(anatomy, limbs["Foot"], facing.forward)
+        found |= {side + joint: bone for joint, bone in limbs.items()}
+    return found, _doubts(body, facing, found)
+
+
+def _arm_joints(body: Body, arm: list[int], facing: Facing) -> dict[str, int]:
+    anatomy = body.anatomy
+    upper, forearm, hand = arm
+    found = {"Shoulder": find_clavicle(anatomy, body.arms.fork, upper), "Arm": upper}
+    found["ForeArm"] = forearm
+    if hand == NO_BONE:
+        return found
+    onward = anatomy.children[hand]
+    if len(onward) == 1 and anatomy.is_named(onward[0], Part.HAND):
+        hand = onward[0]  # a wrist bone, and then the hand itself
+    elbow, wrist = anatomy.heads[[forearm, hand]]
+    if is_one_of_the_fingers(anatomy, forearm, hand):
+        hand = int(anatomy.parents[hand])
+    elif not anatomy.hints[hand].is_tip:
+        found["Hand"] = hand
+    fingers = find_fingers(anatomy, hand, elbow, wrist, facing.forward)
+    return found | {f"Hand{link}": bone for link, bone in fingers.items()}
+
+
+def _doubts(body: Body, facing: Facing, found: dict[str, int]) -> set[str]:
+    trunk = body.shoulders - body.pelvis
+    is_on_all_fours = dot(trunk, facing.up) < _MIN_SHOULDER_RISE * np.linalg.norm(trunk)
+    if body.score < _SURE_SCORE or is_on_all_fours:
+        return set(found)
+    doubtful = set()
+    for joint in _PARTS.keys() & found.keys():
+        hint = body.anatomy.hints[found[joint]]
+        side = joint.startswith("Left") - joint.startswith("Right")
+        is_misnamed = hint.side * side < 0 or hint.is_helper or hint.is_extra
+        if is_misnamed or found[joint] in body.contested or (side and not facing.is_sure):
+            doubtful.add(joint)
+    return doubtful

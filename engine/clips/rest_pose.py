@@ -1,0 +1,63 @@
+"""A rest pose for skeletons whose own is no human pose, such as every bone along one axis."""
+
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.skeleton import joints
+from ..errors import RigError
+from ..maths import quaternions
+from ..maths.vectors import angle_between
+from ..retarget.mapping.find import find_bone_map
+from ..retarget.rig import BoneMap, Rig
+
+_LANDMARKS: Final = joints("Arm", "UpLeg", "Foot").reshape(3, 2)
+_MAX_REST_SLOUCH: Final = np.radians(25)
+_MIN_GAIN: Final = np.radians(20)  # a creature stoops in every frame, and keeps its rest pose
+
+
+def with_human_rest(
+    rig: Rig, bone_map: BoneMap | None, heads: Floats, turns: Floats
+) -> tuple[Rig, BoneMap, Floats]:
+    """The rig, its map and the turns; if need be, resting in the frame that stands straightest."""
+    try:
+        rough_map = bone_map or find_bone_map(rig)
+    except RigError:
+        rough_map = find_bone_map(_resting_as(rig, heads[0], turns[0]))
+    landmarks = rough_map.indices(rig)[_LANDMARKS]
+    if (landmarks < 0).any():
+        return rig, rough_map, turns
+    at_rest, in_frames = _slouch(rig.heads, landmarks), _slouch(heads, landmarks)
+    if at_rest < max(_MAX_REST_SLOUCH, in_frames.min() + _MIN_GAIN):
+        return rig, rough_map, turns
+    frame = int(in_frames.argmin())
+    rig = _resting_as(rig, heads[frame], turns[frame])
+    turns = quaternions.multiply(turns, quaternions.inverse(turns[frame]))
+    return rig, bone_map or find_bone_map(rig), turns
+
+
+def _slouch(heads: Floats, landmarks: Ints) -> Floats:
+    """(..., bones, 3) to (...): radians from standing straight with hips and shoulders square."""
+    arms, thighs, feet = (heads[..., pair, :] for pair in landmarks)
+    trunk, legs = (arms - thighs).sum(axis=-2), (thighs - feet).sum(axis=-2)
+    hip_line, shoulder_line = (pair[..., 0, :] - pair[..., 1, :] for pair in (thighs, arms))
+    tilt = np.abs(angle_between(trunk, hip_line) - np.pi / 2)
+    return angle_between(trunk, legs) + angle_between(hip_line, shoulder_line) + tilt
+
+
+def _resting_as(rig: Rig, heads: Floats, turns: Floats) -> Rig:
+    def carried(points: Floats) -> Floats:
+        return heads + quaternions.rotate(turns, points - rig.heads)
+
+    world_from_bone = rig.world_from_bone.copy()
+    world_from_bone[:, :3, :3] = quaternions.to_matrix(turns) @ world_from_bone[:, :3, :3]
+    world_from_bone[:, :3, 3] = heads
+    return replace(
+        rig,
+        world_from_bone=world_from_bone,
+        tails=carried(rig.tails),
+        skin_centres=None if rig.skin_centres is None else carried(rig.skin_centres),
+        skin_spreads=None,
+    )

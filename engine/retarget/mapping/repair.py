@@ -1,0 +1,151 @@
+"""Hierarchies that follow the body, for rigs whose own does not.
+
+Control rigs hang deforming bones from hidden copies; feet that are IK targets hang from the root;
+and an export of only the deforming bones leaves whole limbs loose.
+"""
+
+from dataclasses import replace
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...maths.vectors import TINY, dot, length, unit_or_zero
+from ..rig import Rig
+from .anatomy import Anatomy
+from .names import read_name
+
+_SAME_PLACE: Final = 1e-3  # of the rig's size
+_SAME_WAY: Final = 0.9  # cosine
+_MECHANISM_WORDS: Final = frozenset({"org", "mch"})
+_MIN_LIMB_SEGMENT: Final = 0.04  # of the rig's size
+_MAX_MISS: Final = 0.45  # how far from a segment's end its hand or foot may lie, in its length
+_MAX_END_SIZE: Final = 2.5  # of a hand or foot, in the length of the segment that it ends
+_AXIS_MISS: Final = 0.1  # lying on the bone's axis is weaker evidence than lying at its end
+_SEGMENT_RATIOS: Final = (0.5, 2.5)
+_TWIN_TOLERANCE: Final = 0.02
+
+
+def anatomies(rig: Rig) -> list[Anatomy]:
+    """The rig's own hierarchy lightly mended, then, if it differs, one with no loose parts."""
+    own = Anatomy(rig, tuple(map(read_name, rig.names)), rig.parents)
+    mended = _with_ends_attached(_without_mechanism(own))
+    joined = _with_loose_parts_attached(mended)
+    return [mended] if (joined.parents == mended.parents).all() else [mended, joined]
+
+
+def _without_mechanism(anatomy: Anatomy) -> Anatomy:
+    """What hangs from a hidden copy of a deforming bone hangs from that bone."""
+    named = np.array([not _MECHANISM_WORDS.isdisjoint(hint.words) for hint in anatomy.hints])
+    is_mechanism = ~anatomy.deforms | (named & (anatomy.rig.skin == 0))
+    parents = anatomy.parents.copy()
+    stand_ins = {
+        int(bone): found
+        for bone in np.flatnonzero(is_mechanism & anatomy.is_body)
+        if (found := _stand_in_or_none(anatomy, int(bone), ~is_mechanism)) is not None
+    }
+    for bone in np.flatnonzero(anatomy.is_body).tolist():
+        above = int(parents[bone])
+        while stand_ins.get(above) == bone:
+            above = int(parents[above])
+        for parent in (stand_ins.get(above, above), above):
+            if not _hangs_from(parents.tolist(), parent, bone):
+                parents[bone] = parent
+                break
+    return replace(anatomy, parents=parents)
+
+
+def _stand_in_or_none(anatomy: Anatomy, bone: int, candidates: Bools) -> int | None:
+    heads, hints = anatomy.heads, anatomy.hints
+    near = np.flatnonzero(candidates & (length(heads - heads[bone]) < _SAME_PLACE * anatomy.size))
+    ways = unit_or_zero(anatomy.rig.tails[[bone, *near]] - heads[bone])
+    for other in near[dot(ways[1:], ways[0]) > _SAME_WAY].tolist():
+        # A bone's own child in the same place is usually its twist bone, not its copy.
+        if not anatomy.holds[bone, other] or hints[bone].words[1:] == hints[other].words[1:] != ():
+            return other
+    return None
+
+
+def _hangs_from(parents: list[int], bone: int, above: int) -> bool:
+    while bone not in (above, -1):
+        bone = parents[bone]
+    return bone == above
+
+
+def _with_ends_attached(anatomy: Anatomy) -> Anatomy:
+    """A hand or foot that hangs from the root goes to the limb that stops where it starts."""
+    heads, parents = anatomy.heads, anatomy.parents.copy()
+    is_flesh = anatomy.carries_skin & ~anatomy.is_tip
+    stumps = [
+        bone
+        for bone in np.flatnonzero(is_flesh & (parents >= 0)).tolist()
+        if not is_flesh[anatomy.children[bone]].any()
+    ]
+    is_high = _is_loose(anatomy) | (anatomy.depths <= 2)
+    is_high[list(anatomy.rig.ik_targets)] = True
+    is_control = np.array([hint.is_helper and not anatomy.has_skin for hint in anatomy.hints])
+    loose = np.flatnonzero(is_high & is_flesh & ~is_control)
+    for stump in stumps if len(loose) else ():
+        spans = length(heads[loose] - heads[stump])
+        fits = (
+            (spans > _MIN_LIMB_SEGMENT * anatomy.size)
+            & (anatomy.reaches[loose] < _MAX_END_SIZE * spans)
+            & (parents[loose] == anatomy.parents[loose])
+            & (parents[loose] != parents[stump])
+            & ~anatomy.holds[loose, stump]
+        )
+        misses = np.where(fits, _misses(anatomy, stump, heads[loose]), np.inf)
+        best = int(loose[misses.argmin()])
+        if misses.min() < _MAX_MISS and not _hangs_from(parents.tolist(), stump, best):
+            parents[best] = stump
+    return replace(anatomy, parents=parents)
+
+
+def _misses(anatomy: Anatomy, stump: int, places: Floats) -> Floats:
+    """How far each place is from where the bone seems to end, in its distance from the head."""
+    head = anatomy.heads[stump]
+    spans = np.maximum(length(places - head), TINY)
+    ends = [anatomy.ends[stump], anatomy.rig.tails[stump], *anatomy.heads[anatomy.children[stump]]]
+    misses = length(places[:, None] - np.array(ends)).min(axis=1) / spans
+    axis = unit_or_zero(anatomy.rig.tails[stump] - head)
+    ratios = spans / max(float(length(head - anatomy.heads[anatomy.parents[stump]])), TINY)
+    is_segment = (_SEGMENT_RATIOS[0] < ratios) & (ratios < _SEGMENT_RATIOS[1])
+    off_axis = _AXIS_MISS + length((places - head) / spans[:, None] - axis)
+    return np.where(is_segment, np.minimum(misses, off_axis), misses + _MAX_MISS / 2)
+
+
+def _is_loose(anatomy: Anatomy) -> Bools:
+    """No skinned bone is above it."""
+    skinned_above = anatomy.holds[anatomy.is_skinned & (anatomy.parents >= 0)].sum(axis=0)
+    return skinned_above <= (anatomy.is_skinned & (anatomy.parents >= 0))
+
+
+def _with_loose_parts_attached(anatomy: Anatomy) -> Anatomy:
+    """Every part but the trunk goes to the bone that is nearest to where it starts."""
+    heads, parents = anatomy.heads, anatomy.parents.copy()
+    is_root = (parents < 0) & (anatomy.holds.sum(axis=1) > len(parents) / 2)
+    flesh = np.flatnonzero(anatomy.is_skinned & ~is_root)
+    tops = flesh[anatomy.holds[np.ix_(flesh, flesh)].sum(axis=0) == 1]
+    if len(tops) < 2:
+        return anatomy
+    trunk = _trunk_among(anatomy, tops)
+    ends = (anatomy.rig.tails if anatomy.has_true_tails else anatomy.ends)[flesh]
+    offsets, along = heads[tops, None] - heads[flesh], ends - heads[flesh]
+    shares = (dot(offsets, along) / np.maximum(dot(along, along), TINY)).clip(0, 1)
+    # Of two bones that meet at a place, the one that ends there is the parent.
+    gaps = length(offsets - shares[..., None] * along) + _SAME_PLACE * anatomy.size * (1 - shares)
+    gaps[anatomy.holds[np.ix_(tops, flesh)]] = np.inf
+    for row in gaps.min(axis=1).argsort():
+        top, current = int(tops[row]), parents.tolist()
+        nearest = (int(bone) for bone in flesh[gaps[row].argsort()])
+        if top != trunk:
+            free = (bone for bone in nearest if not _hangs_from(current, bone, top))
+            parents[top] = next(free, parents[top])
+    return replace(anatomy, parents=parents)
+
+
+def _trunk_among(anatomy: Anatomy, tops: Ints) -> int:
+    """Limbs come in pairs, so the trunk is the longest part that has no twin."""
+    reaches = anatomy.reaches[tops]
+    has_twin = (np.abs(reaches[:, None] - reaches) < _TWIN_TOLERANCE * reaches).sum(axis=1) > 1
+    return int(tops[np.where(has_twin, reaches / 4, reaches).argmax()])
