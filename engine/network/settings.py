@@ -130,6 +130,9 @@ class OutputSettings(Endpoint):
     pairing: bool = setting(
         False, "Always Pair", "Ask for the pairing code even of programs on this computer"
     )
+    in_step: bool = setting(
+        False, "Images in Step", "Send only images of one moment, at the slowest camera's pace"
+    )
 
 
 @dataclass(frozen=True)
@@ -165,7 +168,7 @@ def output_options(protocol: Protocol, mode: OscMode) -> tuple[str, ...]:
         Protocol.VMC: people,
         Protocol.NEURON: ("transport", *people, "skeleton", "order", "format", "displacement"),
         Protocol.BREKEL: ("transport", *people),
-        Protocol.LIVEBODY: ("pairing",),
+        Protocol.LIVEBODY: ("pairing", "in_step"),
     }[protocol]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from ....engine.errors import LivebodyError
-from ....engine.network.settings import OutputSettings
+from ....engine.network.settings import OutputSettings, Protocol
 from ...capture import Capture, Moment
 from ..links.sockets import ListeningError
 from .opening import open_output
@@ -49,10 +49,11 @@ class Broadcast:
         for output in self.outputs.values():
             output.step(moments)
 
-    def close(self) -> None:
+    def close(self, only: Protocol | None = None) -> None:
+        """The next `keep_open` opens them anew."""
         self.problems.clear()
-        while self.outputs:
-            self.outputs.popitem()[1].close()
+        for settings in [each for each in self.outputs if only in (None, each.protocol)]:
+            self.outputs.pop(settings).close()
 
     def _open(self, settings: OutputSettings) -> None:
         capture = self._capture

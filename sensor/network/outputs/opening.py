@@ -8,7 +8,6 @@ from ....engine.network.neuron.encoder import NeuronEncoder
 from ....engine.network.osc.brekel_mode import BrekelOscEncoder
 from ....engine.network.osc.osceleton import OsceletonEncoder
 from ....engine.network.osc.synapse import SynapseEncoder
-from ....engine.network.pairing import needs_pairing, pairing_code
 from ....engine.network.settings import MAX_PORT, BodyChoice, OscMode, OutputSettings, Protocol
 from ....engine.network.vmc.encoder import VmcEncoder
 from ...source import HostClock, Source
@@ -26,7 +25,7 @@ def open_output(
     place = find_place(settings.host, settings.port, online)
     chooser = Chooser(settings.bodies, settings.body)
     if settings.protocol is Protocol.LIVEBODY:
-        return RemoteOutput(place, source, pairing_code() if needs_pairing(settings) else "", clock)
+        return RemoteOutput(place, settings, source, clock)
     if settings.uses_tcp:
         return ServedOutput(place, chooser, _encoder(settings))
     if settings.protocol is Protocol.VMC and settings.bodies is BodyChoice.ALL:

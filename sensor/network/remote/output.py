@@ -7,7 +7,8 @@ from typing import Final
 from ....engine.body.frames import Frame
 from ....engine.body.kinect_joints import SENSOR_FPS
 from ....engine.imaging.images import ImageRequest, ImageSet
-from ....engine.network.pairing import is_proof_of, new_challenge
+from ....engine.network.pairing import is_proof_of, needs_pairing, new_challenge, pairing_code
+from ....engine.network.settings import OutputSettings
 from ....engine.takes.records import RecordSplitter
 from ....engine.takes.take import MAIN_STREAM
 from ...capture import Moment
@@ -79,11 +80,13 @@ class _Guest:
 
 
 class RemoteOutput(Output):
-    def __init__(self, place: Place, source: Source, code: str, clock: HostClock) -> None:
-        """With an empty `code`, anybody who can reach `place` is welcome."""
-        self.code = code
+    def __init__(
+        self, place: Place, settings: OutputSettings, source: Source, clock: HostClock
+    ) -> None:
+        self.code = pairing_code() if needs_pairing(settings) else ""
         self.refused = 0
         self._source, self._clock = source, clock
+        self._in_step = settings.in_step
         self._image_user = f"livebody://{place}"
         self._listener = TcpListener(place, _SEND_BUFFER_BYTES)
         self._guests: list[_Guest] = []
@@ -141,4 +144,5 @@ class RemoteOutput(Output):
 
     def _want(self, request: ImageRequest) -> None:
         if isinstance(self._source, ImageSource):
-            self._source.want_images(self._image_user, request)
+            in_step = request.in_step or self._in_step
+            self._source.want_images(self._image_user, replace(request, in_step=in_step))

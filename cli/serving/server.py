@@ -1,0 +1,88 @@
+"""Tracking, streaming and recording when told, with no Blender."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from ...engine.errors import OutputError, SourceError
+from ...engine.files import unused_path
+from ...engine.network.saved import ServeSettings
+from ...engine.takes.naming import dated_name, take_path
+from ...engine.user_folder import user_folder
+from ...sensor.capture import Capture
+from ...sensor.network.outputs.broadcast import Broadcast
+from ...sensor.network.remote.output import RemoteOutput
+from ...sensor.network.triggers import TriggerLink
+from .console import Console
+
+
+class Server:
+    def __init__(self, capture: Capture, plan: ServeSettings, console: Console) -> None:
+        """Raises if any output or port cannot be opened."""
+        self._capture, self._console = capture, console
+        self._folder = Path(plan.takes_folder or user_folder() / "takes").expanduser()
+        self._broadcast = Broadcast(capture)
+        with ExitStack() as closing:
+            closing.callback(self._broadcast.close)
+            self._broadcast.keep_open(plan.outputs)
+            for settings, error in self._broadcast.problems.items():
+                raise SourceError(f"{settings.label}: {error}")
+            self._trigger = TriggerLink(plan.trigger)
+            closing.callback(self._trigger.close)
+            closing.callback(self._stop_recording)
+            self._closing = closing.pop_all()
+        self._introduce()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._closing.close()
+
+    def step(self) -> None:
+        self._broadcast.step(self._capture.step())
+        for trigger in self._trigger.poll():
+            if not trigger.starts:
+                self._stop_recording()
+            elif self._capture.recorder is None:
+                self._start_recording(trigger.take_name or dated_name("Take"))
+        if self._capture.recorder and self._capture.recorder.failure:
+            self._stop_recording()
+
+    def status_line(self) -> str:
+        capture, recorder = self._capture, self._capture.recorder
+        seen = f"{len(capture.people)} in view, {capture.frame_rate:.0f} fps"
+        parts = [seen if capture.frame_rate else capture.source.status.message]
+        if recorder:
+            parts.append(f"recording {recorder.path.stem}, {recorder.seconds:.0f} s")
+        outputs = self._broadcast.outputs.items()
+        parts += [
+            f"{settings.protocol} {settings.port}: {each.status}" for settings, each in outputs
+        ]
+        return " | ".join(parts)
+
+    def _introduce(self) -> None:
+        for settings, output in self._broadcast.outputs.items():
+            self._console.say(f"{'Serving' if settings.uses_tcp else 'Sending'} {settings.label}")
+            if isinstance(output, RemoteOutput) and output.code:
+                self._console.say(f"Pairing code: {output.code}")
+        if self._trigger.status:
+            self._console.say(f"{self._trigger.status}; takes go to {self._folder}")
+
+    def _start_recording(self, name: str) -> None:
+        """A take that cannot be written is reported, and the streams go on."""
+        try:
+            recorder = self._capture.start_recording(unused_path(take_path(self._folder, name)))
+        except OutputError as error:
+            self._console.warn(str(error))
+        else:
+            self._console.say(f"Recording {recorder.path.stem}")
+
+    def _stop_recording(self) -> None:
+        if (recorder := self._capture.stop_recording()) is None:
+            return
+        if recorder.failure:
+            self._console.warn(str(recorder.failure))
+        else:
+            length = f"{recorder.frames} frames, {recorder.seconds:.1f} s"
+            self._console.say(f"Recorded {length}: {recorder.path}")

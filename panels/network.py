@@ -1,0 +1,170 @@
+"""The Network panel: outputs, network sources, record triggering and props."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout, UIList
+
+from ..engine.errors import LivebodyError
+from ..engine.network.props import PropSettings
+from ..engine.network.settings import (
+    BodyChoice,
+    OutputSettings,
+    Protocol,
+    TriggerRole,
+    output_options,
+)
+from ..scene.network.live import network_listener_or_none
+from ..scene.network.props import tracker_names
+from ..scene.properties.declared import read_settings
+from ..scene.properties.network import active_or_none
+from .base import LivebodyPanel, draw_message, draw_settings, form
+
+_TRIGGER_FIELDS = {
+    TriggerRole.PRIMARY: ("send_to", "port"),
+    TriggerRole.SECONDARY: ("listen_on", "port"),
+}
+
+
+class LIVEBODY_UL_outputs(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        network: Any,
+        output: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
+    ) -> None:
+        settings, listener = read_settings(output, OutputSettings), network_listener_or_none()
+        layout.alert = bool(
+            listener and listener.broadcast and settings in listener.broadcast.problems
+        )
+        layout.prop(output, "enabled", text="")
+        layout.label(text=settings.protocol.label)
+        port = layout.row()
+        port.alignment = "RIGHT"
+        port.label(text=str(settings.port))
+
+
+class LIVEBODY_UL_props(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        network: Any,
+        entry: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
+    ) -> None:
+        name = entry.object.name if entry.object else "No object"
+        layout.label(text=name, icon="OBJECT_DATA", translate=False)
+        layout.label(text=entry.tracker, icon="TRACKER", translate=False)
+
+
+class LIVEBODY_PT_network(LivebodyPanel):
+    bl_label = "Network"
+    bl_order = 60
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, network = self.layout, context.scene.livebody.network
+        layout.operator("livebody.receive", text="Receive From...", icon="IMPORT")
+        if not network.outputs:
+            layout.operator_menu_enum(
+                "livebody.add_output", "protocol", text="Send To", icon="EXPORT"
+            )
+            return
+        row = layout.row()
+        row.template_list(
+            "LIVEBODY_UL_outputs", "", network, "outputs", network, "active_output", rows=3
+        )
+        buttons = row.column(align=True)
+        buttons.operator_menu_enum("livebody.add_output", "protocol", text="", icon="ADD")
+        buttons.operator("livebody.remove_output", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.operator("livebody.save_for_serve", text="", icon="CONSOLE")
+        if output := active_or_none(network.outputs, network.active_output):
+            _draw_output(layout, context, output)
+
+
+class LIVEBODY_PT_record_triggering(LivebodyPanel):
+    bl_label = "Record Triggering"
+    bl_parent_id = "LIVEBODY_PT_network"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        trigger, listener = context.scene.livebody.network.trigger, network_listener_or_none()
+        fields = form(self.layout)
+        for name in ("role", *_TRIGGER_FIELDS.get(trigger.role, ())):
+            fields.prop(trigger, name)
+        if listener and listener.trigger_status:
+            draw_message(self.layout, context, listener.trigger_status)
+        elif trigger.role == TriggerRole.SECONDARY:
+            draw_message(self.layout, context, "Press Start to wait for a primary.")
+
+
+class LIVEBODY_PT_props(LivebodyPanel):
+    bl_label = "Props"
+    bl_parent_id = "LIVEBODY_PT_network"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, network = self.layout, context.scene.livebody.network
+        if not network.props:
+            layout.operator("livebody.add_prop", icon="ADD")
+            return
+        row = layout.row()
+        row.template_list("LIVEBODY_UL_props", "", network, "props", network, "active_prop", rows=2)
+        buttons = row.column(align=True)
+        buttons.operator("livebody.add_prop", text="", icon="ADD")
+        buttons.operator("livebody.remove_prop", text="", icon="REMOVE")
+        if entry := active_or_none(network.props, network.active_prop):
+            form(layout).prop(entry, "object")
+            draw_settings(layout, entry, PropSettings)
+        if names := tracker_names():
+            numbered = ", ".join(f"{number}: {name}" for number, name in enumerate(names, 1))
+            draw_message(layout, context, numbered, "TRACKER")
+        layout.operator("livebody.bake_props", icon="ACTION")
+
+
+def _draw_output(layout: UILayout, context: Context, output: Any) -> None:
+    settings, fields = read_settings(output, OutputSettings), form(layout)
+    fields.prop(output, "host", text="Listen On" if settings.uses_tcp else "Send To")
+    for name in ("port", *output_options(settings.protocol, settings.mode)):
+        if name != "body" or settings.bodies is BodyChoice.ONE:
+            fields.prop(output, name)
+    if settings.protocol is Protocol.LIVEBODY:
+        _draw_pairing_code(layout, context, settings)
+    listener = network_listener_or_none()
+    broadcast = listener.broadcast if listener else None
+    if broadcast is None:
+        draw_message(layout, context, "Sends once you press Start.")
+    elif settings in broadcast.problems:
+        draw_message(layout, context, str(broadcast.problems[settings]), "ERROR")
+    elif settings in broadcast.outputs:
+        status = broadcast.outputs[settings].status
+        draw_message(layout, context, status[0].upper() + status[1:], "LINKED")
+
+
+def _draw_pairing_code(layout: UILayout, context: Context, settings: OutputSettings) -> None:
+    from ..engine.network.pairing import needs_pairing, pairing_code
+
+    if not needs_pairing(settings):
+        return
+    row = layout.box().row()
+    try:
+        row.label(text=pairing_code(), icon="LOCKED", translate=False)
+    except LivebodyError as error:
+        draw_message(row, context, str(error), "ERROR")
+    row.operator("livebody.renew_pairing_code", text="", icon="FILE_REFRESH")
+
+
+CLASSES = (
+    LIVEBODY_UL_outputs,
+    LIVEBODY_UL_props,
+    LIVEBODY_PT_network,
+    LIVEBODY_PT_record_triggering,
+    LIVEBODY_PT_props,
+)

@@ -1,0 +1,96 @@
+"""Objects that follow trackers, live and baked.
+
+A tracker sets an object's own location and rotation, so a parent carries and scales the whole path.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Final
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...engine.baking.curves import channel_curves
+from ...engine.baking.rotation_modes import (
+    channels_from_rotations,
+    continuous_channels,
+    rotation_property,
+)
+from ...engine.body.frames import PropFrame
+from ...engine.maths.timeline import frame_times
+from ...engine.network.props import PropSettings, held_at, track_at, tracker_index_or_none
+from ...engine.takes.take import Take
+from ...sensor.capture import Moment
+from ..baking.keys import assign_action, new_action, write_curves
+from ..live.listener import LiveListener
+from ..live.session import LiveSession, session_or_none
+from ..live.timeline import frames_per_second
+from ..properties.declared import read_settings
+
+_GROUP: Final = "Object Transforms"
+
+
+class PropListener(LiveListener):
+    def __init__(self) -> None:
+        self.names: tuple[str, ...] = ()
+        self._earlier: dict[tuple[int, str], tuple[float, ...]] = {}  # by session_uid and channel
+
+    def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        frames = [moment.frame for moment in moments if isinstance(moment.frame, PropFrame)]
+        if not frames:
+            return
+        frame, self.names = frames[-1], frames[-1].names
+        for prop, settings, index in _followers(scene, frame.names):
+            position, rotation = held_at(settings, frame.positions[index], frame.rotations[index])
+            turned = channels_from_rotations(rotation, prop.rotation_mode)
+            for channel, values in _channels(prop, settings, position, turned):
+                self._earlier.setdefault((prop.session_uid, channel), tuple(getattr(prop, channel)))
+                setattr(prop, channel, values)
+
+    def stopped(self, session: LiveSession, scene: Scene | None) -> None:
+        objects = {each.session_uid: each for each in bpy.data.objects} if self._earlier else {}
+        for (identity, channel), values in self._earlier.items():
+            if identity in objects:
+                setattr(objects[identity], channel, values)
+
+
+def tracker_names() -> tuple[str, ...]:
+    """Of the live session, in the order of their numbers."""
+    session = session_or_none()
+    listeners = session.listeners if session else ()
+    return next((each.names for each in listeners if isinstance(each, PropListener)), ())
+
+
+def bake_props(scene: Scene, take: Take, start_frame: float) -> list[Object]:
+    """Give a new action to each prop whose tracker is in the take, and return those objects."""
+    if not take.props:
+        return []
+    (start, end), fps = take.span, frames_per_second(scene)
+    times = frame_times(end - start, fps)
+    baked = []
+    for prop, settings, index in _followers(scene, tuple(track.name for track in take.props)):
+        positions, rotations = held_at(settings, *track_at(take.props[index], start + times))
+        turned = continuous_channels(rotations, prop.rotation_mode)
+        action = new_action(f"{take.name} {prop.name}")
+        assign_action(prop, action)
+        for channel, values in _channels(prop, settings, positions, turned):
+            curves = channel_curves(channel, _GROUP, start_frame + times * fps, values)
+            write_curves(prop, action, curves)
+        baked.append(prop)
+    return baked
+
+
+def _followers(scene: Scene, names: tuple[str, ...]) -> Iterator[tuple[Object, PropSettings, int]]:
+    """Each prop whose tracker is among `names`, with that tracker's index."""
+    for entry in scene.livebody.network.props:
+        index = tracker_index_or_none(names, entry.tracker)
+        if index is not None and entry.object and not entry.object.library:
+            yield entry.object, read_settings(entry, PropSettings), index
+
+
+def _channels(
+    prop: Object, settings: PropSettings, location: Any, rotation: Any
+) -> Iterator[tuple[str, Any]]:
+    if settings.moves:
+        yield "location", location
+    if settings.turns:
+        yield rotation_property(prop.rotation_mode), rotation
