@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..body.frames import BODY, Bodies, JointRecording
 from ..body.kinect_joints import HandState, JointState, kinect_joints
 from ..errors import InputError
@@ -15,6 +15,11 @@ MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origi
 MAX_REACH_M: Final = 1.7  # from the middle of a body to any of its joints
 MIN_TRUNK_JOINTS: Final = 3
 
+_OFF_THE_FLOOR_M: Final = 0.25
+_FAR_BELOW_THE_VIEW: Final = np.radians(42.0)
+_LEGS: Final = kinect_joints("Knee", "Ankle", "Foot").tolist()
+_ANKLES: Final = kinect_joints("Ankle")
+_CHEST: Final = kinect_joints("SpineShoulder").item()
 _AT_SENSOR_M: Final = 0.01
 _TRUNK: Final = kinect_joints(
     "SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head", "Shoulder", "Hip"
@@ -63,6 +68,23 @@ def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats
         )
     frames = recording.frame_of_row[is_person]
     return replace(recording, bodies=bodies[is_person], frame_of_row=frames), middles[is_person]
+
+
+def drop_legs(bodies: Bodies, rows: Ints | slice) -> None:
+    """In place."""
+    for joint in _LEGS:
+        bodies["positions"][rows, joint] = np.nan
+        bodies["states"][rows, joint] = JointState.NOT_TRACKED.value
+
+
+def drop_folded_legs(bodies: Bodies, world_from_sensor: Floats) -> None:
+    """In place, in world space. Close up, the sensor folds unseen legs up into its view."""
+    ankles_z = bodies["positions"][:, _ANKLES, 2]
+    rows = np.flatnonzero(np.fmin(ankles_z[:, 0], ankles_z[:, 1]) > _OFF_THE_FLOOR_M)
+    if len(rows):
+        under_foot = bodies["positions"][rows, _CHEST] * (1, 1, 0) - world_from_sensor[:3, 3]
+        _, ahead, up = (under_foot @ world_from_sensor[:3, :3]).T
+        drop_legs(bodies, rows[np.arctan2(-up, ahead) > _FAR_BELOW_THE_VIEW])
 
 
 def joined_bodies(parts: list[Bodies]) -> Bodies:

@@ -7,16 +7,15 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.frames import Bodies
-from ..body.kinect_joints import JointState, kinect_joints
 from ..body.poses import Poses
 from ..body.skeleton import INDEX, joints
 from ..maths import quaternions
 from ..maths.vectors import X_AXIS, Z_AXIS
+from .cleaning import drop_legs
 from .settings import BodyMode
 
 HELD_JOINTS: Final = joints("Hips", "UpLeg", "Leg", "Foot", "ToeBase")
 
-_SENSOR_LEGS: Final = kinect_joints("Knee", "Ankle", "Foot")
 _THIGHS: Final = joints("UpLeg")
 _THIGH_FORWARD: Final = quaternions.from_axis_angle(X_AXIS, -np.pi / 2)
 _MAX_WAIST_TWIST: Final = np.radians(40.0)
@@ -27,8 +26,7 @@ def bodies_for(mode: BodyMode, bodies: Bodies) -> Bodies:
     if mode is BodyMode.FULL:
         return bodies
     bodies = bodies.copy()
-    bodies["positions"][:, _SENSOR_LEGS] = np.nan
-    bodies["states"][:, _SENSOR_LEGS] = JointState.NOT_TRACKED.value
+    drop_legs(bodies, slice(None))
     return bodies
 
 

@@ -26,9 +26,10 @@ _ARRIVED: Final = 1e-4
 # Each is an angle and a height at the performers' feet.
 _TOLERATED: Final = {
     Evidence.UPPER_BODY: (math.radians(9.0), 0.15),
-    Evidence.FEET: (math.radians(1.5), 0.015),
+    Evidence.FEET: (math.radians(1.5), 0.028),
     Evidence.PLANE: (math.radians(0.3), 0.008),
 }
+_TOLERATED_WALKING_M: Final = 0.012  # a correction does not show on someone who moves
 _TOO_FAR_TO_GLIDE: Final = (math.radians(6.0), 0.15)
 _SENSOR_MOVED_ANGLE: Final = math.radians(8.0)
 _USUAL_LEAN: Final = math.radians(13.0)
@@ -83,8 +84,11 @@ class LiveFloor:
             self._samples.append(bodies.copy())
             self._next_sample, self._place = time + _SAMPLE_SECONDS, middles[0]
             on_plane = self.found is not None and self.found.evidence is Evidence.PLANE
-            due |= not on_plane and math.dist(self._place, self._fitted_place) > _FIT_AFTER_TRAVEL_M
+            due |= not on_plane and self._has_travelled()
         return due
+
+    def _has_travelled(self) -> bool:
+        return math.dist(self._place, self._fitted_place) > _FIT_AFTER_TRAVEL_M
 
     def _refit(self, time: float) -> bool:
         """True if the floor had to jump."""
@@ -92,7 +96,7 @@ class LiveFloor:
             self._began = time
         age = math.inf if self._began is None else time - self._began
         self._next_fit = time + min(max(age / 2, _FIT_SECONDS[0]), _FIT_SECONDS[1])
-        self._fitted_place = self._place
+        is_walking, self._fitted_place = self._has_travelled(), self._place
         found = self._fit_or_none()
         if found is None:
             return False
@@ -103,6 +107,8 @@ class LiveFloor:
             else difference(found.plane, self._plane, self._foot_place(self._plane))
         )
         tolerated_angle, tolerated_m = _TOLERATED[found.evidence]
+        if is_walking and found.evidence is Evidence.FEET:
+            tolerated_m = _TOLERATED_WALKING_M
         if angle <= tolerated_angle and height_m <= tolerated_m:
             return False
         is_guess = self._plane is not None and found.evidence is Evidence.UPPER_BODY
@@ -124,9 +130,9 @@ class LiveFloor:
             return recent
         if len(self._samples) <= _RECENT_SAMPLES:
             return recent
-        if known is not None and known.evidence is recent.evidence is Evidence.FEET:
+        if known is not None and recent.is_sure:
             angle, _ = difference(known.plane, recent.plane, self._place)
-            if angle > _SENSOR_MOVED_ANGLE and recent.is_sure:
+            if angle > _SENSOR_MOVED_ANGLE or known.evidence is Evidence.UPPER_BODY:
                 del self._samples[:-_RECENT_SAMPLES]
                 return recent
         found = fit_floor_or_none(planes, joined_bodies(self._samples), _USUAL_LEAN)

@@ -19,6 +19,7 @@ _SURE_LIKENESS: Final = 10.0  # no need to wait
 _TRIAL_SECONDS: Final = 6.0
 _TRIAL_LIKENESS: Final = 3.0
 _EARLY_SAMPLES: Final = 12
+_TRIAL_SAMPLE_SECONDS: Final = 0.12
 _SAMPLE_SECONDS: Final = 0.5
 _MAX_SAMPLES: Final = 60
 _MAX_REMEMBERED_IDS: Final = 256
@@ -61,7 +62,8 @@ class Roster:
             track = self._follow((ids[row], ids[:row].count(ids[row])), time, place)
             if time >= track.next_sample or len(track.bone_lengths_m) < _EARLY_SAMPLES:
                 track.bone_lengths_m.append(tracked_bone_lengths_m(bodies[row : row + 1])[0])
-                track.next_sample, measured = time + _SAMPLE_SECONDS, True
+                pause = _TRIAL_SAMPLE_SECONDS if track.is_on_trial else _SAMPLE_SECONDS
+                track.next_sample, measured = time + pause, True
             tracks.append(track)
         undecided = measured or any(track.slot is None for track in tracks)
         changed = self._assign(time, tracks) if undecided else []
