@@ -35,7 +35,7 @@ def load_pykinect() -> Any:
         text = Path(spec.origin).read_text(encoding="latin-1")
         for defect, repair in _REPAIRS.items():
             text = text.replace(defect, repair)
-        module = sys.modules[spec.name] = types.ModuleType(spec.name)
+        module = types.ModuleType(spec.name)
         exec(compile(text, spec.origin, "exec"), module.__dict__)  # noqa: S102 - an import by hand
     except ImportError as error:
         raise SourceError(

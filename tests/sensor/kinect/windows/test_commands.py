@@ -71,7 +71,7 @@ def test_six_people_are_recorded_as_shown_with_their_lean_and_clipped_edges(six_
     ("fault", "unplugged_s", "said"),
     [
         ({"unplug": "1.2-2.7"}, 1.5, "Kinect"),
-        ({"crash": 1.2}, 0, "crashed"),
+        ({"crash": 2}, 0, "crashed"),
         ({"hang": 1.2}, 0, "Kinect"),
     ],
     ids=["unplug", "crash", "hang"],
