@@ -77,10 +77,14 @@ def drop_legs(bodies: Bodies, rows: Ints | slice) -> None:
         bodies["states"][rows, joint] = JointState.NOT_TRACKED.value
 
 
-def drop_folded_legs(bodies: Bodies, world_from_sensor: Floats) -> None:
-    """In place, in world space. Close up, the sensor folds unseen legs up into its view."""
+def drop_invented_legs(bodies: Bodies, world_from_sensor: Floats) -> None:
+    """In place, in world space.
+
+    Close up, the sensor guesses at unseen legs, or folds them into its view and calls them tracked.
+    """
     ankles_z = bodies["positions"][:, _ANKLES, 2]
-    rows = np.flatnonzero(np.fmin(ankles_z[:, 0], ankles_z[:, 1]) > _OFF_THE_FLOOR_M)
+    are_tracked = bodies["states"][:, _ANKLES] == JointState.TRACKED.value
+    rows = np.flatnonzero(~(are_tracked & (ankles_z < _OFF_THE_FLOOR_M)).any(axis=1))
     if len(rows):
         under_foot = bodies["positions"][rows, _CHEST] * (1, 1, 0) - world_from_sensor[:3, 3]
         _, ahead, up = (under_foot @ world_from_sensor[:3, :3]).T

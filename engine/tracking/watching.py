@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..body.frames import Bodies, JointFrame
-from .cleaning import cleaned, drop_folded_legs
+from .cleaning import cleaned, drop_invented_legs
 from .floor.live import LiveFloor
 from .identity.live import Roster
 from .settings import FloorSettings
@@ -37,6 +37,6 @@ class Watcher:
         if rows != list(range(len(bodies))):
             bodies = bodies[rows]
         placement.move(bodies)
-        drop_folded_legs(bodies, placement.world_from_sensor)
+        drop_invented_legs(bodies, placement.world_from_sensor)
         slots = np.array([slot for slot, _ in seats], np.int64)
         return Seen(time, slots, bodies, placement.world_from_sensor, changed, jumped)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.frames import Bodies, JointRecording
-from ..cleaning import cleaned_recording, drop_folded_legs
+from ..cleaning import cleaned_recording, drop_invented_legs
 from ..settings import FloorMode, FloorSettings
 from .fit import fit_floor_or_none
 from .planes import Placement, aligned_to, is_whole, placement_of
@@ -55,7 +55,7 @@ def in_world(
         levelled = settings if is_manual else _levelled(part, settings, offered)
         world_from_sensor = placement_of(levelled)
         Placement(world_from_sensor).move(part.bodies)
-        drop_folded_legs(part.bodies, world_from_sensor)
+        drop_invented_legs(part.bodies, world_from_sensor)
         placements += [world_from_sensor] * len(part.bodies)
     return bodies, placements
 

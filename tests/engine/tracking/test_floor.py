@@ -164,6 +164,8 @@ def test_real_recordings_start_upright_on_the_floor_and_unmirrored(path, quality
     (motion,) = track_recording(recording, DEFAULTS, quality)
     at = motion.poses[:45].positions()
     up = at[:, joints("Head")[0]] - at[:, joints("Foot")].mean(axis=1)
-    assert np.degrees(angle_between(up, Z_AXIS)).max() < 12
+    trunk = at[:, joints("Head")[0]] - at[:, joints("Hips")[0]]
+    assert np.median(np.degrees(angle_between(up, Z_AXIS))) < 10
+    assert np.degrees(angle_between(trunk, Z_AXIS)).max() < 15  # one begins bent over the PC
     assert np.abs(at[:, joints("ToeBase"), 2].min(axis=1) - 0.02).max() < 0.03
     assert (at[:, joints("LeftArm"), 0] > at[:, joints("RightArm"), 0]).all()
