@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from ..engine.errors import LivebodyError
 from ..engine.exports.presets.catalogue import find_preset
 from ..engine.exports.settings import ExportSettings
 from ..engine.exports.targets import Target
@@ -25,9 +24,8 @@ def convert(job: Plain, progress: Progress = no_progress) -> Plain:
     """
     outcome = Outcome()
     try:
-        _convert(job, outcome, progress)
-    except LivebodyError as error:
-        outcome.errors.append(str(error))
+        with outcome.noting_errors():
+            _convert(job, outcome, progress)
     except MemoryError:
         outcome.errors.append("Out of memory. Trim the take, or use fewer --jobs.")
     written = list(map(str, outcome.written))
@@ -52,8 +50,6 @@ def _convert(job: Plain, outcome: Outcome, progress: Progress) -> None:
     export_motions(solve_take(take, tracking, Quality(options.quality), progress), target, outcome)
     if outcome.left_to_blender:
         with blender_with_addon(f"{target.format.label} export"):
-            from ..scene.exports.rigged import export_skeleton
+            from ..scene.exports.rigged import export_skeletons
 
-            for motion, own_target in outcome.left_to_blender:
-                export_skeleton(motion, own_target)
-                outcome.written.append(own_target.path)
+            export_skeletons(*outcome.left_to_blender.pop(), outcome)

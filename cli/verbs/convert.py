@@ -15,6 +15,7 @@ from ...engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET, find_p
 from ...engine.exports.settings import ExportSettings, Format, format_of
 from ...engine.exports.targets import free_path, path_key
 from ...engine.tracking.settings import Quality, TrackingSettings
+from ...sensor.children.command import child_command
 from ..batch import Plain, core_count, run_in_workers
 from ..conversion import convert
 from ..main import FAILED
@@ -23,7 +24,6 @@ from ..options import add_setting_options, positive_number, settings_from_option
 
 _EXTENSIONS: Final = [str(known) for known in Format]
 _NOT_FOR_WORKERS: Final = ("inputs", "run", "parser")
-_WORKER: Final = (sys.executable, "-c", "import livebody.cli.conversion as c; c.main(())")
 _CRASHED: Final[Plain] = {
     "written": [],
     "warnings": [],
@@ -113,7 +113,7 @@ def _answers(jobs: list[Plain], at_once: float | None, made: Format) -> Iterator
     workers = min(len(jobs), int(at_once or core_count()))
     # Inside Blender itself, a child process is a plain Python that has no bpy.
     if workers > 1 and not (made.needs_blender and "_bpy" in sys.builtin_module_names):
-        for index, answer in run_in_workers(_WORKER, jobs, workers):
+        for index, answer in run_in_workers(child_command("cli.conversion"), jobs, workers):
             yield index, answer or _CRASHED
         return
     for index, job in enumerate(jobs):

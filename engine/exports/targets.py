@@ -19,6 +19,7 @@ class Target:
     preset: Preset
     settings: ExportSettings
     reserved: frozenset[str] = frozenset()  # `path_key`s that further people must not take
+    with_character: bool = False  # for FBX and glTF: the user's character, not the preset's figure
 
     def __post_init__(self) -> None:
         self.preset.check(self.format, self.settings)

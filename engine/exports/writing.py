@@ -1,12 +1,13 @@
 """A take or its motions to files of any format, as far as that goes without Blender."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
 from ..body.motion import Motion
-from ..errors import OutputError
+from ..errors import CancelledError, LivebodyError, OutputError
 from ..progress import Progress, no_progress, progress_between
 from ..recordings.joint_csv import write_joint_csv
 from ..settings.storage import settings_to_plain
@@ -28,7 +29,17 @@ class Outcome:
     written: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    left_to_blender: list[tuple[Motion, Target]] = field(default_factory=list)
+    left_to_blender: list[tuple[Sequence[Motion], Target]] = field(default_factory=list)
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        """So that one export that fails does not stop the others."""
+        try:
+            yield
+        except CancelledError:
+            raise
+        except LivebodyError as error:
+            self.errors.append(str(error))
 
 
 def export_raw_take(
@@ -52,12 +63,12 @@ def export_motions(
     motions: Sequence[Motion], first: Target, outcome: Outcome, progress: Progress = no_progress
 ) -> None:
     """One file for each person."""
+    if first.format.needs_blender:
+        outcome.left_to_blender.append((motions, first))
+        return
     for index, motion in enumerate(motions):
         target = first.for_person(index + 1)
         part = progress_between(progress, index / len(motions), (index + 1) / len(motions))
-        if target.format.needs_blender:
-            outcome.left_to_blender.append((motion, target))
-            continue
         if target.format is Format.BVH:
             outcome.warnings += export_bvh(
                 motion, target.path, target.preset, target.settings, part

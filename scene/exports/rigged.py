@@ -1,7 +1,7 @@
 """FBX and glTF, through Blender's exporters."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from ...engine.exports.rigged.gltf import finish_gltf
 from ...engine.exports.rigged.performance import Performance, performance_of_figure
 from ...engine.exports.settings import Format
 from ...engine.exports.targets import Target
+from ...engine.exports.writing import Outcome
 from ...engine.files import writing
 from ..files import quiet
 from .armature import add_stick_figure, build_armature, key_performance
@@ -29,8 +30,15 @@ from .workshop import workshop
 AddMeshes = Callable[[Object, list[str], Floats], dict[Object, str]]
 
 
+def export_skeletons(motions: Sequence[Motion], first: Target, outcome: Outcome) -> None:
+    """The preset's figure, in one file for each person."""
+    for place, motion in enumerate(motions, 1):
+        target = first.for_person(place)
+        export_skeleton(motion, target)
+        outcome.written.append(target.path)
+
+
 def export_skeleton(motion: Motion, target: Target) -> None:
-    """The preset's figure."""
     performance = performance_of_figure(pose_figure(motion, target.preset, target.settings))
     with workshop(target.settings.fps) as scene:
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Final
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 _KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "images", "scenes")
 
@@ -28,6 +28,14 @@ def workshop(fps: float) -> Iterator[Scene]:
         if window:
             window.scene, window.view_layer = user_scene, user_layer
         bpy.data.batch_remove(list(_data_blocks() - before))
+
+
+def copy_into(scene: Scene, original: Object) -> Object:
+    """A copy that shares the original's data, and is evaluated even if that is hidden."""
+    copy = original.copy()
+    copy.hide_viewport = False
+    scene.collection.objects.link(copy)
+    return copy
 
 
 def _data_blocks() -> set[bpy.types.ID]:

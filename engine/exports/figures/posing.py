@@ -63,15 +63,15 @@ def pose_figure(
         hips[:, :2] = 0.0
     respect_locks(figure, local)
     prefix = preset.prefix if settings.prefix else ""
-    prefix = f"{namespace_of(motion)}:" if settings.namespace else prefix
+    prefix = f"{namespace_of(motion.name, motion.number)}:" if settings.namespace else prefix
     return FigureMotion(figure, tuple(prefix + bone.name for bone in figure.bones), hips, local)
 
 
-def namespace_of(motion: Motion) -> str:
+def namespace_of(performer: str, number: int = 1) -> str:
     """The performer's name in the letters that every program takes."""
-    letters = unicodedata.normalize("NFKD", motion.name).encode("ascii", "ignore").decode()
+    letters = unicodedata.normalize("NFKD", performer).encode("ascii", "ignore").decode()
     name = re.sub(r"[^A-Za-z0-9]+", "_", letters).strip("_")[:MAX_NAMESPACE_LETTERS]
-    return name if name[:1].isalpha() else f"Performer{name or motion.number}"
+    return name if name[:1].isalpha() else f"Performer{name or number}"
 
 
 def _posed(figure: Figure, aligned: Floats, poses: Poses) -> tuple[Floats, Floats]:
