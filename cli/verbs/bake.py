@@ -1,0 +1,76 @@
+"""Put a recording, take or animation file onto a character.
+
+In a .blend the action is assigned and starts on frame 1. With several people, the character takes
+the one seen longest, unless --binding-follow says otherwise.
+"""
+
+import argparse
+from pathlib import Path
+from typing import Final
+
+from ...engine.baking.settings import BakeSettings
+from ...engine.body.motion import Motion
+from ...engine.errors import OutputError
+from ...engine.pipeline import solve_take, take_settings
+from ...engine.retarget.transfer.settings import CharacterSettings
+from ...engine.tracking.settings import Quality, TrackingSettings
+from ..blender import blender_with_addon
+from ..messages import load_take_aloud
+from ..options import add_setting_options, positive_number, settings_from_options
+
+_DEFAULT_FPS: Final = 30
+_OUTPUT_SUFFIXES: Final = (".blend", ".fbx", ".glb")
+_CLIP_SUFFIXES: Final = (".fbx", ".glb", ".gltf")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", metavar="INPUT", type=Path, help="a recording, take, BVH, FBX or glTF file")
+    add("--rig", metavar="FILE", required=True, type=Path, help=".blend, .fbx, .glb, .gltf or .vrm")
+    add("-o", "--output", metavar="OUT", required=True, type=Path, help=", ".join(_OUTPUT_SUFFIXES))
+    add("--armature", metavar="NAME", help="which one to drive (default: the one with the mesh)")
+    add("--mapping", metavar="FILE", type=Path, help="a mapping that was saved in Blender")
+    add(
+        "--fps",
+        metavar="N",
+        type=positive_number,
+        default=_DEFAULT_FPS,
+        help=f"the scene's frame rate (default: {_DEFAULT_FPS})",
+    )
+    add_setting_options(parser, BakeSettings, "bake options", leave_out=("tracking",))
+    add_setting_options(parser, CharacterSettings, "character settings (a .blend's own by default)")
+    add_setting_options(parser, TrackingSettings, "tracking settings (a take's own by default)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output: Path = arguments.output
+    if output.suffix.lower() not in _OUTPUT_SUFFIXES:
+        raise OutputError(f"{output.name} must end in one of {', '.join(_OUTPUT_SUFFIXES)}.")
+    inputs = (arguments.input, arguments.rig)
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise OutputError(f"{output} is an input. Choose another output, so that it is kept.")
+    settings = settings_from_options(BakeSettings(), arguments)
+    is_clip = arguments.input.suffix.lower() in _CLIP_SUFFIXES
+    motions = [] if is_clip else _solved(arguments, settings.quality)
+    with blender_with_addon("Baking"):
+        from ...scene.baking import character_file
+        from ...scene.files import quiet
+
+        with quiet():
+            if is_clip:
+                from ...scene.clips.files import motion_from_file
+
+                motions = [motion_from_file(arguments.input)]
+            armature = character_file.open_for_baking(
+                arguments.rig, arguments.armature, arguments.mapping, arguments.fps
+            )
+            character_file.change_settings(
+                armature, lambda stored: settings_from_options(stored, arguments)
+            )
+            character_file.bake_and_save(armature, motions, settings, arguments.input.stem, output)
+    print(output)
+
+
+def _solved(arguments: argparse.Namespace, quality: Quality) -> list[Motion]:
+    take = load_take_aloud(arguments.input)
+    return solve_take(take, settings_from_options(take_settings(take), arguments), quality)

@@ -1,0 +1,1 @@
+"""From pose channels over time to the curves of an action."""

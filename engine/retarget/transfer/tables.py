@@ -1,0 +1,77 @@
+"""The tables by which a rig follows the skeleton, and several rigs' tables side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...arrays import Floats
+from ...maths import quaternions
+from .legs import Legs
+
+_Table = TypeVar("_Table")
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """All in figure space. `stacked` adds a leading axis of characters to each.
+
+    *Rows* are the rotations that are worked out, *channels* the bones and objects that get keys,
+    *movers* those channels whose location changes, and *levers* the rows that move them.
+    """
+
+    legs: Legs
+    offsets: Floats  # (joints, 4) posture, within each joint's parent
+    tilt_kept: Floats  # (joints, 4) factors that take tilt from the hips
+    squash: Floats  # (3, 3) undoes an uneven object scale, keeping heights
+    segment_axes: Floats  # (twists, 3) in the T-pose
+    hinges: Floats  # (limbs, 3) the axis that an IK elbow or knee is locked to, or zero
+    travel: Floats  # () 1, or 0 with hip movement off
+
+    blends: Floats  # (rows, sources)
+    half_twists: Floats  # (rows, twists)
+    turns: Floats  # (rows, 4) from the neutral pose to the T-pose
+    twisted_turns: Floats  # (rows, 4) the twist axis times `turns`
+
+    own_rows: Floats  # (channels, rows)
+    parent_rows: Floats  # (channels, rows) the blend that turns each channel's own axes
+    to_channel: Floats  # (channels, 4, 4) from a turn within the parent to the rotation channel
+
+    lever_rows: Floats  # (levers, rows)
+    levers: Floats  # (movers, 3, levers, 3, 3) from the levers' matrices to each move
+    moves_by_travel: Floats  # (movers, 3, 3)
+    mover_rows: Floats  # (movers, rows) the blend that turns each mover's location axes
+    to_location: Floats  # (channels, 3, movers, 3)
+    locations: Floats  # (channels, 3) what the moves are added to
+
+    @cached_property
+    def has_offsets(self) -> bool:
+        return not np.allclose(self.offsets, quaternions.IDENTITY)
+
+    @cached_property
+    def has_hip_tilt(self) -> bool:
+        return bool((self.tilt_kept != 1).any())
+
+    @cached_property
+    def has_squash(self) -> bool:
+        return not np.allclose(self.squash, np.eye(3), atol=1e-4)
+
+    @cached_property
+    def has_hinges(self) -> bool:
+        return bool(self.hinges.any())
+
+
+def stacked(tables: Sequence[_Table]) -> _Table:
+    """One table for several characters. Smaller rigs are padded with rows that do nothing."""
+    first: Any = tables[0]
+    if is_dataclass(first):
+        members = ([getattr(table, each.name) for table in tables] for each in fields(first))
+        return type(tables[0])(*map(stacked, members))
+    arrays = [np.asarray(table) for table in tables]
+    shape = [max(sizes) for sizes in zip(*(array.shape for array in arrays), strict=True)]
+    stack: Any = np.zeros((len(arrays), *shape))
+    for place, array in enumerate(arrays):
+        stack[(place, *map(slice, array.shape))] = array
+    return stack

@@ -1,0 +1,1 @@
+"""Writing motion into actions."""

@@ -1,0 +1,141 @@
+"""Baking one motion onto one armature."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from bpy.types import Action, Object, Scene
+
+from ...engine.arrays import Floats
+from ...engine.baking.sampling import key_times, sample_motion
+from ...engine.baking.settings import BakeSettings, Destination
+from ...engine.body.motion import Motion
+from ...engine.errors import RigError
+from ...engine.retarget.transfer.apply import ChannelValues
+from ...engine.retarget.transfer.fallback import stands_untracked
+from ...engine.retarget.transfer.settings import Fallback, PartSwitches
+from ..live.timeline import frames_per_second
+from ..properties.characters import bone_settings
+from ..puppets.anchors import anchored_values
+from ..puppets.idle import make_fader
+from ..puppets.live import puppeteer_or_none
+from ..puppets.puppet import Puppet, make_puppet, study_armature
+from .curves import curves_by_object
+from .destinations import check_destination, open_action, push_down, repeat
+from .keys import write_curves
+
+_DEFAULTS = BakeSettings()
+
+
+def bake_motion(
+    scene: Scene,
+    armature: Object,
+    motion: Motion,
+    settings: BakeSettings = _DEFAULTS,
+    *,
+    name: str = "Take",
+    start_frame: float | None = None,
+) -> Action:
+    """Key the armature by its own settings, and return the action that has the keys."""
+    start = default_start_frame(scene, settings) if start_frame is None else start_frame
+    puppet = prepare_puppet(scene, armature, motion, settings, start)
+    return bake_puppet(scene, armature, puppet, motion, settings, name, start)
+
+
+def default_start_frame(scene: Scene, settings: BakeSettings) -> int:
+    is_new = settings.destination == Destination.NEW_ACTION
+    return scene.frame_start if is_new else scene.frame_current
+
+
+def prepare_puppet(
+    scene: Scene, armature: Object, motion: Motion, settings: BakeSettings, start_frame: float
+) -> Puppet:
+    """All that can go wrong with a rig goes wrong here, before anything is changed."""
+    if puppeteer := puppeteer_or_none():
+        puppeteer.put_back(scene)
+    # A root that is animated stands wherever it is when the new keys begin.
+    is_animated = armature.animation_data is not None and armature.animation_data.action is not None
+    with _playhead_kept(scene):
+        if is_animated and start_frame != scene.frame_current:
+            _go_to(scene, start_frame)
+        study = study_armature(armature)
+    puppet = make_puppet(armature, study, upper_body_only=stands_untracked(motion.poses))
+    if not puppet.owners:
+        raise RigError(f"Every part of {armature.name} is switched off. Switch some on.")
+    for keyed in {owner.object_or_none(armature) for owner in puppet.owners}:
+        check_destination(keyed, settings.destination)
+    return puppet
+
+
+def bake_puppet(
+    scene: Scene,
+    armature: Object,
+    puppet: Puppet,
+    motion: Motion,
+    settings: BakeSettings,
+    name: str,
+    start_frame: float,
+) -> Action:
+    fps = frames_per_second(scene)
+    times = key_times(motion.seconds, fps, settings)
+    frames = np.round(start_frame + (times - times[0]) * fps, 4)
+    follows_anyway = puppet.settings.fallback.mode == Fallback.GUESS
+    fader = None if follows_anyway else make_fader(scene, armature, puppet)
+    values = sample_motion(puppet.plan, motion, times, settings, fader)
+
+    joins = settings.destination == Destination.CURRENT_ACTION
+    span = float(frames[0]), float(frames[-1])
+    layered = puppet.settings.parts != PartSwitches() or not all(
+        bone.enabled for bone in bone_settings(armature).values()
+    )
+    by_object = curves_by_object(armature, puppet, frames, values, settings, joins_current=joins)
+    actions, written = {}, []
+    for keyed, curves in by_object.items():
+        own_name = name if keyed == armature else f"{name} {keyed.name}"
+        actions[keyed] = open_action(keyed, own_name, settings.destination, curves, layered=layered)
+        written += write_curves(keyed, actions[keyed], curves, span)
+    if armature.data.pose_position != "POSE":
+        armature.data.pose_position = "POSE"
+
+    anchored = [n for n, channel in enumerate(puppet.plan.channels) if channel.anchor is not None]
+    if anchored:
+        values = _with_anchors(scene, armature, puppet, frames, values)
+        for keyed, curves in curves_by_object(
+            armature, puppet, frames, values, settings, joins_current=joins, only=anchored
+        ).items():
+            write_curves(keyed, actions[keyed], curves, span)
+    if settings.loop and not joins:
+        repeat(written)
+    for keyed in actions:
+        if settings.destination == Destination.NLA_STRIP:
+            has_others = any(not track.mute for track in keyed.animation_data.nla_tracks)
+            push_down(keyed).extrapolation = "NOTHING" if has_others else "HOLD"
+        keyed.update_tag(refresh={"TIME"})
+    return actions.get(armature) or next(iter(actions.values()))
+
+
+def _with_anchors(
+    scene: Scene, armature: Object, puppet: Puppet, frames: Floats, values: ChannelValues
+) -> ChannelValues:
+    with _playhead_kept(scene):
+        for place, frame in enumerate(frames.tolist()):
+            _go_to(scene, frame)
+            settled = anchored_values(armature, puppet, values[place])
+            values.rotations[place], values.locations[place] = settled.rotations, settled.locations
+    return values
+
+
+def _go_to(scene: Scene, frame: float) -> None:
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+@contextmanager
+def _playhead_kept(scene: Scene) -> Iterator[None]:
+    before = scene.frame_current_final
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        if scene.frame_current_final != before:
+            scene.frame_set(frame, subframe=subframe)

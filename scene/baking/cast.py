@@ -1,0 +1,101 @@
+"""Baking a take's people onto the cast, and keying the live pose."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Action, Object, Scene
+
+from ...engine.baking.sampling import baked_span, key_times
+from ...engine.baking.settings import BakeSettings, Destination
+from ...engine.body.motion import Motion
+from ...engine.errors import InputError
+from ...engine.retarget.transfer.binding import bind_motions
+from ...engine.takes.take import Take
+from ..live.timeline import frames_per_second, timeline_frame_or_none
+from ..network.props import bake_props
+from ..properties.characters import character_settings
+from ..puppets.cast import cast_armatures
+from ..puppets.casting import cast_somebody
+from ..puppets.live import puppeteer_or_none
+from ..takes.sound import place_soundtrack
+from .bake import bake_puppet, default_start_frame, prepare_puppet
+from .curves import curves_by_object
+from .destinations import check_destination, open_action
+from .keys import write_curves
+
+
+def bake_take(
+    scene: Scene, take: Take, motions: Sequence[Motion], settings: BakeSettings
+) -> list[Action]:
+    """Each person onto their own character, with the take's props and sound."""
+    cast_somebody(scene)
+    armatures = cast_armatures(scene)
+    bindings = [character_settings(armature).binding for armature in armatures]
+    bound = zip(armatures, bind_motions(bindings, motions), strict=True)
+    pairs = [(armature, motion) for armature, motion in bound if motion]
+    if not pairs:
+        people = ", ".join(f"{each.number} {each.name}".strip() for each in motions)
+        raise InputError(
+            f"No character follows anybody in {take.name}, which has: {people}. "
+            "Change Follows in the Characters panel."
+        )
+    fps = frames_per_second(scene)
+    skipped, end = baked_span(pairs[0][1].seconds, fps, settings)
+    span = take.span[0] + skipped, take.span[0] + end
+    start: float = default_start_frame(scene, settings)
+    if (acted_at := timeline_frame_or_none(scene, take)) is not None:
+        start = round(acted_at + span[0] * fps)
+    actions = bake_pairs(scene, pairs, settings, take.name, start)
+    bake_props(scene, take, start - skipped * fps)
+    place_soundtrack(scene, take, start, span)
+    return actions
+
+
+def bake_pairs(
+    scene: Scene,
+    pairs: Sequence[tuple[Object, Motion]],
+    settings: BakeSettings,
+    name: str,
+    start_frame: float,
+) -> list[Action]:
+    """All or none: every rig is studied before the first is keyed. The scene grows to fit."""
+    fps = frames_per_second(scene)
+    seconds = max(float(np.ptp(key_times(motion.seconds, fps, settings))) for _, motion in pairs)
+    puppets = [prepare_puppet(scene, *pair, settings, start_frame) for pair in pairs]
+    actions = [
+        bake_puppet(
+            scene,
+            armature,
+            puppet,
+            motion,
+            settings,
+            name if len(pairs) == 1 else f"{name} {armature.name}",
+            start_frame,
+        )
+        for (armature, motion), puppet in zip(pairs, puppets, strict=True)
+    ]
+    scene.frame_end = max(scene.frame_end, round(start_frame + seconds * fps))
+    return actions
+
+
+def key_live_pose(scene: Scene) -> int:
+    """Key what each character shows now, at the playhead. Returns how many were keyed."""
+    puppeteer = puppeteer_or_none()
+    characters = puppeteer.characters if puppeteer else {}
+    frames, count = np.array([float(scene.frame_current)]), 0
+    for armature in cast_armatures(scene):
+        character = characters.get(armature.session_uid)
+        if character is None or character.shown is None:
+            continue
+        values, count = character.shown[None], count + 1
+        for keyed, curves in curves_by_object(
+            armature, character.puppet, frames, values, BakeSettings(), joins_current=True
+        ).items():
+            check_destination(keyed, Destination.CURRENT_ACTION)
+            name = f"{keyed.name} Poses"
+            action = open_action(keyed, name, Destination.CURRENT_ACTION, curves, layered=False)
+            write_curves(keyed, action, curves)
+        character.note_keyed()
+    if not count:
+        raise InputError("No character is following anybody. Press Start and step into view.")
+    return count

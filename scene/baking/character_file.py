@@ -1,0 +1,69 @@
+"""Baking from one file to another, as the command does."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Final
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...engine.baking.settings import BakeSettings
+from ...engine.body.motion import Motion
+from ...engine.errors import InputError
+from ...engine.retarget.transfer.binding import bind_motions
+from ...engine.retarget.transfer.settings import CharacterSettings
+from ..files import save_blend_copy
+from ..properties.characters import character_settings
+from ..properties.declared import write_settings
+from ..rigs.loading import open_character
+from .cast import bake_pairs
+
+_FPS_RANGE: Final = (1, 1000)
+
+
+def open_for_baking(
+    path: Path, armature_name: str | None, mapping: Path | None, fps: float
+) -> Object:
+    """Replace the open file with the character's, set to start on frame 1 at this rate."""
+    if not _FPS_RANGE[0] <= fps <= _FPS_RANGE[1]:
+        raise InputError("The frame rate must be from {} to {}.".format(*_FPS_RANGE))
+    armature = open_character(path, armature_name)
+    if path.suffix.lower() != ".blend":
+        # An importer leaves the pose of some clip, which is not how the user has placed anything.
+        if armature.animation_data and (clip := armature.animation_data.action):
+            clip.use_fake_user, armature.animation_data.action = True, None
+        for bone in armature.pose.bones:
+            bone.matrix_basis = Matrix()
+    if mapping is not None:
+        from ..rigs.bone_map import load_mapping
+
+        load_mapping(armature, mapping)
+    scene = bpy.context.scene
+    scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
+    scene.frame_start = scene.frame_current = scene.frame_end = 1
+    scene.use_preview_range = False
+    return armature
+
+
+def change_settings(
+    armature: Object, changed: Callable[[CharacterSettings], CharacterSettings]
+) -> None:
+    stored = character_settings(armature)
+    if (settings := changed(stored)) != stored:
+        write_settings(armature.livebody.character, settings)
+
+
+def bake_and_save(
+    armature: Object, motions: Sequence[Motion], settings: BakeSettings, name: str, output: Path
+) -> None:
+    scene = bpy.context.scene
+    (motion,) = bind_motions([character_settings(armature).binding], motions)
+    if motion is None:
+        raise InputError(
+            f"The person whom {armature.name} follows is not in {name}. "
+            "Choose another with --binding-follow."
+        )
+    bake_pairs(scene, [(armature, motion)], settings, name, scene.frame_start)
+    scene.frame_set(scene.frame_start)
+    save_blend_copy(output)

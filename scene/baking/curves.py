@@ -1,0 +1,79 @@
+"""A puppet's channel values over time, as the curves of each object that gets keys."""
+
+from collections.abc import Callable, Iterable
+from typing import Final
+
+import numpy as np
+from bpy.types import Object
+
+from ...engine.arrays import Floats
+from ...engine.baking.curves import Curve, channel_curves
+from ...engine.baking.rotation_modes import (
+    AXIS_ANGLE,
+    QUATERNION,
+    carrying_on_from,
+    continuous_channels,
+    rotation_property,
+)
+from ...engine.baking.settings import BakeSettings
+from ...engine.retarget.transfer.apply import ChannelValues
+from ..puppets.puppet import Puppet
+from .keys import played_fcurves
+
+_OBJECT_GROUP: Final = "Object Transforms"
+# How far a bone can turn, at most, for each unit by which its channels are off.
+_TURN_PER_ERROR: Final = {QUATERNION: 2.0, AXIS_ANGLE: 2.0}
+_EULER_TURN_PER_ERROR: Final = np.sqrt(3)
+
+
+def curves_by_object(
+    armature: Object,
+    puppet: Puppet,
+    frames: Floats,
+    values: ChannelValues,
+    settings: BakeSettings,
+    *,
+    joins_current: bool,
+    only: Iterable[int] | None = None,
+) -> dict[Object, list[Curve]]:
+    """With `joins_current`, rotations carry on from the assigned actions' with no spin."""
+    places = range(len(puppet.owners)) if only is None else list(only)
+    turns: dict[int, Floats] = {}
+    for mode in {puppet.owners[place].rotation_mode for place in places}:
+        alike = [place for place in places if puppet.owners[place].rotation_mode == mode]
+        channels = continuous_channels(values.rotations[:, alike], mode)
+        turns |= zip(alike, channels.swapaxes(0, 1), strict=True)
+
+    curves: dict[Object, list[Curve]] = {}
+    earlier: dict[Object, Callable[[str, int], Floats | None]] = {}
+    for place in places:
+        channel, owner = puppet.plan.channels[place], puppet.owners[place]
+        keyed, mode = owner.object_or_none(armature), owner.rotation_mode
+        group = owner.name if owner.is_bone else _OBJECT_GROUP
+        own = curves.setdefault(keyed, [])
+        if channel.moves:
+            unit_m = np.abs(puppet.study.linkage.nodes.location_axes[channel.node]).sum(0).max()
+            tolerance = settings.thin * settings.distance_tolerance / unit_m
+            locations = values.locations[:, place]
+            own += channel_curves(owner.data_path("location"), group, frames, locations, tolerance)
+        if channel.turns:
+            path, channels = owner.data_path(rotation_property(mode)), turns[place]
+            if joins_current:
+                if keyed not in earlier:
+                    earlier[keyed] = _values_at(keyed, float(frames[0]))
+                if (before := earlier[keyed](path, channels.shape[1])) is not None:
+                    channels = carrying_on_from(before, channels, mode)
+            per_error = _TURN_PER_ERROR.get(mode, _EULER_TURN_PER_ERROR)
+            tolerance = settings.thin * settings.angle_tolerance / per_error
+            own += channel_curves(path, group, frames, channels, tolerance)
+    return curves
+
+
+def _values_at(keyed: Object, frame: float) -> Callable[[str, int], Floats | None]:
+    fcurves = {(each.data_path, each.array_index): each for each in played_fcurves(keyed)}
+
+    def values_or_none(path: str, count: int) -> Floats | None:
+        found = [fcurves.get((path, index)) for index in range(count)]
+        return np.array([each.evaluate(frame) for each in found]) if all(found) else None
+
+    return values_or_none

@@ -1,0 +1,86 @@
+"""Where baked curves go: a new action, the current one, or an NLA strip."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from ...engine.baking.curves import Curve
+from ...engine.baking.settings import Destination
+from ...engine.errors import RigError
+from .keys import assign_action, curve_holder, new_action, played_fcurves, slot_for
+
+
+def check_destination(keyed: Object, destination: Destination) -> None:
+    action = keyed.animation_data and keyed.animation_data.action
+    if destination == Destination.CURRENT_ACTION and action and action.library:
+        raise RigError(
+            f"The action {action.name} is linked from another file and cannot take keys. "
+            "Bake into a new action or an NLA strip."
+        )
+
+
+def open_action(
+    keyed: Object, name: str, destination: Destination, curves: list[Curve], *, layered: bool
+) -> Action:
+    """Assign the action that is to get `curves`.
+
+    If the bake is `layered`, a new action starts with the rest of the old one's animation.
+    """
+    animation = keyed.animation_data or keyed.animation_data_create()
+    old = animation.action
+    if destination == Destination.CURRENT_ACTION and old:
+        if not animation.use_tweak_mode:
+            assign_action(keyed, old)
+        return old
+    if destination == Destination.NLA_STRIP:
+        animation.use_tweak_mode = False
+        if played_fcurves(keyed):
+            # The assigned action plays on top of every strip, and would hide the new one.
+            push_down(keyed)
+    elif layered and played_fcurves(keyed):
+        return _copy_without(keyed, old, name, curves)
+    action = new_action(name)
+    assign_action(keyed, action)
+    return action
+
+
+def push_down(keyed: Object) -> Any:
+    """Move the assigned action to a strip on a new top track, and return the strip."""
+    animation = keyed.animation_data
+    action = animation.action
+    slot = slot_for(keyed, action)
+    track = animation.nla_tracks.new()
+    track.name = action.name
+    strip = track.strips.new(action.name, int(action.frame_range[0]), action)
+    strip.frame_start_ui = action.frame_range[0]
+    if slot:
+        strip.action_slot = slot
+    strip.blend_type, strip.extrapolation = animation.action_blend_type, "HOLD"
+    animation.action, animation.use_nla = None, True
+    return strip
+
+
+def _copy_without(keyed: Object, old: Action, name: str, curves: list[Curve]) -> Action:
+    slot = slot_for(keyed, old)
+    action = old.copy()
+    action.name, action.use_fake_user, action.use_frame_range = name, True, False
+    if slot:
+        own = action.slots[slot.identifier]
+        for other in [each for each in action.slots if each != own]:
+            action.slots.remove(other)
+        own.name_display = keyed.name
+    assign_action(keyed, action)
+    replaced, holder = {curve.data_path for curve in curves}, curve_holder(keyed, action)
+    for fcurve in [each for each in holder.fcurves if each.data_path in replaced]:
+        holder.fcurves.remove(fcurve)
+    return action
+
+
+def repeat(fcurves: list[bpy.types.FCurve]) -> None:
+    """Locations carry on from where the last cycle ended, so that a walk keeps walking."""
+    for fcurve in fcurves:
+        if len(fcurve.keyframe_points) > 1:
+            cycles = fcurve.modifiers.new("CYCLES")
+            if fcurve.data_path.endswith("location"):
+                cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"

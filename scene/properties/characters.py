@@ -1,0 +1,108 @@
+"""The scene's cast, and how each armature follows its performer."""
+
+from typing import Any, Final
+
+import bpy
+from bpy import props
+from bpy.types import Object, PropertyGroup
+
+from ...engine.retarget.transfer.settings import BoneSettings, CharacterSettings
+from .declared import read_settings, with_settings
+
+_OVERRIDABLE: Final = {"LIBRARY_OVERRIDABLE"}
+
+
+class Edits:
+    """Counts changes to any character's settings, so that a live tick need not read them all."""
+
+    count = 0
+
+
+def note_edit(_properties: Any = None, _context: Any = None) -> None:
+    Edits.count += 1
+
+
+def is_armature(_properties: Any, candidate: Object) -> bool:
+    return candidate.type == "ARMATURE"
+
+
+@with_settings(BoneSettings, note_edit)
+class LivebodyBone(PropertyGroup):
+    name: props.StringProperty(
+        name="Bone", description="The bone that these settings are for", update=note_edit
+    )
+
+
+@with_settings(CharacterSettings, note_edit)
+class LivebodyCharacter(PropertyGroup):
+    idle_action: props.PointerProperty(
+        type=bpy.types.Action,
+        name="Idle Action",
+        description="The action that lost limbs blend to, played in a loop",
+        update=note_edit,
+        override=_OVERRIDABLE,
+    )
+    reference_pose: props.StringProperty(
+        name="Reference Pose",
+        description="The pose that was taken as this character's T-pose; empty to infer one",
+        update=note_edit,
+        override=_OVERRIDABLE,
+    )
+    bones: props.CollectionProperty(type=LivebodyBone, override={*_OVERRIDABLE, "USE_INSERTION"})
+    active_bone: props.IntProperty(
+        name="Bone", description="The bone whose settings are shown", override=_OVERRIDABLE
+    )
+
+
+class LivebodyCastMember(PropertyGroup):
+    armature: props.PointerProperty(
+        type=Object,
+        name="Armature",
+        description="The armature of this character",
+        poll=is_armature,
+        update=note_edit,
+    )
+
+
+def _picked(cast: Any, _context: Any) -> None:
+    """The picker is a way in, not a place: what it is given moves to the list."""
+    if armature := cast.picker:
+        cast.picker = None
+        if not cast.members:
+            cast.members.add()
+        cast.active = min(cast.active, len(cast.members) - 1)
+        cast.members[cast.active].armature = armature
+
+
+class LivebodyCast(PropertyGroup):
+    members: props.CollectionProperty(type=LivebodyCastMember)
+    active: props.IntProperty(
+        name="Character", description="The character whose settings are shown", min=0
+    )
+    picker: props.PointerProperty(
+        type=Object,
+        name="Character",
+        description="The armature to drive",
+        poll=is_armature,
+        update=_picked,
+    )
+
+
+def character_or_none(armature: Object) -> Any:
+    """None while the add-on is not enabled, in which case every setting has its default."""
+    return armature.livebody.character if hasattr(armature, "livebody") else None
+
+
+def character_settings(armature: Object) -> CharacterSettings:
+    character = character_or_none(armature)
+    return read_settings(character, CharacterSettings) if character else CharacterSettings()
+
+
+def bone_settings(armature: Object) -> dict[str, BoneSettings]:
+    character = character_or_none(armature)
+    listed = character.bones if character else ()
+    return {bone.name: read_settings(bone, BoneSettings) for bone in listed}
+
+
+SCENE_GROUPS: Final = {"cast": LivebodyCast}
+OBJECT_GROUPS: Final = {"character": LivebodyCharacter}

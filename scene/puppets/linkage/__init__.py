@@ -1,0 +1,1 @@
+"""Finding out what moves what in an armature."""

@@ -1,0 +1,136 @@
+"""The constraints and drivers that have a say in an armature's mapped bones."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Final
+
+import bpy
+from bpy.types import Object
+
+_BONE_CHANNEL: Final = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_\w+)$')
+_SLIGHT: Final = 0.01
+
+
+class Machinery:
+    def __init__(self, armature: Object, mapped: list[str]) -> None:
+        self._armature = armature
+        self._driver_inputs = _driver_inputs(armature)
+        self.constrained = set(self._driver_inputs) | {
+            bone.name
+            for bone in armature.pose.bones
+            if any(is_active(each) and not is_passive(each) for each in bone.constraints)
+        }
+        self.upstream: set[str] = set()  # the mapped bones and all that they depend on
+        self.ik_constraints: list[tuple[Any, Any]] = []  # each with its bone
+        self.outside_targets: list[Object] = []
+        waiting = list(mapped)
+        while waiting:
+            if (name := waiting.pop()) not in self.upstream and name in armature.pose.bones:
+                self.upstream.add(name)
+                waiting += self._inputs(armature.pose.bones[name])
+            if not waiting:
+                waiting = self._next_ik_inputs()
+        self.ik_bones = {link.name for each in self.ik_constraints for link in ik_chain_of(*each)}
+        self.is_beyond_parenting = bool(self.constrained & self.upstream)
+
+    @staticmethod
+    def is_usable(armature: Object, target: Object, bone_name: str) -> bool:
+        """Whether we can key an IK target: a bone of the rig, or a whole object."""
+        if target == armature:
+            return bone_name in armature.pose.bones
+        return not bone_name and target.library is None
+
+    def _inputs(self, bone: Any) -> Iterator[str]:
+        if bone.parent:
+            yield bone.parent.name
+        yield from self._driver_inputs.get(bone.name, ())
+        for constraint in bone.constraints:
+            if is_active(constraint) and constraint.type != "IK":
+                for each in getattr(constraint, "targets", [constraint]):
+                    if getattr(each, "target", None) == self._armature:
+                        yield each.subtarget
+
+    def _next_ik_inputs(self) -> list[str]:
+        """Note the IK constraints that pull on what is known, and return their bones."""
+        names: list[str] = []
+        for bone in self._armature.pose.bones:
+            for constraint in bone.constraints:
+                if self._is_new_ik(bone, constraint):
+                    self.ik_constraints.append((bone, constraint))
+                    names += [bone.name, constraint.subtarget, constraint.pole_subtarget]
+                    self._note_outside(constraint.target, constraint.subtarget)
+                    self._note_outside(constraint.pole_target, constraint.pole_subtarget)
+        return names
+
+    def _is_new_ik(self, bone: Any, constraint: Any) -> bool:
+        return (
+            constraint.type == "IK"
+            and is_active(constraint)
+            and constraint.target is not None
+            and self.is_usable(self._armature, constraint.target, constraint.subtarget)
+            and (bone, constraint) not in self.ik_constraints
+            and any(link.name in self.upstream for link in ik_chain_of(bone, constraint))
+        )
+
+    def _note_outside(self, target: Object | None, bone_name: str) -> None:
+        is_new = target not in (None, self._armature, *self.outside_targets)
+        if is_new and self.is_usable(self._armature, target, bone_name):
+            self.outside_targets.append(target)
+
+
+def is_active(constraint: Any) -> bool:
+    return constraint.enabled and constraint.is_valid and constraint.influence > _SLIGHT
+
+
+def is_passive(constraint: Any) -> bool:
+    """Limits only act at the extremes, and IK has nothing to do once its target is reached."""
+    return constraint.type in ("IK", "FLOOR") or constraint.type.startswith("LIMIT_")
+
+
+def ik_chain_of(bone: Any, constraint: Any) -> list[Any]:
+    """The pose bones that an IK constraint turns, from the top down."""
+    links = [bone] * constraint.use_tail + list(bone.parent_recursive)
+    return links[: constraint.chain_count or None][::-1]
+
+
+def switch_paths(armature: Object) -> list[str]:
+    """The data paths of what decides how the rig works, such as its IK switches."""
+    paths = {
+        target.data_path
+        for driver in _drivers(armature)
+        if ".constraints[" in driver.data_path
+        for variable in driver.driver.variables
+        for target in variable.targets
+        if variable.type == "SINGLE_PROP" and target.id == armature
+    }
+    for bone in armature.pose.bones:
+        for constraint in bone.constraints:
+            if constraint.type == "IK":
+                paths |= {constraint.path_from_id(name) for name in ("influence", "enabled")}
+    return sorted(paths)
+
+
+def switch_values(armature: Object, paths: list[str]) -> tuple[float, ...]:
+    values = []
+    for path in paths:
+        with suppress(ValueError, TypeError):
+            values.append(float(armature.path_resolve(path)))
+    return tuple(values)
+
+
+def _drivers(armature: Object) -> list[Any]:
+    animation = armature.animation_data
+    return [driver for driver in animation.drivers if not driver.mute] if animation else []
+
+
+def _driver_inputs(armature: Object) -> dict[str, set[str]]:
+    """For each bone whose location or rotation is driven, the bones that the drivers read."""
+    inputs: dict[str, set[str]] = {}
+    for driver in _drivers(armature):
+        if driven := _BONE_CHANNEL.match(driver.data_path):
+            read = inputs.setdefault(bpy.utils.unescape_identifier(driven[1]), set())
+            for target in (each for one in driver.driver.variables for each in one.targets):
+                source = _BONE_CHANNEL.match(re.sub(r"(\[\d\]|\.[wxyz])$", "", target.data_path))
+                read.add(bpy.utils.unescape_identifier(source[1]) if source else target.bone_target)
+    return inputs

@@ -1,0 +1,151 @@
+"""An armature's linkage: by its hierarchy if that is all there is, and otherwise by trying it."""
+
+import re
+from dataclasses import replace
+from typing import Any, Final
+
+import numpy as np
+from bpy.types import Object
+
+from ....engine.arrays import Floats
+from ....engine.baking.rotation_modes import rotation_property, rotations_from_channels
+from ....engine.maths.vectors import cross, unit_or_zero
+from ....engine.retarget.rig import Rig
+from ....engine.retarget.transfer.linkage import IkChain, Linkage, Nodes, linkage_by_parents
+from .machinery import Machinery, ik_chain_of
+from .probing import Probe
+
+_MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE)
+
+
+def read_linkage(
+    armature: Object, rig: Rig, mapped: list[str], world_from_armature: Floats
+) -> Linkage:
+    """In the space of `rig`, which `world_from_armature` leads to."""
+    machinery = Machinery(armature, mapped)
+    objects = [*machinery.outside_targets, armature]
+    bones = armature.pose.bones
+    owners = [*(bones[name] for name in rig.names), *objects]
+    even_from_world = world_from_armature @ np.array(armature.matrix_world.inverted())
+    placed = [even_from_world @ _neutral_matrix(armature, each) for each in objects]
+    matrices = np.concatenate([rig.world_from_bone, placed])
+    nodes = _nodes(rig, owners, machinery, matrices)
+    linkage = linkage_by_parents(nodes)
+    if machinery.is_beyond_parenting:
+        with Probe(armature, rig.names, machinery, world_from_armature) as probe:
+            matrices = probe.matrices()
+            linkage = linkage_by_parents(_nodes(rig, owners, machinery, matrices))
+            is_tried = nodes.is_control | [name in machinery.ik_bones for name in nodes.names]
+            for node, name in enumerate(nodes.names[:-1]):
+                if is_tried[node] and (name in machinery.upstream or node >= len(rig.names)):
+                    probe.measure(linkage, node)
+    chains = (
+        _ik_chain(bone, constraint, owners, linkage.nodes, matrices)
+        for bone, constraint in machinery.ik_constraints
+    )
+    return replace(linkage, ik_chains=tuple(chains))
+
+
+def _neutral_matrix(armature: Object, target: Object) -> Floats:
+    """Where an object would be with the armature at rest."""
+    if target.parent != armature or target.parent_type != "BONE":
+        return np.array(target.matrix_world)
+    bone, world = armature.pose.bones[target.parent_bone], armature.matrix_world
+    unposing = world @ bone.bone.matrix_local @ (world @ bone.matrix).inverted_safe()
+    return np.array(unposing @ target.matrix_world)
+
+
+def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) -> Nodes:
+    count = len(rig.names)
+    bones, objects, armature = owners[:count], owners[count:], owners[-1]
+    parents = [parent if parent >= 0 else len(owners) - 1 for parent in rig.parents.tolist()]
+    location_axes = matrices[:, :3, :3].copy()
+    for node, bone in enumerate(bones):
+        if not bone.bone.use_local_location:
+            location_axes[node] = matrices[parents[node], :3, :3]
+    for node, each in enumerate(objects, count):
+        location_axes[node] = (
+            location_axes[node] @ np.array(each.matrix_basis.inverted_safe())[:3, :3]
+        )
+        if each.parent != armature:
+            parents.append(-1)
+        else:
+            is_on_bone = each.parent_type == "BONE"
+            parents.append(rig.names.index(each.parent_bone) if is_on_bone else len(owners) - 1)
+
+    has_shape = np.array([bone.custom_shape is not None for bone in bones] + [True] * len(objects))
+    is_machine = np.array([bool(_MACHINE_PART.search(name)) for name in rig.names])
+    # In a rig that was exported without its constraints, such names no longer mean anything.
+    is_machine &= machinery.is_beyond_parenting and bool((has_shape[:count] & ~is_machine).any())
+    axes = matrices[:, :3, :3]
+    return Nodes(
+        names=tuple(owner.name for owner in owners),
+        parents=np.array(parents),
+        inherits_rotation=np.array(
+            [bone.bone.use_inherit_rotation for bone in bones] + [True] * len(objects)
+        ),
+        heads=matrices[:, :3, 3],
+        axes=axes / np.linalg.norm(axes, axis=1, keepdims=True),
+        location_axes=location_axes,
+        rotations=_rotations(owners),
+        locations=np.array([owner.location[:] for owner in owners]),
+        is_free=np.array(
+            [name not in machinery.constrained for name in rig.names] + [True] * len(objects)
+        ),
+        is_control=np.append(~is_machine, [True] * len(objects)),
+        has_shape=has_shape,
+        can_move=np.array([_can_move(bone, machinery) for bone in bones] + [True] * len(objects)),
+    )
+
+
+def _can_move(bone: Any, machinery: Machinery) -> bool:
+    # Locks only stop the mouse. They matter as a sign of what a control is meant for.
+    is_locked = machinery.is_beyond_parenting and all(bone.lock_location)
+    return not bone.bone.use_connect and not is_locked
+
+
+def _rotations(owners: list[Any]) -> Floats:
+    rotations, modes = np.empty((len(owners), 4)), [owner.rotation_mode for owner in owners]
+    for mode in set(modes):
+        nodes = [node for node, each in enumerate(modes) if each == mode]
+        channels = [getattr(owners[node], rotation_property(mode))[:] for node in nodes]
+        rotations[nodes] = rotations_from_channels(np.array(channels), mode)
+    return rotations
+
+
+def _ik_chain(
+    bone: Any, constraint: Any, owners: list[Any], nodes: Nodes, matrices: Floats
+) -> IkChain:
+    def node_of(target: Object, bone_name: str) -> int:
+        return owners.index(target.pose.bones[bone_name] if target == owners[-1] else target)
+
+    chain = [owners.index(link) for link in ik_chain_of(bone, constraint)]
+    owner = matrices[owners.index(bone)]
+    tip = owner[:3, 3] + owner[:3, 1] * bone.bone.length * constraint.use_tail
+    first = nodes.axes[chain[0]]
+    has_pole = constraint.pole_target is not None and Machinery.is_usable(
+        owners[-1], constraint.pole_target, constraint.pole_subtarget
+    )
+    angle = constraint.pole_angle
+    return IkChain(
+        bones=tuple(chain),
+        tip=tip,
+        target=node_of(constraint.target, constraint.subtarget),
+        pole=node_of(constraint.pole_target, constraint.pole_subtarget) if has_pole else None,
+        towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
+        hinge=_hinge(chain, tip, owners, nodes),
+        matches_rotation=constraint.use_rotation,
+    )
+
+
+def _hinge(chain: list[int], tip: Floats, owners: list[Any], nodes: Nodes) -> Floats:
+    for node in chain[1:]:
+        bone = owners[node]
+        locks = [bone.lock_ik_x, bone.lock_ik_y, bone.lock_ik_z]
+        if sum(locks) == len(locks) - 1 and bone.lock_ik_y:
+            return nodes.axes[node][:, locks.index(False)]
+    if len(chain) > 1 and not nodes.is_control[chain[-1]]:
+        # With no keys on it, the joint goes on bending the way that it is bent at rest.
+        middle = nodes.heads[chain[-1]]
+        return unit_or_zero(cross(middle - nodes.heads[chain[0]], tip - middle))
+    return np.zeros(3)

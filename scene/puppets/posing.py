@@ -1,0 +1,94 @@
+"""Writing one frame of channel values into an armature's pose, and taking it out again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...engine.arrays import Ints
+from ...engine.baking.rotation_modes import channels_from_rotations, rotation_property
+from ...engine.retarget.transfer.apply import ChannelValues
+from .anchors import anchored_values
+from .puppet import Owner, Puppet
+
+_LOCATION = "location"
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    """The bones that get one kind of value: their places in the pose and in the plan."""
+
+    mode: str
+    bones: Ints
+    channels: Ints
+
+
+class Poser:
+    """Made before the first write, so that it knows the pose to put back."""
+
+    def __init__(self, armature: Object, puppet: Puppet) -> None:
+        self.puppet = puppet
+        self._is_anchored = any(channel.anchor is not None for channel in puppet.plan.channels)
+        self._objects: list[tuple[Owner, str, int]] = []
+        self._earlier: list[tuple[Owner, str, Any]] = []
+        places = {name: place for place, name in enumerate(armature.pose.bones.keys())}
+        rows: dict[str, list[tuple[int, int]]] = {}
+        for place, (channel, owner) in enumerate(
+            zip(puppet.plan.channels, puppet.owners, strict=True)
+        ):
+            for mode in [owner.rotation_mode] * channel.turns + [_LOCATION] * channel.moves:
+                name = _property(mode)
+                self._earlier.append((owner, name, getattr(owner.find_or_none(armature), name)[:]))
+                if owner.is_bone:
+                    rows.setdefault(mode, []).append((places[owner.name], place))
+                else:
+                    self._objects.append((owner, mode, place))
+        self._batches: dict[str, list[_Batch]] = {}
+        for mode, pairs in rows.items():
+            self._batches.setdefault(_property(mode), []).append(_Batch(mode, *np.array(pairs).T))
+        self._buffers = {
+            name: np.empty((len(places), len(getattr(armature.pose.bones[0], name))), np.float32)
+            for name in self._batches
+        }
+        self.bone_count = len(places)
+
+    def pose(self, armature: Object, values: ChannelValues) -> ChannelValues:
+        """Returns the values as they were written, for `write` to repeat."""
+        self.write(armature, values)
+        if self._is_anchored:
+            bpy.context.view_layer.update()
+            values = anchored_values(armature, self.puppet, values)
+            self.write(armature, values)
+        return values
+
+    def write(self, armature: Object, values: ChannelValues) -> None:
+        bones = armature.pose.bones
+        for name, batches in self._batches.items():
+            # A bulk write sets every bone, so the others' values are read first.
+            buffer = self._buffers[name]
+            flat = buffer.ravel()
+            bones.foreach_get(name, flat)
+            for batch in batches:
+                buffer[batch.bones] = _channels(values, batch.channels, batch.mode)
+            bones.foreach_set(name, flat)
+        for owner, mode, place in self._objects:
+            if target := owner.find_or_none(armature):
+                setattr(target, _property(mode), _channels(values, place, mode))
+        armature.update_tag(refresh={"DATA"})
+
+    def put_back(self, armature: Object) -> None:
+        for owner, name, value in self._earlier:
+            if target := owner.find_or_none(armature):
+                setattr(target, name, value)
+
+
+def _property(mode: str) -> str:
+    return _LOCATION if mode == _LOCATION else rotation_property(mode)
+
+
+def _channels(values: ChannelValues, places: Ints | int, mode: str) -> Any:
+    if mode == _LOCATION:
+        return values.locations[places]
+    return channels_from_rotations(values.rotations[places], mode)
