@@ -20,6 +20,7 @@ _FAR_BELOW_THE_VIEW: Final = np.radians(42.0)
 _LEGS: Final = kinect_joints("Knee", "Ankle", "Foot").tolist()
 _ANKLES: Final = kinect_joints("Ankle")
 _CHEST: Final = kinect_joints("SpineShoulder").item()
+_MAX_UNIT_PART: Final = 2.0  # of a quaternion or a lean, with room to spare
 _AT_SENSOR_M: Final = 0.01
 _TRUNK: Final = kinect_joints(
     "SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head", "Shoulder", "Hip"
@@ -31,23 +32,25 @@ def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
 
     Also gives the (rows, 3) middle of each trunk, and which rows still hold a person.
     """
-    bodies = bodies.copy()
+    bodies = joined_bodies([bodies])
     positions, states = bodies["positions"], bodies["states"]
     with np.errstate(over="ignore", invalid="ignore"):
         range_squared = dot(positions, positions)
         good = (range_squared > _AT_SENSOR_M**2) & (range_squared < MAX_RANGE_M**2)
         good &= states != JointState.NOT_TRACKED.value
-        positions[~good] = np.nan
-        trunk_joints = good[:, _TRUNK].sum(axis=1)
-        # Sorting puts NaN last, so this is the median of the good joints.
-        middles = np.sort(positions[:, _TRUNK], axis=1)[np.arange(len(bodies)), trunk_joints // 2]
+        trunk, seen = positions.take(_TRUNK, axis=1), good.take(_TRUNK, axis=1)
+        trunk[~seen] = np.nan
+        trunk.sort(axis=1)  # NaN goes last, so the next line finds the median of the good joints
+        trunk_joints = seen.sum(axis=1)
+        middles = trunk[np.arange(len(bodies)), trunk_joints // 2]
         from_middle = positions - middles[:, None]
         good &= dot(from_middle, from_middle) < MAX_REACH_M**2
-    positions[~good] = np.nan
-    np.minimum(states * good, JointState.TRACKED.value, out=states)
+    if not good.all():
+        positions[~good], states[~good] = np.nan, JointState.NOT_TRACKED.value
+    np.minimum(states, JointState.TRACKED.value, out=states)
     for name in ("orientations", "head_rotation", "lean"):
         values = bodies[name]
-        values[~(np.abs(values) < 2)] = 0
+        values[~(np.abs(values) < _MAX_UNIT_PART)] = 0
     hand_states = bodies["hand_states"]
     hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
     return bodies, middles.astype(np.float64), trunk_joints >= MIN_TRUNK_JOINTS
@@ -82,15 +85,16 @@ def drop_invented_legs(bodies: Bodies, world_from_sensor: Floats) -> None:
 
     Close up, the sensor guesses at unseen legs, or folds them into its view and calls them tracked.
     """
-    ankles_z = bodies["positions"][:, _ANKLES, 2]
-    are_tracked = bodies["states"][:, _ANKLES] == JointState.TRACKED.value
-    rows = np.flatnonzero(~(are_tracked & (ankles_z < _OFF_THE_FLOOR_M)).any(axis=1))
-    if len(rows):
+    ankles_z = bodies["positions"][..., 2].take(_ANKLES, axis=1)
+    are_tracked = bodies["states"].take(_ANKLES, axis=1) == JointState.TRACKED.value
+    are_planted = are_tracked & (ankles_z < _OFF_THE_FLOOR_M)
+    if not are_planted.all():
+        rows = np.flatnonzero(~are_planted.any(axis=1))
         under_foot = bodies["positions"][rows, _CHEST] * (1, 1, 0) - world_from_sensor[:3, 3]
         _, ahead, up = (under_foot @ world_from_sensor[:3, :3]).T
         drop_legs(bodies, rows[np.arctan2(-up, ahead) > _FAR_BELOW_THE_VIEW])
 
 
 def joined_bodies(parts: list[Bodies]) -> Bodies:
-    """Read-only. np.concatenate compares the fields of every part, which is far slower."""
-    return np.frombuffer(b"".join([part.tobytes() for part in parts]), BODY)
+    """A copy. numpy's own ways go field by field, which is far slower."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), BODY)

@@ -81,7 +81,7 @@ class LiveFloor:
             due |= not self._samples
             if len(self._samples) >= _MAX_SAMPLES:
                 del self._samples[:-_RECENT_SAMPLES:2]
-            self._samples.append(bodies.copy())
+            self._samples.append(joined_bodies([bodies]))
             self._next_sample, self._place = time + _SAMPLE_SECONDS, middles[0]
             on_plane = self.found is not None and self.found.evidence is Evidence.PLANE
             due |= not on_plane and self._has_travelled()
