@@ -26,7 +26,7 @@ class FingerPose(Choice):
 # Degrees: the spread towards the little finger, then the bend of each joint from the knuckle out.
 _OUT: Final = (0, 0, 0, 0)
 _CLOSED: Final = (0, 82, 98, 58)
-_THUMB_OVER_FINGERS: Final = (4, 26, 42, 48)
+_THUMB_OVER_FINGERS: Final = (2, 30, 42, 48)
 _ANGLES: Final = {
     FingerPose.STRAIGHT: (_OUT, _OUT, _OUT, _OUT, _OUT),
     FingerPose.RELAXED: (
@@ -41,7 +41,7 @@ _ANGLES: Final = {
     FingerPose.METAL: (_THUMB_OVER_FINGERS, (-7, 0, 0, 0), _CLOSED, _CLOSED, (10, 0, 0, 0)),
 }
 # The left thumb swings under the palm at its base; its other joints fold across the fingers.
-_THUMB_BENDS_TOWARDS: Final = np.array([(0.1, 0.2, -1.0), (0.1, 0.75, -0.65), (-0.1, 0.9, -0.4)])
+_THUMB_BENDS_TOWARDS: Final = np.array([(0.1, 0.2, -1.0), (0.3, 0.95, -0.1), (0.0, 1.0, 0.3)])
 _HANDS: Final = joints("Hand")
 
 
