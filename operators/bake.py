@@ -5,21 +5,20 @@ from typing import Any, Final
 from bpy import props
 from bpy.types import Context, Event
 
-from ..engine.baking.settings import TrackingSource
 from ..engine.body.motion import Motion
 from ..engine.errors import InputError
-from ..engine.progress import Progress
 from ..scene.baking.bake import default_start_frame
 from ..scene.baking.cast import bake_pairs, bake_take, key_live_pose
+from ..scene.clips.actions import motion_from_armature
+from ..scene.clips.files import motion_from_file
 from ..scene.files import absolute_path
 from ..scene.jobs import Work
 from ..scene.properties.baking import bake_settings
 from ..scene.puppets.cast import active_character
 from ..scene.puppets.casting import cast_somebody
 from ..scene.puppets.live import puppeteer_or_none
-from ..scene.takes.library import selected_entry_or_none, selected_take
-from ..scene.takes.review import stop_preview
-from ..scene.takes.solving import motions_job
+from ..scene.takes.library import selected_entry_or_none
+from ..scene.takes.review import baking_job, stop_preview
 from .base import JobOperator, LivebodyOperator
 
 
@@ -35,14 +34,7 @@ class LIVEBODY_OT_bake_take(JobOperator):
         return selected_entry_or_none(context.scene) is not None
 
     def prepare(self, context: Context) -> Work:
-        take, settings = selected_take(context.scene), bake_settings(context.scene)
-        own_settings = settings.tracking == TrackingSource.RECORDED
-        solve = motions_job(context.scene, take, settings.quality, own_settings=own_settings)
-
-        def work(progress: Progress) -> Any:
-            return take, solve(progress)
-
-        return work
+        return baking_job(context.scene)
 
     def finish(self, context: Context, result: Any) -> str:
         take, motions = result
@@ -60,7 +52,9 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
     bl_idname = "livebody.bake_clip"
     bl_label = "Bake Animation File"
 
-    filepath: props.StringProperty(name="File", subtype="FILE_PATH")
+    filepath: props.StringProperty(
+        name="File", description="The animation to read", subtype="FILE_PATH"
+    )
     filter_glob: props.StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -68,8 +62,6 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> str:
-        from ..scene.clips.files import motion_from_file
-
         path = absolute_path(self.filepath)
         motion = motion_from_file(path)
         cast_somebody(context.scene)
@@ -88,8 +80,6 @@ class LIVEBODY_OT_bake_armature(LivebodyOperator):
         return context.scene.livebody.baking.source_armature is not None
 
     def run(self, context: Context) -> str:
-        from ..scene.clips.actions import motion_from_armature
-
         source = context.scene.livebody.baking.source_armature
         if source == active_character(context.scene):
             raise InputError(f"{source.name} is the character itself. Pick another armature.")

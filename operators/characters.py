@@ -68,7 +68,9 @@ class LIVEBODY_OT_choose_parts(CharacterOperator):
     bl_idname = "livebody.choose_parts"
     bl_label = "Choose Body Parts"
 
-    preset: props.EnumProperty(name="Preset", items=choice_items(PartPreset))
+    preset: props.EnumProperty(
+        name="Preset", description="Which parts to drive", items=choice_items(PartPreset)
+    )
 
     @classmethod
     def description(cls, _context: Context, properties: Any) -> str:

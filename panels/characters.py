@@ -37,7 +37,14 @@ def draw_character_picker(layout: UILayout, context: Context) -> None:
 
 class LIVEBODY_UL_cast(UIList):
     def draw_item(
-        self, context: Context, layout: UILayout, _cast: Any, member: Any, *_: Any
+        self,
+        context: Context,
+        layout: UILayout,
+        cast: Any,
+        member: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
     ) -> None:
         armature = member.armature
         if armature is None or armature not in cast_armatures(context.scene):
@@ -57,7 +64,14 @@ class LIVEBODY_UL_cast(UIList):
 
 class LIVEBODY_UL_bone_settings(UIList):
     def draw_item(
-        self, _context: Context, layout: UILayout, owner: Any, bone: Any, *_: Any
+        self,
+        context: Context,
+        layout: UILayout,
+        owner: Any,
+        bone: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
     ) -> None:
         layout.prop(bone, "enabled", text="")
         layout.prop_search(bone, "name", owner.id_data.data, "bones", text="")

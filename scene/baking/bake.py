@@ -21,6 +21,7 @@ from ..puppets.anchors import anchored_values
 from ..puppets.idle import make_fader
 from ..puppets.live import puppeteer_or_none
 from ..puppets.puppet import Puppet, make_puppet, study_armature
+from ..stage.baking import bake_followers, has_followers
 from .curves import curves_by_object
 from .destinations import check_destination, open_action, push_down, repeat
 from .keys import write_curves
@@ -112,6 +113,8 @@ def bake_puppet(
             has_others = any(not track.mute for track in keyed.animation_data.nla_tracks)
             push_down(keyed).extrapolation = "NOTHING" if has_others else "HOLD"
         keyed.update_tag(refresh={"TIME"})
+    if has_followers(scene, armature):
+        bake_followers(scene, armature, frames, motion.at(times).hand_states)
     return actions.get(armature) or next(iter(actions.values()))
 
 

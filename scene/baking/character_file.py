@@ -11,11 +11,17 @@ from mathutils import Matrix
 from ...engine.baking.settings import BakeSettings
 from ...engine.body.motion import Motion
 from ...engine.errors import InputError
+from ...engine.exports.presets.catalogue import DEFAULT_PRESET, find_preset
+from ...engine.exports.settings import ExportSettings
+from ...engine.exports.targets import Target
 from ...engine.retarget.transfer.binding import bind_motions
 from ...engine.retarget.transfer.settings import CharacterSettings
+from ..exports.character import OwnAnimation, export_character
 from ..files import save_blend_copy
+from ..live.timeline import frames_per_second
 from ..properties.characters import character_settings
 from ..properties.declared import write_settings
+from ..rigs.bone_map import load_mapping
 from ..rigs.loading import open_character
 from .cast import bake_pairs
 
@@ -36,8 +42,6 @@ def open_for_baking(
         for bone in armature.pose.bones:
             bone.matrix_basis = Matrix()
     if mapping is not None:
-        from ..rigs.bone_map import load_mapping
-
         load_mapping(armature, mapping)
     scene = bpy.context.scene
     scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
@@ -66,4 +70,10 @@ def bake_and_save(
         )
     bake_pairs(scene, [(armature, motion)], settings, name, scene.frame_start)
     scene.frame_set(scene.frame_start)
-    save_blend_copy(output)
+    if output.suffix.lower() == ".blend":
+        save_blend_copy(output)
+        return
+    fps = frames_per_second(scene)
+    baked = OwnAnimation(scene.frame_start, (scene.frame_end - scene.frame_start) / fps, fps)
+    target = Target(output, find_preset(DEFAULT_PRESET), ExportSettings(fps=fps))
+    export_character(armature, baked, target)

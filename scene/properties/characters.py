@@ -7,9 +7,7 @@ from bpy import props
 from bpy.types import Object, PropertyGroup
 
 from ...engine.retarget.transfer.settings import BoneSettings, CharacterSettings
-from .declared import read_settings, with_settings
-
-_OVERRIDABLE: Final = {"LIBRARY_OVERRIDABLE"}
+from .declared import OVERRIDABLE, read_settings, with_settings
 
 
 class Edits:
@@ -40,17 +38,17 @@ class LivebodyCharacter(PropertyGroup):
         name="Idle Action",
         description="The action that lost limbs blend to, played in a loop",
         update=note_edit,
-        override=_OVERRIDABLE,
+        override=OVERRIDABLE,
     )
     reference_pose: props.StringProperty(
         name="Reference Pose",
         description="The pose that was taken as this character's T-pose; empty to infer one",
         update=note_edit,
-        override=_OVERRIDABLE,
+        override=OVERRIDABLE,
     )
-    bones: props.CollectionProperty(type=LivebodyBone, override={*_OVERRIDABLE, "USE_INSERTION"})
+    bones: props.CollectionProperty(type=LivebodyBone, override={*OVERRIDABLE, "USE_INSERTION"})
     active_bone: props.IntProperty(
-        name="Bone", description="The bone whose settings are shown", override=_OVERRIDABLE
+        name="Bone", description="The bone whose settings are shown", override=OVERRIDABLE
     )
 
 

@@ -9,6 +9,7 @@ from ...engine.arrays import Floats
 from ...engine.retarget.transfer.apply import ChannelValues
 from ...engine.retarget.transfer.fallback import Fader
 from ..properties.characters import bone_settings, character_settings
+from ..rigs.bone_map import mapping_signature
 from .idle import make_fader
 from .linkage.machinery import switch_paths, switch_values
 from .posing import Poser
@@ -83,7 +84,7 @@ class LiveCharacter:
         modes = np.empty(len(bones), np.int32)
         bones.foreach_get("rotation_mode", modes)
         switches = switch_values(armature, self._switches)
-        return bones.keys(), modes.tobytes(), switches
+        return bones.keys(), modes.tobytes(), switches, mapping_signature(armature)
 
 
 def _read_settings_state(armature: Object) -> tuple[Any, ...]:

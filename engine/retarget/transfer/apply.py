@@ -51,8 +51,16 @@ def transfer(tables: Tables, poses: Poses, origins: Floats) -> ChannelValues:
     within_parents = quaternions.multiply(
         quaternions.inverse(tables.parent_rows @ rows), tables.own_rows @ rows
     )
-    channels = unit_or_zero(np.einsum("...i,...ij->...j", within_parents, tables.to_channel))
-    return ChannelValues(channels, _locations(tables, rows, travel), travel)
+    moves = _moves(tables, rows, travel)
+    if tables.has_aims:
+        # Channels that are not aimed have zeros on both sides, which gives no turn.
+        aiming = quaternions.shortest_arc(unit_or_zero(tables.aims @ moves), tables.neutral_aims)
+        within_parents = quaternions.multiply(aiming, within_parents)
+    return ChannelValues(
+        unit_or_zero(np.einsum("...i,...ij->...j", within_parents, tables.to_channel)),
+        tables.locations + np.einsum("...cimj,...mj->...ci", tables.to_location, moves),
+        travel,
+    )
 
 
 def _with_posture(tables: Tables, performed: Floats) -> Floats:
@@ -103,10 +111,10 @@ def _sources_and_twists(tables: Tables, rotations: Floats) -> tuple[Floats, Floa
     return sources, twists
 
 
-def _locations(tables: Tables, rows: Floats, travel: Floats) -> Floats:
+def _moves(tables: Tables, rows: Floats, travel: Floats) -> Floats:
+    """(..., movers, 3), each within its turned parent."""
     levers = quaternions.to_matrix(tables.lever_rows @ rows)
     moves = np.einsum("...milrc,...lrc->...mi", tables.levers, levers)
     moves += np.einsum("...mij,...j->...mi", tables.moves_by_travel, travel)
     frames = quaternions.to_matrix(unit_or_zero(tables.mover_rows @ rows))
-    within = np.einsum("...ji,...j->...i", frames, moves)
-    return tables.locations + np.einsum("...cimj,...mj->...ci", tables.to_location, within)
+    return np.einsum("...ji,...j->...i", frames, moves)

@@ -32,6 +32,7 @@ _HEADING: Final = np.array([[1, 0, 0, 0, 1, 0, 0, 0, 0], [0, -1, 0, 1, 0, 0, 0, 
 _PLANTED_BELOW, _FREE_ABOVE = 0.04, 0.16
 _HEEL_UP_AT: Final = 0.04
 _TOE_DOWN_AT: Final = 0.2  # the sine of the foot's pitch
+_MOST_SWAY: Final = 0.15  # of the leg: how far the hips leave their path to spare the legs
 _KNEE_BIAS: Final = 0.1  # of the thigh: which way a straight knee will bend
 
 
@@ -141,6 +142,8 @@ def _reach(legs: Legs, goals: Floats, planted: Floats, rotations: Floats) -> Flo
     misses = goals - spans.sum(axis=-2)
     weights = planted[..., None]
     give = (misses * weights).sum(axis=-2) / np.maximum(weights.sum(axis=-2), 1)
+    sway = length(give[..., :2]) / (_MOST_SWAY * legs.length)
+    give[..., :2] *= (1 + sway**4)[..., None] ** -0.25
     misses = (misses - give[..., None, :]) * weights
 
     wanted = spans.copy()

@@ -22,6 +22,7 @@ class IkChain:
     towards_pole: Floats  # (3,) the direction, fixed to the first bone, that turns to the pole
     hinge: Floats  # (3,) the only axis that the middle joint may bend about; else zero
     matches_rotation: bool  # the last bone takes the target's rotation
+    is_aimed: bool  # the first bone's parent is swung to point at the target, as in Rigify
 
 
 @dataclass(frozen=True, eq=False)

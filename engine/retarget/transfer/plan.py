@@ -153,13 +153,22 @@ def _location_tables(
 ) -> dict[str, Floats]:
     nodes = casting.controls.nodes
     movers = [mover.node for mover in placement.movers]
-    moves, by_travel = placement.moves.copy(), placement.moves_by_travel.copy()
-    mover_rows = np.zeros((len(movers), placement.row_count + 1))
-    to_location = np.zeros((len(channels), 3, len(movers), 3))
+    aimed = {chain.bones[0]: chain for chain in casting.ik_chains if chain.is_aimed}
+    count = len(movers) + len(aimed)
+    moves, by_travel = np.zeros((count, placement.row_count + 1, 3)), np.zeros((count, 3, 3))
+    moves[: len(movers)], by_travel[: len(movers)] = placement.moves, placement.moves_by_travel
+    mover_rows = np.zeros((count, placement.row_count + 1))
+    to_location = np.zeros((len(channels), 3, count, 3))
+    aims, neutral_aims = np.zeros((len(channels), count)), np.zeros((len(channels), 3))
     locations = np.zeros((len(channels), 3))
     for place, channel in enumerate(channels):
         node, axes = channel.node, nodes.location_axes[channel.node]
         locations[place] = nodes.locations[node] * channel.keeps_place
+        if node in aimed:
+            row, target = len(movers) + list(aimed).index(node), aimed[node].target
+            moves[row], by_travel[row] = placement.offset_between(target, node)
+            mover_rows[row], aims[place, row] = _frame_of(placement, channel), 1
+            neutral_aims[place] = unit_or_zero(nodes.heads[target] - nodes.heads[node])
         if node not in movers:
             continue
         mover = movers.index(node)
@@ -186,4 +195,6 @@ def _location_tables(
         "mover_rows": mover_rows,
         "to_location": to_location,
         "locations": locations,
+        "aims": aims,
+        "neutral_aims": neutral_aims,
     }

@@ -45,6 +45,9 @@ class Tables:
     mover_rows: Floats  # (movers, rows) the blend that turns each mover's location axes
     to_location: Floats  # (channels, 3, movers, 3)
     locations: Floats  # (channels, 3) what the moves are added to
+    # For an IK chain whose parent points at its target, a further "mover" is the way to there.
+    aims: Floats  # (channels, movers)
+    neutral_aims: Floats  # (channels, 3)
 
     @cached_property
     def has_offsets(self) -> bool:
@@ -57,6 +60,10 @@ class Tables:
     @cached_property
     def has_squash(self) -> bool:
         return not np.allclose(self.squash, np.eye(3), atol=1e-4)
+
+    @cached_property
+    def has_aims(self) -> bool:
+        return bool(self.aims.any())
 
     @cached_property
     def has_hinges(self) -> bool:

@@ -94,6 +94,16 @@ def ik_chain_of(bone: Any, constraint: Any) -> list[Any]:
     return links[: constraint.chain_count or None][::-1]
 
 
+def aiming_constraint_or_none(bone: Any, ik: Any) -> Any:
+    """The constraint that swings the parent of an IK chain towards the chain's target."""
+    parent = ik_chain_of(bone, ik)[0].parent
+    for constraint in parent.constraints if parent else ():
+        is_track = constraint.type == "DAMPED_TRACK" and is_active(constraint)
+        if is_track and (constraint.target, constraint.subtarget) == (ik.target, ik.subtarget):
+            return constraint
+    return None
+
+
 def switch_paths(armature: Object) -> list[str]:
     """The data paths of what decides how the rig works, such as its IK switches."""
     paths = {
@@ -117,6 +127,10 @@ def switch_values(armature: Object, paths: list[str]) -> tuple[float, ...]:
         with suppress(ValueError, TypeError):
             values.append(float(armature.path_resolve(path)))
     return tuple(values)
+
+
+def drives_a_channel(driver: Any) -> bool:
+    return bool(_BONE_CHANNEL.match(driver.data_path))
 
 
 def _drivers(armature: Object) -> list[Any]:

@@ -11,12 +11,17 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ....engine.arrays import Floats
+from ....engine.baking.curves import Curve, channel_curves
+from ....engine.baking.rotation_modes import channels_from_rotations, rotation_property
 from ....engine.maths import quaternions
-from ....engine.retarget.transfer.linkage import Linkage
-from .machinery import Machinery, is_passive
+from ....engine.retarget.transfer.linkage import Linkage, Nodes
+from ...baking.keys import assign_action, write_curves
+from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_passive
 
 _NUDGE_ANGLE: Final = 0.02
 _NUDGE_DISTANCE: Final = 0.002  # of the rig's size
+_TURNS: Final = quaternions.from_axis_angle(np.eye(3), _NUDGE_ANGLE)
+_NUDGES: Final = 4  # for each control: three turns and a move
 _NOISE: Final = 0.02  # a share this near to 0 or 1 is taken as exactly that
 
 
@@ -29,11 +34,14 @@ class Probe:
         world_from_armature: Floats,
     ) -> None:
         self._armature, self._bone_names = armature, bone_names
-        self._targets, self._world_from_armature = machinery.outside_targets, world_from_armature
+        self._machinery, self._world_from_armature = machinery, world_from_armature
+        self._actions: list[Any] = []
 
     def __enter__(self) -> Self:
         self._scene = bpy.data.scenes.new("Livebody Probe")
-        self._copies = {each: each.copy() for each in (*self._targets, self._armature)}
+        self._copies = {
+            each: each.copy() for each in (*self._machinery.outside_targets, self._armature)
+        }
         try:
             self._set_up()
         except BaseException:
@@ -42,7 +50,7 @@ class Probe:
         return self
 
     def __exit__(self, *_: object) -> None:
-        bpy.data.batch_remove([*self._copies.values()])
+        bpy.data.batch_remove([*self._copies.values(), *self._actions])
         bpy.data.scenes.remove(self._scene)
 
     def _set_up(self) -> None:
@@ -54,24 +62,23 @@ class Probe:
                 copy.animation_data.use_tweak_mode = copy.animation_data.use_nla = False
                 copy.animation_data.action = None
             copy.parent = self._copies.get(copy.parent, copy.parent)
-        for bone in rig.pose.bones:
-            bone.matrix_basis = Matrix()
-            bone.custom_shape = None
+        bones, machinery = rig.pose.bones, self._machinery
+        aims = (aiming_constraint_or_none(*each) for each in machinery.ik_constraints)
+        switched_off = {aim.path_from_id() for aim in aims if aim}
+        for bone in bones:
+            bone.matrix_basis, bone.custom_shape = Matrix(), None
             for constraint in bone.constraints:
+                if is_passive(constraint) or constraint.path_from_id() in switched_off:
+                    constraint.enabled = False
                 self._redirect(constraint)
-        bones = rig.pose.bones
+        # The switches have done their work. Only what drives a bone's channels can still matter.
+        for driver in list(rig.animation_data.drivers) if rig.animation_data else ():
+            if not drives_a_channel(driver):
+                rig.animation_data.drivers.remove(driver)
         self._order = [bones.find(name) for name in self._bone_names]
         self._owners = [*(bones[index] for index in self._order), *self._copies.values()]
-        self._neutral = self.matrices()
-        self._size = float(np.ptp(self._neutral[self._order, :3, 3], axis=0).max())
 
     def _redirect(self, constraint: Any) -> None:
-        if is_passive(constraint):
-            path, animation = constraint.path_from_id(), self._rig.animation_data
-            for driver in list(animation.drivers) if animation else ():
-                if driver.data_path.startswith(path):
-                    animation.drivers.remove(driver)
-            constraint.enabled = False
         for each in getattr(constraint, "targets", [constraint]):
             if getattr(each, "target", None) in self._copies:
                 each.target = self._copies[each.target]
@@ -91,42 +98,63 @@ class Probe:
         in_armature = np.concatenate([bones[self._order].swapaxes(1, 2), np.array(objects)])
         return self._world_from_armature @ in_armature
 
-    def measure(self, linkage: Linkage, node: int) -> None:
-        """Fill in the node's column of turns, levers and, if it can move, shifts."""
+    def measure(self, linkage: Linkage, tried: list[int]) -> None:
+        """Fill in each tried node's column of turns, levers and, if it can move, shifts."""
         nodes = linkage.nodes
-        # Seen in a mirror, a turn about a bone's axis goes the other way.
-        axes = nodes.axes[node].T * np.sign(np.linalg.det(nodes.axes[node]))
-        nudged = np.array(
-            [self._nudged(node, Matrix.Rotation(_NUDGE_ANGLE, 4, axis)) for axis in "XYZ"]
-        )
-        after = nudged[..., :3, :3] / np.linalg.norm(nudged[..., :3, :3], axis=-2, keepdims=True)
-        turns = after @ nodes.axes.swapaxes(1, 2)
-        sines = (turns - turns.swapaxes(-1, -2))[..., (2, 0, 1), (1, 2, 0)] / 2
-        shares = np.einsum("ani,ai->n", sines, axes) / (3 * np.sin(_NUDGE_ANGLE))
-        linkage.turns[:, node] = _snapped(shares)
-        swings = quaternions.to_matrix(quaternions.from_axis_angle(axes, _NUDGE_ANGLE)) - np.eye(3)
-        moves = (nudged[..., :3, 3] - nodes.heads).swapaxes(0, 1).reshape(-1, 9)
-        linkage.levers[:, node] = moves @ np.linalg.pinv(swings.reshape(9, 3)).T
-        if nodes.can_move[node]:
-            linkage.shifts[:, node] = self._shifts(linkage, node)
+        size = _NUDGE_DISTANCE * np.ptp(nodes.heads[: len(self._order)], axis=0).max()
+        steps = size / np.linalg.norm(nodes.location_axes[tried, :, 0], axis=-1)
+        self._key_nudges(nodes, tried, steps)
+        for place, node in enumerate(tried):
+            first = place * _NUDGES
+            _measure_turn(linkage, node, np.array([self._at(first + axis) for axis in range(3)]))
+            if nodes.can_move[node]:
+                moves = self._at(first + 3)[:, :3, 3] - nodes.heads
+                wanted = nodes.location_axes[node].sum(axis=1) * steps[place]
+                linkage.shifts[:, node] = _snapped(moves @ wanted / (wanted @ wanted))
 
-    def _shifts(self, linkage: Linkage, node: int) -> Floats:
-        owner, axes = self._owners[node], linkage.nodes.location_axes[node]
-        step = np.full(3, _NUDGE_DISTANCE * self._size / np.linalg.norm(axes[:, 0]))
-        before = owner.location.copy()
-        owner.location = np.array(before) + step
-        moves = self.matrices()[:, :3, 3] - linkage.nodes.heads
-        owner.location = before
-        wanted = axes @ step
-        return _snapped(moves @ wanted / (wanted @ wanted))
+    def _at(self, frame: int) -> Floats:
+        self._scene.frame_set(frame)
+        return self.matrices()
 
-    def _nudged(self, node: int, nudge: Matrix) -> Floats:
-        owner = self._owners[node]
-        before = owner.matrix_basis.copy()
-        owner.matrix_basis = before @ nudge
-        matrices = self.matrices()
-        owner.matrix_basis = before
-        return matrices
+    def _key_nudges(self, nodes: Nodes, tried: list[int], steps: Floats) -> None:
+        """One nudge on each frame: playing keys is far quicker than changing the rig each time."""
+        frames = np.arange(len(tried) * _NUDGES, dtype=float)
+        curves: dict[Object, list[Curve]] = {}
+        for place, node in enumerate(tried):
+            owner, first = self._owners[node], place * _NUDGES
+            is_object = node >= len(self._order)
+            rotations = np.tile(
+                nodes.rotations[node] if is_object else quaternions.IDENTITY, (len(frames), 1)
+            )
+            rotations[first : first + 3] = quaternions.multiply(rotations[0], _TURNS)
+            locations = np.tile(owner.location[:], (len(frames), 1))
+            locations[first + 3] += steps[place]
+            mode = owner.rotation_mode
+            for name, values in (
+                (rotation_property(mode), channels_from_rotations(rotations, mode)),
+                ("location", locations),
+            ):
+                keys = channel_curves(owner.path_from_id(name), "", frames, values)
+                curves.setdefault(owner.id_data, []).extend(keys)
+        for copy, keys in curves.items():
+            self._actions.append(action := bpy.data.actions.new(copy.name))
+            assign_action(copy, action)
+            write_curves(copy, action, keys)
+
+
+def _measure_turn(linkage: Linkage, node: int, nudged: Floats) -> None:
+    """From (3, nodes, 4, 4) matrices, after a turn about each of the node's axes."""
+    nodes = linkage.nodes
+    # Seen in a mirror, a turn about a bone's axis goes the other way.
+    axes = nodes.axes[node].T * np.sign(np.linalg.det(nodes.axes[node]))
+    after = nudged[..., :3, :3] / np.linalg.norm(nudged[..., :3, :3], axis=-2, keepdims=True)
+    turns = after @ nodes.axes.swapaxes(1, 2)
+    sines = (turns - turns.swapaxes(-1, -2))[..., (2, 0, 1), (1, 2, 0)] / 2
+    shares = np.einsum("ani,ai->n", sines, axes) / (3 * np.sin(_NUDGE_ANGLE))
+    linkage.turns[:, node] = _snapped(shares)
+    swings = quaternions.to_matrix(quaternions.from_axis_angle(axes, _NUDGE_ANGLE)) - np.eye(3)
+    moves = (nudged[..., :3, 3] - nodes.heads).swapaxes(0, 1).reshape(-1, 9)
+    linkage.levers[:, node] = moves @ np.linalg.pinv(swings.reshape(9, 3)).T
 
 
 def _snapped(shares: Floats) -> Floats:

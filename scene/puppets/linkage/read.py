@@ -12,7 +12,7 @@ from ....engine.baking.rotation_modes import rotation_property, rotations_from_c
 from ....engine.maths.vectors import cross, unit_or_zero
 from ....engine.retarget.rig import Rig
 from ....engine.retarget.transfer.linkage import IkChain, Linkage, Nodes, linkage_by_parents
-from .machinery import Machinery, ik_chain_of
+from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of
 from .probing import Probe
 
 _MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE)
@@ -36,9 +36,8 @@ def read_linkage(
             matrices = probe.matrices()
             linkage = linkage_by_parents(_nodes(rig, owners, machinery, matrices))
             is_tried = nodes.is_control | [name in machinery.ik_bones for name in nodes.names]
-            for node, name in enumerate(nodes.names[:-1]):
-                if is_tried[node] and (name in machinery.upstream or node >= len(rig.names)):
-                    probe.measure(linkage, node)
+            is_tried[: len(rig.names)] &= [name in machinery.upstream for name in rig.names]
+            probe.measure(linkage, np.flatnonzero(is_tried[:-1]).tolist())
     chains = (
         _ik_chain(bone, constraint, owners, linkage.nodes, matrices)
         for bone, constraint in machinery.ik_constraints
@@ -135,6 +134,7 @@ def _ik_chain(
         towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
         hinge=_hinge(chain, tip, owners, nodes),
         matches_rotation=constraint.use_rotation,
+        is_aimed=aiming_constraint_or_none(bone, constraint) is not None,
     )
 
 
