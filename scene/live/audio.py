@@ -10,7 +10,7 @@ from ...engine.errors import OutputError, SourceError
 from ...engine.files import unused_path
 from ...engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter
 from ...sensor.capture import Moment
-from ...sensor.microphone import Block, Microphone
+from ...sensor.audio import Block, Microphone
 from ...sensor.settings import AudioSettings
 from ..properties.capture import audio_settings
 from .listener import LiveListener

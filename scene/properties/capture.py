@@ -30,7 +30,7 @@ class LivebodySource(PropertyGroup):
 
 
 def _input_devices(_audio: Any, _context: Any, _typed: str) -> list[str]:
-    from ...sensor.microphone import input_device_names
+    from ...sensor.audio import input_device_names
 
     return input_device_names()
 

@@ -1,4 +1,4 @@
-"""Audio input through sounddevice."""
+"""The microphone and the speakers, through sounddevice."""
 
 from collections import deque
 from contextlib import suppress
@@ -16,6 +16,8 @@ Block = tuple[float, NDArray[np.float32]]  # the host time of its first sample; 
 _BLOCK_S: Final = 0.02
 _MAX_WAITING_S: Final = 600
 _METER_FALL: Final = 0.9  # by block
+_TONE_RATE: Final = 44100
+_TONE_FADE_S: Final = 0.01
 
 
 def input_device_names() -> list[str]:
@@ -25,6 +27,16 @@ def input_device_names() -> list[str]:
     except SourceError:
         return []
     return list(dict.fromkeys(each["name"] for each in devices if each["max_input_channels"]))
+
+
+def play_tone(pitch_hz: float, seconds: float) -> None:
+    """Returns at once. Silent where there is no audio."""
+    times = np.arange(round(seconds * _TONE_RATE)) / _TONE_RATE
+    fade = np.minimum(times, seconds - times).clip(0, _TONE_FADE_S) / _TONE_FADE_S
+    with suppress(SourceError):
+        audio = _sounddevice()
+        with suppress(audio.PortAudioError):
+            audio.play(0.5 * fade * np.sin(2 * np.pi * pitch_hz * times), _TONE_RATE)
 
 
 class Microphone:
