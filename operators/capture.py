@@ -5,9 +5,12 @@ from typing import Any, Final
 import bpy
 from bpy.types import Context, Scene
 
+from ..engine.solving.settings import SmoothingSettings
 from ..scene.live.audio import AudioListener
 from ..scene.live.session import LiveSession, notices, session_or_none, start_session, stop_session
 from ..scene.live.timeline import TimelineListener
+from ..scene.properties.declared import write_settings
+from ..scene.puppets.casting import cast_somebody
 from .base import LivebodyOperator
 from .live_timer import keep_ticking
 
@@ -20,8 +23,6 @@ def capturing_session_or_none() -> LiveSession | None:
 
 
 def go_live(scene: Scene, *, preview_only: bool = False) -> LiveSession:
-    from ..scene.puppets.casting import cast_somebody
-
     cast_somebody(scene)
     session = start_session(scene, preview_only=preview_only)
     keep_ticking()
@@ -75,9 +76,6 @@ class LIVEBODY_OT_reset_smoothing(LivebodyOperator):
     bl_label = "Reset Smoothing"
 
     def run(self, context: Context) -> None:
-        from ..engine.solving.settings import SmoothingSettings
-        from ..scene.properties.declared import write_settings
-
         write_settings(context.scene.livebody.tracking.smoothing, SmoothingSettings())
         if session := session_or_none():
             session.capture.tracker.reset_smoothing()

@@ -11,9 +11,10 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..engine.errors import InputError, LivebodyError
 from ..scene.files import absolute_path
+from ..scene.jobs import Work
 from ..scene.live.session import notices, session_or_none
 from ..scene.takes import library, places, recovery, review
-from .base import LivebodyOperator
+from .base import JobOperator, LivebodyOperator
 from .capture import go_live
 
 
@@ -99,14 +100,17 @@ class LIVEBODY_OT_stop_preview(LivebodyOperator):
         review.stop_preview()
 
 
-class LIVEBODY_OT_keep_take(TakeOperator):
+class LIVEBODY_OT_keep_take(TakeOperator, JobOperator):
     """Keep the take, bake it and write its automatic exports"""
 
     bl_idname = "livebody.keep_take"
     bl_label = "Keep"
 
-    def run(self, context: Context) -> str:
-        review.keep_take(context.scene)
+    def prepare(self, context: Context) -> Work:
+        return review.keeping_job(context.scene)
+
+    def finish(self, context: Context, result: Any) -> str:
+        review.finish_keeping(context.scene, result)
         return f"Kept {library.selected_entry(context.scene).name}"
 
 

@@ -14,6 +14,7 @@ from ..scene.takes.library import selected_entry_or_none
 from ..scene.takes.places import wanted_take_path
 from ..scene.takes.recovery import offered_takes
 from .base import LivebodyPanel, draw_message, draw_settings, form
+from .characters import draw_character_picker
 from .takes import draw_preview
 
 _SOURCE_FIELDS = {
@@ -29,8 +30,6 @@ class LIVEBODY_PT_capture(LivebodyPanel):
     bl_order = 0
 
     def draw(self, context: Context) -> None:
-        from .characters import draw_character_picker
-
         layout, session = self.layout, session_or_none()
         live = session if session and session.source else None
         _draw_recovery(layout, context)
@@ -44,9 +43,9 @@ class LIVEBODY_PT_capture(LivebodyPanel):
         if live:
             _draw_status(layout.box(), context, live)
         for notice in notices:
-            row = layout.box().row()
-            draw_message(row, context, notice, "ERROR")
-            row.operator("livebody.dismiss_notice", text="", icon="X", emboss=False)
+            box = layout.box()
+            draw_message(box, context, notice, "ERROR")
+            box.operator("livebody.dismiss_notice")
         if source.kind == SourceKind.KINECT and not (live and live.recording.is_active):
             layout.operator("livebody.diagnose", icon="QUESTION")
 

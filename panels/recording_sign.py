@@ -15,11 +15,14 @@ _handles: Final[list[Any]] = []
 
 
 def draw_large_text(text: str, size: float, height: float, colour: tuple[float, ...]) -> None:
-    """Centred across the region. `size` and the baseline's `height` are shares of its height."""
+    """Centred in the viewport. `size` and the baseline's `height` are shares of its height."""
     region = bpy.context.region
-    blf.size(_FONT, size * min(region.height, region.width))
+    sidebar = next(each for each in bpy.context.area.regions if each.type == "UI")
+    covered = sidebar.width if bpy.context.preferences.system.use_region_overlap else 0
+    free_width = max(region.width - covered, 1)
+    blf.size(_FONT, size * min(region.height, free_width))
     width, _ = blf.dimensions(_FONT, text)
-    blf.position(_FONT, (region.width - width) / 2, height * region.height, 0)
+    blf.position(_FONT, (free_width - width) / 2, height * region.height, 0)
     blf.enable(_FONT, blf.SHADOW)
     blf.shadow(_FONT, 5, 0, 0, 0, 1)
     blf.color(_FONT, *colour)
@@ -32,7 +35,7 @@ def _draw_sign() -> None:
     if session is None:
         return
     if recorder := session.capture.recorder:
-        draw_large_text(f"\N{BLACK CIRCLE} REC {recorder.seconds:.1f} s", 0.12, 0.82, _RED)
+        draw_large_text(f"\N{BLACK CIRCLE} REC {recorder.seconds:.1f} s", 0.11, 0.82, _RED)
         draw_large_text(f"{recorder.frames} frames", 0.05, 0.76, _WHITE)
     elif session.recording.count:
         draw_large_text(str(session.recording.count), 0.6, 0.3, _WHITE)

@@ -30,7 +30,7 @@ def play_demo(folder: Path) -> Iterator[str]:
     yield f"Recording {_SECONDS:g} s of the simulated performer"
     record_simulator(scene, folder, _SECONDS)
     yield "Refining and baking"
-    press(bpy.ops.livebody.bake_take)
+    press(bpy.ops.livebody.keep_take)
     for name in ("demo.bvh", "demo.fbx"):
         press(bpy.ops.livebody.export_take, filepath=str(folder / name))
         yield f"Wrote {folder / name}"
@@ -52,7 +52,6 @@ def record_simulator(scene: Scene, folder: Path, seconds: float) -> None:
     if notices:
         raise LivebodyError(notices[0])
     press(bpy.ops.livebody.stop_capture)
-    press(bpy.ops.livebody.keep_take)
     for name in for_now:
         recording.property_unset(name)
 

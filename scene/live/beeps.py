@@ -7,6 +7,8 @@ from typing import Any
 
 import bpy
 
+from ...sensor.audio import play_tone
+
 
 class Beep(Enum):
     """Pitch in hertz and length in seconds."""
@@ -17,11 +19,14 @@ class Beep(Enum):
 
 
 def play_beep(beep: Beep) -> None:
-    if bpy.app.background or not bpy.app.build_options.audaspace:
+    if bpy.app.background:
         return
-    import aud
-
     pitch, seconds = beep.value
+    try:
+        import aud
+    except ImportError:  # some Linux builds of Blender lack it
+        play_tone(pitch, seconds)
+        return
     tone = aud.Sound.sine(pitch).limit(0, seconds).fadein(0, 0.01).fadeout(seconds - 0.03, 0.03)
     with suppress(aud.error):  # no speakers is no reason to stop recording
         _speakers().play(tone.volume(0.5))

@@ -4,19 +4,46 @@ from pathlib import Path
 
 from bpy.types import Scene
 
+from ...engine.baking.settings import TrackingSource
+from ...engine.body.motion import Motion
+from ...engine.progress import no_progress
+from ...engine.takes.take import Take
+from ..baking.cast import bake_take
+from ..exports.automatic import export_kept_take
+from ..jobs import Work
 from ..live.session import session_or_none
-from .library import delete_selected_take, selected_entry
+from ..properties.baking import bake_settings
+from .library import delete_selected_take, selected_entry, selected_take
 from .places import path_of
+from .solving import motions_job
 
 
 def keep_take(scene: Scene) -> None:
-    """Mark the selected take as kept, and write its automatic exports."""
-    from ..exports.automatic import export_kept_take
+    """Mark the selected take as kept, bake it if so set, and write its automatic exports."""
+    finish_keeping(scene, keeping_job(scene)(no_progress))
 
-    entry = selected_entry(scene)
-    entry.is_new = False
+
+def baking_job(scene: Scene) -> Work:
+    """Work that gives the selected take and its motions, solved as the Bake panel says."""
+    take, settings = selected_take(scene), bake_settings(scene)
+    own_settings = settings.tracking == TrackingSource.RECORDED
+    solve = motions_job(scene, take, settings.quality, own_settings=own_settings)
+    return lambda progress: (take, solve(progress))
+
+
+def keeping_job(scene: Scene) -> Work:
+    """The take is kept from here on, even if the work fails or is cancelled."""
+    selected_entry(scene).is_new = False
     stop_preview()
-    export_kept_take(scene, path_of(entry))
+    return baking_job(scene) if scene.livebody.recording.bake_on_keep else lambda _progress: None
+
+
+def finish_keeping(scene: Scene, solved: tuple[Take, list[Motion]] | None) -> None:
+    try:
+        if solved:
+            bake_take(scene, *solved, bake_settings(scene))
+    finally:
+        export_kept_take(scene, path_of(selected_entry(scene)))
 
 
 def drop_take(scene: Scene) -> Path | None:

@@ -39,6 +39,7 @@ def tick_until(condition):
     return max(levels, default=0)
 
 
+sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))  # bpy can hang at exit
 livebody.register()
 scene = bpy.context.scene
 scene.livebody.source.kind, scene.livebody.audio.enabled = "simulator", True
