@@ -28,7 +28,7 @@ class Bone:
 
     def on_the_right(self) -> "Bone":
         names = (self.name, self.parent, self.joint, self.towards)
-        name, parent, joint, towards = (other_side(text).replace("_L", "_R") for text in names)
+        name, parent, joint, towards = map(_across, names)
         return replace(self, name=name, parent=parent, joint=joint, towards=towards)
 
 
@@ -48,6 +48,7 @@ class WireSkeleton:
         self.joints: Ints = np.array([INDEX[bone.joint] for bone in bones])
         # Where two bones begin at one joint, the later is the finer.
         self.bone_of_joint = {bone.joint: bone.name for bone in bones if not bone.share}
+        self.other_side = [self.names.index(_across(name)) for name in self.names]
         legs = [side + part for side in SIDES for part in ("Leg", "Foot")]
         self.leg_bones = [self.names.index(self.bone_of_joint[joint]) for joint in legs]
         self._parent_or_self = np.maximum(self.parents, 0)
@@ -110,6 +111,11 @@ def chain(parent: str, *links: tuple[str, str]) -> list[Bone]:
 
 def on_the_right(left: Sequence[Bone]) -> list[Bone]:
     return [bone.on_the_right() for bone in left]
+
+
+def _across(name: str) -> str:
+    """The same bone's name on the other side."""
+    return name.replace("_L", "_R") if "_L" in name else other_side(name).replace("_R", "_L")
 
 
 def _thumb_turn(joint: str) -> Floats:

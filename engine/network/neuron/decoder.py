@@ -23,7 +23,13 @@ from .frames import (
     ActorFrame,
     FrameSplitter,
 )
-from .skeletons import axis_skeleton, skeleton_with_offsets, template_offsets_m
+from .skeletons import (
+    axis_skeleton,
+    fingertips,
+    skeleton_with_offsets,
+    template_offsets_m,
+    with_straight_limbs,
+)
 
 _LATE_FRAMES: Final = 8
 
@@ -119,6 +125,7 @@ class NeuronDecoder(Decoder):
         if values.size == VALUES_WITH_DISPLACEMENT:
             positions, degrees = _metres(values[0::2]), values[1::2]
             kind = skeleton_with_offsets(positions) if kind is AxisSkeleton.AUTOMATIC else kind
+            positions = with_straight_limbs(positions, kind)
         else:
             if kind is AxisSkeleton.AUTOMATIC:  # only the programs' usual names are left to go by
                 is_studio = frame.name.startswith("chr")
@@ -132,7 +139,7 @@ class NeuronDecoder(Decoder):
             positions[0] = _metres(reference[0]) + quaternions.rotate(turn, positions[0])
             rotations[0] = quaternions.multiply(turn, rotations[0])
         if kind not in actor.readers:
-            actor.readers[kind] = PoseReader(axis_skeleton(kind))
+            actor.readers[kind] = PoseReader(axis_skeleton(kind), fingertips)
         return actor.readers[kind].pose_of(BonePoses(positions, rotations))
 
 

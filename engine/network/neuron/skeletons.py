@@ -7,8 +7,8 @@ import numpy as np
 
 from ...arrays import Floats, read_only
 from ...body.kinect_joints import other_side
-from ...body.skeleton import FINGERS
-from ...maths.vectors import length
+from ...body.skeleton import FINGERS, SIDES
+from ...maths.vectors import X_AXIS, angle_between, length
 from ..settings import AxisSkeleton
 from ..spaces import CENTIMETRES_PER_METRE, world_from_y_up
 from ..wire_skeleton import Bone, WireSkeleton, chain, on_the_right
@@ -16,6 +16,7 @@ from ..wire_skeleton import Bone, WireSkeleton, chain, on_the_right
 # Neuron's last spine bone and its neck; in Studio, the way to the neck and half of the neck.
 _TELLTALE_BONES: Final = [10, 11]
 _STUDIO_RATIO: Final = 2.0  # between the two: about 1 in Neuron and 4 in Studio, at any size
+_LIMB_BONES: Final = [side + part for side in SIDES for part in ("Leg", "Foot", "ForeArm", "Hand")]
 _IN_HAND_SHARE: Final = 0.4  # of the way from the wrist to the knuckle
 
 _Offsets = dict[str, tuple[float, float, float]]
@@ -69,6 +70,10 @@ _TRUNK_OFFSETS: Final[dict[AxisSkeleton, _Offsets]] = {
         "LeftShoulder": (2.792, 12.843, 0),
     },
 }
+# A thumb's tip is in line with its last link, except in the curved hand that some Axis Neuron
+# exports have. That hand's last link and tip:
+_CURVED_THUMB: Final = ((2.014, -0.766, 1.51), (1.364, -0.682, 1.364))
+_SAME_THUMB: Final = np.radians(2)
 
 
 @cache
@@ -100,6 +105,24 @@ def skeleton_with_offsets(offsets: Floats) -> AxisSkeleton:
     """Which skeleton these (59, 3) offsets belong to, as a frame does not say."""
     lower, upper = length(offsets[_TELLTALE_BONES])
     return AxisSkeleton.STUDIO if lower > _STUDIO_RATIO * upper else AxisSkeleton.NEURON
+
+
+def with_straight_limbs(offsets: Floats, kind: AxisSkeleton) -> Floats:
+    """Axis shifts joints by centimetres to keep contacts, but at rest its limbs are straight."""
+    in_limb = np.isin(axis_skeleton(kind).names, _LIMB_BONES)[:, None]
+    return np.where(in_limb & (template_offsets_m(kind) == 0), 0.0, offsets)
+
+
+def fingertips(offsets: Floats) -> Floats:
+    """(59, 3) offsets to the way from each finger's last bone to its tip, which is never sent."""
+    tips, names = np.zeros_like(offsets), axis_skeleton(AxisSkeleton.STUDIO).names
+    for side, flip in zip(SIDES, ((1, 1, 1), (-1, 1, 1)), strict=True):
+        thumb, *fingers = (names.index(f"{side}Hand{finger}3") for finger in FINGERS)
+        tips[fingers] = X_AXIS * flip * length(offsets[fingers])[:, None]
+        link, tip = world_from_y_up(np.array(_CURVED_THUMB)) * flip / CENTIMETRES_PER_METRE
+        is_curved = angle_between(offsets[thumb], link) < _SAME_THUMB
+        tips[thumb] = tip if is_curved else offsets[thumb]
+    return tips
 
 
 def _same_names(parent: str, *names: str) -> list[Bone]:

@@ -1,0 +1,1 @@
+from support.network import sockets  # noqa: F401 - a fixture
