@@ -6,7 +6,10 @@ from contextlib import suppress
 from typing import Any, Final
 
 import bpy
+import numpy as np
 from bpy.types import Object
+
+from ....engine.arrays import Bools
 
 _BONE_CHANNEL: Final = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_\w+)$')
 _SLIGHT: Final = 0.01
@@ -41,6 +44,19 @@ class Machinery:
             return bone_name in armature.pose.bones
         return not bone_name and target.library is None
 
+    def dependence(self, names: tuple[str, ...]) -> Bools:
+        """(bones, bones): [a, b] where a is b, or could be moved by b with IK switched off."""
+        index = {name: place for place, name in enumerate(names)}
+        inputs = [
+            [index[each] for each in self._inputs(self._armature.pose.bones[name]) if each in index]
+            for name in names
+        ]
+        depends, before = np.eye(len(names), dtype=bool), 0
+        while before != (before := np.count_nonzero(depends)):
+            for bone, sources in enumerate(inputs):
+                depends[bone] |= depends[sources].any(axis=0)
+        return depends
+
     def _inputs(self, bone: Any) -> Iterator[str]:
         if bone.parent:
             yield bone.parent.name
@@ -48,7 +64,8 @@ class Machinery:
         for constraint in bone.constraints:
             if is_active(constraint) and constraint.type != "IK":
                 for each in getattr(constraint, "targets", [constraint]):
-                    if getattr(each, "target", None) == self._armature:
+                    is_used = each == constraint or each.weight > 0
+                    if is_used and getattr(each, "target", None) == self._armature:
                         yield each.subtarget
 
     def _next_ik_inputs(self) -> list[str]:

@@ -10,13 +10,13 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....engine.arrays import Floats
+from ....engine.arrays import Bools, Floats, Ints
 from ....engine.baking.curves import Curve, channel_curves
 from ....engine.baking.rotation_modes import channels_from_rotations, rotation_property
 from ....engine.maths import quaternions
 from ....engine.retarget.transfer.linkage import Linkage, Nodes
 from ...baking.keys import assign_action, write_curves
-from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_passive
+from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_active, is_passive
 
 _NUDGE_ANGLE: Final = 0.02
 _NUDGE_DISTANCE: Final = 0.002  # of the rig's size
@@ -62,19 +62,25 @@ class Probe:
                 copy.animation_data.use_tweak_mode = copy.animation_data.use_nla = False
                 copy.animation_data.action = None
             copy.parent = self._copies.get(copy.parent, copy.parent)
+        # The switches have done their work. Only what drives a bone's channels can still matter.
+        for driver in list(rig.animation_data.drivers) if rig.animation_data else ():
+            if not drives_a_channel(driver):
+                rig.animation_data.drivers.remove(driver)
         bones, machinery = rig.pose.bones, self._machinery
         aims = (aiming_constraint_or_none(*each) for each in machinery.ik_constraints)
         switched_off = {aim.path_from_id() for aim in aims if aim}
         for bone in bones:
             bone.matrix_basis, bone.custom_shape = Matrix(), None
-            for constraint in bone.constraints:
-                if is_passive(constraint) or constraint.path_from_id() in switched_off:
-                    constraint.enabled = False
-                self._redirect(constraint)
-        # The switches have done their work. Only what drives a bone's channels can still matter.
-        for driver in list(rig.animation_data.drivers) if rig.animation_data else ():
-            if not drives_a_channel(driver):
-                rig.animation_data.drivers.remove(driver)
+            for constraint in list(bone.constraints):
+                is_needed = bone.name in machinery.upstream and is_active(constraint)
+                if (
+                    is_passive(constraint)
+                    or constraint.path_from_id() in switched_off
+                    or not is_needed
+                ):
+                    bone.constraints.remove(constraint)
+                else:
+                    self._redirect(constraint)
         self._order = [bones.find(name) for name in self._bone_names]
         self._owners = [*(bones[index] for index in self._order), *self._copies.values()]
 
@@ -103,25 +109,35 @@ class Probe:
         nodes = linkage.nodes
         size = _NUDGE_DISTANCE * np.ptp(nodes.heads[: len(self._order)], axis=0).max()
         steps = size / np.linalg.norm(nodes.location_axes[tried, :, 0], axis=-1)
-        self._key_nudges(nodes, tried, steps)
-        for place, node in enumerate(tried):
-            first = place * _NUDGES
-            _measure_turn(linkage, node, np.array([self._at(first + axis) for axis in range(3)]))
-            if nodes.can_move[node]:
-                moves = self._at(first + 3)[:, :3, 3] - nodes.heads
-                wanted = nodes.location_axes[node].sum(axis=1) * steps[place]
-                linkage.shifts[:, node] = _snapped(moves @ wanted / (wanted @ wanted))
+        reach = np.ones((len(nodes.names),) * 2, bool)  # an outside object might move anything
+        bones = slice(len(self._order))
+        reach[bones, bones] = self._machinery.dependence(self._bone_names)
+        reach[len(self._order) :] = np.eye(len(reach), dtype=bool)[len(self._order) :]
+        for node in range(len(self._order), len(reach) - 1):
+            if 0 <= (parent := nodes.parents[node]) < len(self._order):
+                reach[node] |= reach[parent]
+        rounds = _rounds(reach[:, tried].T)
+        self._key_nudges(nodes, tried, rounds, steps)
+        for number in range(max(rounds, default=-1) + 1):
+            nudged = np.array([self._at(number * _NUDGES + nudge) for nudge in range(_NUDGES)])
+            for place in np.flatnonzero(np.array(rounds) == number):
+                node, rows = tried[place], np.flatnonzero(reach[:, tried[place]])
+                _measure_turn(linkage, node, rows, nudged[:-1, rows])
+                if nodes.can_move[node]:
+                    moves = nudged[-1, rows, :3, 3] - nodes.heads[rows]
+                    wanted = nodes.location_axes[node].sum(axis=1) * steps[place]
+                    linkage.shifts[rows, node] = _snapped(moves @ wanted / (wanted @ wanted))
 
     def _at(self, frame: int) -> Floats:
         self._scene.frame_set(frame)
         return self.matrices()
 
-    def _key_nudges(self, nodes: Nodes, tried: list[int], steps: Floats) -> None:
+    def _key_nudges(self, nodes: Nodes, tried: list[int], rounds: list[int], steps: Floats) -> None:
         """One nudge on each frame: playing keys is far quicker than changing the rig each time."""
-        frames = np.arange(len(tried) * _NUDGES, dtype=float)
+        frames = np.arange((max(rounds, default=0) + 1) * _NUDGES, dtype=float)
         curves: dict[Object, list[Curve]] = {}
         for place, node in enumerate(tried):
-            owner, first = self._owners[node], place * _NUDGES
+            owner, first = self._owners[node], rounds[place] * _NUDGES
             is_object = node >= len(self._order)
             rotations = np.tile(
                 nodes.rotations[node] if is_object else quaternions.IDENTITY, (len(frames), 1)
@@ -142,19 +158,29 @@ class Probe:
             write_curves(copy, action, keys)
 
 
-def _measure_turn(linkage: Linkage, node: int, nudged: Floats) -> None:
-    """From (3, nodes, 4, 4) matrices, after a turn about each of the node's axes."""
+def _rounds(reaches: Bools) -> list[int]:
+    """For each of (tried, nodes): its round. Controls that move nothing in common share one."""
+    taken = np.zeros_like(reaches)
+    rounds = []
+    for reach in reaches:
+        rounds.append(int((taken & reach).any(axis=1).argmin()))
+        taken[rounds[-1]] |= reach
+    return rounds
+
+
+def _measure_turn(linkage: Linkage, node: int, rows: Ints, nudged: Floats) -> None:
+    """From (3, rows, 4, 4) matrices, after a turn about each of the node's axes."""
     nodes = linkage.nodes
     # Seen in a mirror, a turn about a bone's axis goes the other way.
     axes = nodes.axes[node].T * np.sign(np.linalg.det(nodes.axes[node]))
     after = nudged[..., :3, :3] / np.linalg.norm(nudged[..., :3, :3], axis=-2, keepdims=True)
-    turns = after @ nodes.axes.swapaxes(1, 2)
+    turns = after @ nodes.axes[rows].swapaxes(1, 2)
     sines = (turns - turns.swapaxes(-1, -2))[..., (2, 0, 1), (1, 2, 0)] / 2
     shares = np.einsum("ani,ai->n", sines, axes) / (3 * np.sin(_NUDGE_ANGLE))
-    linkage.turns[:, node] = _snapped(shares)
+    linkage.turns[rows, node] = _snapped(shares)
     swings = quaternions.to_matrix(quaternions.from_axis_angle(axes, _NUDGE_ANGLE)) - np.eye(3)
-    moves = (nudged[..., :3, 3] - nodes.heads).swapaxes(0, 1).reshape(-1, 9)
-    linkage.levers[:, node] = moves @ np.linalg.pinv(swings.reshape(9, 3)).T
+    moves = (nudged[..., :3, 3] - nodes.heads[rows]).swapaxes(0, 1).reshape(-1, 9)
+    linkage.levers[rows, node] = moves @ np.linalg.pinv(swings.reshape(9, 3)).T
 
 
 def _snapped(shares: Floats) -> Floats:
