@@ -28,14 +28,27 @@ class Binding(Choice):
     PARENTED = "parented", "Parented", "A rigid object on each bone"
 
 
+class Size(Choice):
+    MEAN = "mean", "Mean", "A person 1.75 m tall"
+    LIVE = "live", "Live Performer", "The size of somebody in view: the first, or by Person"
+    TAKE = "take", "Selected Take", "The size of somebody in the take: the first, or by Person"
+    PROFILE = "profile", "Saved Performer", "The size in a performer's profile"
+
+
+@dataclass(frozen=True)
+class SizeSettings:
+    size: Size = setting(Size.MEAN, "Size", "Whose height and proportions the character gets")
+    profile: str = setting("", "Performer", "The name of a saved performer")
+
+
 @dataclass(frozen=True)
 class AvatarSettings:
     figure: Figure = setting(Figure.MANNEQUIN, "Figure", "What the character looks like")
     binding: Binding = setting(Binding.USUAL, "Binding", "How the body follows the bones")
     person: int = setting(
         0,
-        "Colour",
-        "Whose colour the character wears, 1 to 6. With 0 it is the first that is free",
+        "Person",
+        "Whose colour the character wears, 1 to 6. With 0 it is the first colour that is free",
         low=0,
         high=len(PERSON_COLOURS),
     )

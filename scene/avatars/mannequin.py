@@ -24,6 +24,7 @@ _PARTS: Final = {
     Figure.ROBOT: robot_parts,
 }
 _COLOUR_KEY: Final = "livebody_colour"
+_SPACING_M: Final = 1.3
 _PLAIN: Final = AvatarSettings()
 
 
@@ -43,6 +44,17 @@ def add_mannequin(
     else:
         _skin(_add_body(scene, armature, "Body", parts, person), parts)
     return armature
+
+
+def step_aside(armature: Object, others: int) -> None:
+    """Left and right in turn, each pair a little further back."""
+    row = (others + 1) // 2
+    armature.location[:2] = _SPACING_M * row * (-1) ** (others + 1), _SPACING_M * row / 2
+
+
+def colour_number_of(armature: Object) -> int:
+    """1 to 6. A character that is not built in has the first colour."""
+    return armature.get(_COLOUR_KEY, 1)
 
 
 def _least_worn_colour(scene: Scene) -> int:

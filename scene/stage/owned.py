@@ -6,8 +6,12 @@ from typing import Any, Final
 import bpy
 from bpy.types import Object, Scene
 
+from ...engine.baking.curves import Curve
+from ..baking.keys import assign_action, write_curves
+
 _ROLE_KEY: Final = "livebody_role"
 _OWNER_KEY: Final = "livebody_owner"
+_EARLIER_CAMERA_KEY: Final = "livebody_earlier_camera"
 _COLLECTION_NAME: Final = "Livebody Stage"
 
 
@@ -35,22 +39,53 @@ def owned(scene: Scene, role: str, owner: Object | None = None) -> list[Object]:
     ]
 
 
+def look_through(scene: Scene, camera: Object) -> None:
+    """The user's own camera comes back when the last of ours is removed."""
+    if scene.camera and _ROLE_KEY not in scene.camera:
+        scene[_EARLIER_CAMERA_KEY] = scene.camera
+    scene.camera = camera
+
+
 def owner_or_none(made: Object) -> Object | None:
     return made.get(_OWNER_KEY)
 
 
 def remove_owned(scene: Scene, objects: Iterable[Object]) -> None:
     """Also removes the data, materials and actions that nothing else uses."""
-    objects = list(objects)
+    objects, had_camera = list(objects), scene.camera is not None
     data = {each.data for each in objects if each.data}
     materials = {material for each in data for material in getattr(each, "materials", ())}
-    actions = {each.animation_data.action for each in objects if each.animation_data}
+    actions = {each.animation_data.action for each in (*objects, *data) if each.animation_data}
     bpy.data.batch_remove(objects)
     for blocks in (data, materials, actions):
         bpy.data.batch_remove([b for b in blocks if b and b.users == int(b.use_fake_user)])
     collection = _collection_or_none(scene)
+    cameras = [each for each in collection.objects if each.type == "CAMERA"] if collection else []
+    if scene.camera is None and had_camera:
+        scene.camera = cameras[-1] if cameras else scene.get(_EARLIER_CAMERA_KEY)
+    if not cameras:
+        scene.pop(_EARLIER_CAMERA_KEY, None)
     if collection and not collection.objects and not collection.children:
         bpy.data.collections.remove(collection)
+
+
+def replace_own_keys(keyed: Any, curves: list[Curve]) -> None:
+    """Give an object or its data a new action, in place of one that this function made."""
+    remove_own_keys(keyed)
+    action = bpy.data.actions.new(keyed.name)
+    action[_ROLE_KEY] = "keys"
+    assign_action(keyed, action)
+    write_curves(keyed, action, curves)
+
+
+def has_own_keys(keyed: Any) -> bool:
+    action = keyed.animation_data and keyed.animation_data.action
+    return bool(action) and _ROLE_KEY in action
+
+
+def remove_own_keys(keyed: Any) -> None:
+    if has_own_keys(keyed):
+        bpy.data.actions.remove(keyed.animation_data.action)
 
 
 def _collection_or_none(scene: Scene) -> Any:

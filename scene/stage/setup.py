@@ -10,10 +10,10 @@ from ...engine.avatars.shapes import rod
 from ...engine.maths.vectors import X_AXIS, Z_AXIS
 from ..avatars.materials import plain_material, shader_node
 from ..avatars.meshes import mesh_from_shapes
-from .owned import add_owned, owned, remove_owned
+from .owned import add_owned, look_through, owned, remove_owned
 
 _ROLE: Final = "set"
-_EARLIER_KEYS: Final = {"camera": "livebody_earlier_camera", "world": "livebody_earlier_world"}
+_EARLIER_WORLD_KEY: Final = "livebody_earlier_world"
 _WORLD_NAME: Final = "Livebody Stage"
 _WORLD_COLOUR: Final = (0.022, 0.028, 0.042)
 
@@ -44,9 +44,8 @@ def has_stage(scene: Scene) -> bool:
 def set_up_stage(scene: Scene) -> Object:
     """Returns the stage's camera, now the scene's. A stage that is there is made anew."""
     remove_stage(scene)
-    for attribute, key in _EARLIER_KEYS.items():
-        if earlier := getattr(scene, attribute):
-            scene[key] = earlier
+    if scene.world:
+        scene[_EARLIER_WORLD_KEY] = scene.world
     disc = rod(Z_AXIS, X_AXIS, -_FLOOR_THICKNESS_M, 0, _FLOOR_RADIUS_M, sides=96)
     floor = mesh_from_shapes("Stage Floor", [disc], [_floor_material()])
     add_owned(scene, _ROLE, floor.name, floor).hide_select = True
@@ -56,7 +55,7 @@ def set_up_stage(scene: Scene) -> Object:
         _add_aimed(scene, light, place)
     lens = bpy.data.cameras.new("Stage Camera")
     lens.lens = _CAMERA_LENS_MM
-    scene.camera = _add_aimed(scene, lens, _CAMERA_PLACE)
+    look_through(scene, _add_aimed(scene, lens, _CAMERA_PLACE))
     scene.world = bpy.data.worlds.new(_WORLD_NAME)
     scene.world[_WORLD_NAME], scene.world.color = True, _WORLD_COLOUR
     shader_node(scene.world, "BACKGROUND").inputs["Color"].default_value = (*_WORLD_COLOUR, 1)
@@ -70,10 +69,8 @@ def remove_stage(scene: Scene) -> None:
         scene.world = None
         if not world.users:
             bpy.data.worlds.remove(world)
-    for attribute, key in _EARLIER_KEYS.items():
-        if key in scene:
-            setattr(scene, attribute, getattr(scene, attribute) or scene[key])
-            del scene[key]
+    scene.world = scene.world or scene.get(_EARLIER_WORLD_KEY)
+    scene.pop(_EARLIER_WORLD_KEY, None)
 
 
 def _add_aimed(scene: Scene, data: Any, place: tuple[float, float, float]) -> Object:

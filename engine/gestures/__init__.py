@@ -1,0 +1,1 @@
+"""Recognising poses and short movements, whatever the performer's size, place and facing."""

@@ -1,0 +1,95 @@
+"""A gesture's shape: one pose or a short movement, and its stored form."""
+
+import json
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ..arrays import Floats
+from ..body.motion import Motion
+from ..body.poses import Poses
+from ..body.skeleton import INDEX, JOINT_COUNT, JOINTS, MEAN_OFFSETS, joints, rest_positions
+from ..errors import InputError
+from ..maths import quaternions
+from ..maths.timeline import frame_times
+from ..maths.vectors import Z_AXIS
+from .features import angle_of_gap, features_of, squared_gaps
+
+MAX_GESTURE_SECONDS: Final = 10.0
+
+_VERSION: Final = 1
+_STORED_HZ: Final = 20
+_DIGITS: Final = 3
+_STILL: Final = np.radians(15)  # a movement begins when some part has turned this far
+_ANKLES: Final = joints("Foot")
+
+
+@dataclass(frozen=True, eq=False)
+class Gesture:
+    rotations: Floats  # (frames, joints, 4) at _STORED_HZ; a pose has one frame
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.rotations) - 1) / _STORED_HZ
+
+    @property
+    def is_pose(self) -> bool:
+        return len(self.rotations) == 1
+
+    def motion(self) -> Motion:
+        """At the mean size, on the floor."""
+        poses = Poses.of(np.zeros((len(self.rotations), 3)), self.rotations)
+        lowest = poses.positions()[:, _ANKLES, 2].min(axis=1)
+        poses.root[:, 2] = rest_positions(MEAN_OFFSETS)[_ANKLES[0], 2] - lowest
+        return Motion(np.arange(len(poses)) / _STORED_HZ, poses, self.seconds)
+
+    @staticmethod
+    def of_pose(rotations: Floats) -> "Gesture":
+        return Gesture(_facing_front(rotations[None]))
+
+    @staticmethod
+    def of_motion(motion: Motion) -> "Gesture":
+        """Without the stillness before and after. With no movement at all, it is a pose."""
+        times = motion.times[0] + frame_times(motion.times[-1] - motion.times[0], _STORED_HZ)
+        rotations = motion.at(times).rotations
+        features = features_of(rotations)
+        left_ends = angle_of_gap(squared_gaps(features[[0, -1]], features).max(axis=-1)) > _STILL
+        if not left_ends.any(axis=1).all():
+            return Gesture.of_pose(rotations[len(rotations) // 2])
+        first, last = left_ends[0].argmax() - 1, len(times) - left_ends[1, ::-1].argmax()
+        gesture = Gesture(_facing_front(rotations[min(first, last - 1) : last + 1]))
+        if gesture.seconds > MAX_GESTURE_SECONDS:
+            raise InputError(
+                f"That movement lasts {gesture.seconds:.0f} seconds, and a gesture may last "
+                f"{MAX_GESTURE_SECONDS:g}. Use a shorter part of it."
+            )
+        return gesture
+
+    def stored(self) -> str:
+        by_joint = dict(
+            zip(JOINTS, self.rotations.swapaxes(0, 1).round(_DIGITS).tolist(), strict=True)
+        )
+        return json.dumps({"version": _VERSION, "rotations": by_joint}, separators=(",", ":"))
+
+    @staticmethod
+    def from_stored(text: str) -> "Gesture":
+        try:
+            stored = json.loads(text)
+            if stored["version"] > _VERSION:
+                raise InputError(
+                    f"A gesture has version {stored['version']}, which is newer than this "
+                    "Livebody. Update Livebody, or set the gesture again."
+                )
+            rotations = np.array([stored["rotations"][name] for name in JOINTS], float)
+            rotations = np.asarray_chkfinite(rotations.reshape(JOINT_COUNT, -1, 4).swapaxes(0, 1))
+        except (ValueError, TypeError, KeyError):
+            rotations = np.empty(0)
+        if not len(rotations):
+            raise InputError("A gesture is empty or damaged. Set it again.")
+        return Gesture(quaternions.normalised(rotations))
+
+
+def _facing_front(rotations: Floats) -> Floats:
+    heading = quaternions.twist_angle(rotations[0, INDEX["Hips"]], Z_AXIS)
+    return quaternions.multiply(quaternions.from_axis_angle(Z_AXIS, -heading), rotations)

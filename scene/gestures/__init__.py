@@ -1,0 +1,1 @@
+"""Gestures in Blender: setting them from a character, watching for them, and their effects."""

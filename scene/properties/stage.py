@@ -1,0 +1,35 @@
+"""The stage tools' settings: those of each character, and the scene's."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Action, Context, Object, PropertyGroup
+
+from ...engine.stage.settings import GripSettings, PhysicsSettings, ToolSettings
+from .declared import property_group, with_settings
+
+
+def _restyle(settings: Any, context: Context) -> None:
+    from ..stage.tools.lines import restyle_lines
+    from ..stage.tools.trails import restyle_trails
+
+    restyle_lines(context.scene, settings.id_data)
+    restyle_trails(context.scene, settings.id_data)
+
+
+@with_settings(GripSettings)
+class LivebodyHeldProp(PropertyGroup):
+    prop: bpy.props.PointerProperty(type=Object, name="Prop", description="The object to pick up")
+    # How the prop was before a bake keyed it.
+    home: bpy.props.FloatVectorProperty(size=16, subtype="MATRIX")
+    was_animated_body: bpy.props.BoolProperty()
+    earlier_action: bpy.props.PointerProperty(type=Action)
+
+
+@with_settings(ToolSettings, _restyle)
+class LivebodyStageTools(PropertyGroup):
+    props: bpy.props.CollectionProperty(type=LivebodyHeldProp)
+
+
+SCENE_GROUPS = {"physics": property_group(PhysicsSettings)}
+OBJECT_GROUPS = {"stage": LivebodyStageTools}

@@ -1,0 +1,66 @@
+"""Keying what follows a character, once the character itself has been baked."""
+
+import math
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...engine.arrays import Codes, Floats
+from ...engine.maths.timeline import neighbours
+from .body import BodyPose, MappedBody
+from .live import needs_poses, stagehand_or_none
+from .owned import owned
+from .tools.colliders import RIGID_BODY
+from .tools.first_person import key_first_person
+from .tools.held import Handling, prop_entries, unkey_prop
+from .tools.physics import rewind_physics, simulate_up_to
+from .tools.trails import key_trails
+
+
+def has_followers(scene: Scene, armature: Object) -> bool:
+    return needs_poses(scene, armature) or bool(owned(scene, RIGID_BODY, armature))
+
+
+def bake_followers(
+    scene: Scene, armature: Object, keyed_frames: Floats, hand_states: Codes | None = None
+) -> None:
+    """Trails, the first-person camera and, given (keyed frames, 2) hand states, held props."""
+    first, last = math.floor(keyed_frames[0]), math.ceil(keyed_frames[-1])
+    if stagehand := stagehand_or_none():
+        stagehand.put_back(scene)
+    simulate_up_to(scene, last)
+    if not needs_poses(scene, armature):
+        return
+    frames, body, poses = np.arange(first, last + 1.0), MappedBody(armature), []
+    entries = [] if hand_states is None else prop_entries(scene, armature)
+    for entry in entries:
+        unkey_prop(entry)
+    playhead = scene.frame_current
+    try:
+        if any(entry.prop.rigid_body for entry in entries):
+            for frame in range(rewind_physics(scene), first):
+                scene.frame_set(frame)
+        handlings = [(entry, Handling(entry.prop)) for entry in entries]
+        for frame, key in enumerate(neighbours(keyed_frames, frames)[0], first):
+            scene.frame_set(frame)
+            poses.append(body.read(armature))
+            for entry, handling in handlings:
+                handling.step(entry, body, poses[-1], np.asarray(hand_states)[key])
+                handling.note_frame(entry.prop)
+        for entry, handling in handlings:
+            handling.key(entry, frames)
+        whole = BodyPose(
+            np.array([p.positions for p in poses]), np.array([p.rotations for p in poses])
+        )
+        key_trails(scene, armature, frames, whole)
+        key_first_person(scene, armature, body, frames, whole)
+        if entries:
+            rewind_physics(scene)
+    finally:
+        scene.frame_set(playhead)
+
+
+def follow_current_action(scene: Scene, armature: Object) -> None:
+    """For trails or a camera that are added after the bake."""
+    if action := armature.animation_data and armature.animation_data.action:
+        bake_followers(scene, armature, np.array(action.frame_range))

@@ -1,0 +1,1 @@
+"""Things that follow a character. Each is added and removed without touching the rig."""
