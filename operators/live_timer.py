@@ -21,7 +21,7 @@ _REDRAW_S: Final = 0.1
 
 class _Ticker:
     def __init__(self) -> None:
-        self.is_modal = False
+        self.timer: Any = None  # set while the modal operator runs
         self.ticks_aside = 0
         self._redrawn = 0.0
         self._last_fault = ""
@@ -40,6 +40,11 @@ class _Ticker:
             redraw_viewports()
         return is_running
 
+    def drop_timer(self) -> None:
+        if self.timer:
+            bpy.context.window_manager.event_timer_remove(self.timer)
+        self.timer = None
+
 
 _ticker: Final = _Ticker()
 
@@ -52,10 +57,10 @@ class LIVEBODY_OT_live_timer(Operator):
     bl_options = {"INTERNAL"}
 
     def execute(self, context: Context) -> set[str]:
-        if _ticker.is_modal or context.window is None:
+        if _ticker.timer or context.window is None:
             return {"CANCELLED"}
-        _ticker.is_modal, self._began = True, host_now()
-        self._timer = context.window_manager.event_timer_add(TICK_S, window=context.window)
+        self._began = host_now()
+        _ticker.timer = context.window_manager.event_timer_add(TICK_S, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -65,7 +70,7 @@ class LIVEBODY_OT_live_timer(Operator):
         is_running = _ticker.tick()
         if is_running and host_now() - self._began < STINT_S:
             return {"PASS_THROUGH"}
-        self._leave(context)
+        _ticker.drop_timer()
         if is_running:
             _tick_aside_for(TICKS_ASIDE)
         elif notices:
@@ -74,17 +79,13 @@ class LIVEBODY_OT_live_timer(Operator):
 
     def cancel(self, context: Context) -> None:
         """Blender calls this when the window closes or another file is opened."""
-        self._leave(context)
+        _ticker.drop_timer()
         stop_session()
-
-    def _leave(self, context: Context) -> None:
-        _ticker.is_modal = False
-        context.window_manager.event_timer_remove(self._timer)
 
 
 def keep_ticking() -> None:
     """Call after starting a session. With no window, the caller ticks it."""
-    if not bpy.app.background and not _ticker.is_modal:
+    if not bpy.app.background and not _ticker.timer:
         _tick_aside_for(0)
 
 
@@ -126,7 +127,7 @@ def unregister() -> None:
     bpy.app.handlers.load_pre.remove(_stop_before_load)
     if bpy.app.timers.is_registered(_tick_aside):
         bpy.app.timers.unregister(_tick_aside)
-    _ticker.is_modal = False
+    _ticker.drop_timer()  # Blender drops the operator without calling `cancel`
 
 
 CLASSES = (LIVEBODY_OT_live_timer,)

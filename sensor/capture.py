@@ -58,6 +58,7 @@ class Capture:
         self._clocks: dict[tuple[str, type], StreamClock] = {}
         self._rosters = {stream: ActorRoster() for stream in self._sources}
         self._gloves: People | None = None
+        self._heard_at = clock()
         self._recent_times: deque[float] = deque()
 
     def __enter__(self) -> Self:
@@ -74,7 +75,7 @@ class Capture:
 
     def step(self) -> list[Moment]:
         """Take in what has arrived. Frames reach the take before anything can go wrong with them."""
-        arrived = []
+        arrived, shown = [], self.newest
         for stream, source in self._sources.items():
             for time, frame in self._timed(stream, source.poll()):
                 if self.recorder:
@@ -84,7 +85,7 @@ class Capture:
                 arrived.append((time, stream, frame))
         arrived.sort(key=lambda timed: timed[0])
         moments = [self._moment(*timed) for timed in arrived[-MAX_TRACKED_PER_STEP:]]
-        self._forget_the_stale()
+        self._forget_the_stale(has_news=self.newest is not shown)
         return moments
 
     def start_recording(self, path: Path) -> Recorder:
@@ -132,9 +133,11 @@ class Capture:
         self.newest = Moment(time, stream, frame, self.people)
         return self.newest
 
-    def _forget_the_stale(self) -> None:
+    def _forget_the_stale(self, *, has_news: bool) -> None:
         times = self._recent_times
-        if self.newest and self.clock() - self.newest.frame.host_time > STALE_AFTER_S:
+        if has_news:
+            self._heard_at = self.clock()
+        elif times and self.clock() - self._heard_at > STALE_AFTER_S:
             times.clear()
             nobody = People.nobody(self.clock())
             self.people = replace(nobody, world_from_sensor=self.people.world_from_sensor)

@@ -24,7 +24,7 @@ def open_source(
     clock: HostClock = host_now,
     warn: Warn = no_warning,
 ) -> Source:
-    """`people` is for the simulator and `loop` for files; both obey `clock`.
+    """`people` is for the simulator and `loop` for files.
 
     Without `online`, an address must be on this computer.
     """
@@ -40,7 +40,7 @@ def open_source(
     if "://" in spec:
         from .network.opening import open_network_source
 
-        return open_network_source(spec, online)
+        return open_network_source(spec, online, clock)
     from ..engine.pipeline import load_take
     from .playback import PlaybackSource
 

@@ -59,8 +59,9 @@ class Window:
         for panel in shown if open_panels or only else ():
             if panel.__name__ in open_panels:
                 panel.bl_options = set()
-            if only is None or getattr(panel, "bl_parent_id", panel.__name__) in only:
-                bpy.utils.register_class(panel)
+            if only and not hasattr(panel, "bl_parent_id") and panel.__name__ not in only:
+                panel.poll = classmethod(lambda _panel, _context: False)
+            bpy.utils.register_class(panel)
         self.viewport.spaces.active.show_region_ui = True
         yield from self.until(lambda: self.region("UI").active_panel_category != "UNSUPPORTED")
         yield 0.5

@@ -1,0 +1,77 @@
+"""A recording drives the mannequin live, is recorded, baked and exported."""
+
+import bpy
+import numpy as np
+import pytest
+
+from livebody.engine.body.kinect_joints import kinect_joints
+from livebody.engine.recordings.reading import read_recording
+from livebody.scene.live.session import notices, session_or_none
+from support.live import Live
+from support.recordings import kinectron_text, short_recording
+from support.shared_data import shared_files
+
+BONES = ("Hips", "Head", "LeftFoot", "RightFoot", "LeftHand", "RightHand", "LeftArm", "RightArm")
+
+
+def joints_now():
+    bpy.context.view_layer.update()
+    rig = bpy.data.objects["Mannequin"]
+    return [rig.matrix_world @ rig.pose.bones[name].head for name in BONES]
+
+
+def assert_follows(joints, times, recording):
+    hips, head, left_foot, right_foot, *arms = np.array(joints).swapaxes(0, 1)
+    trunk = head - hips
+    assert np.degrees(np.median(np.arccos(trunk[:, 2] / np.linalg.norm(trunk, axis=1)))) < 12
+    rest_ankle_m = bpy.data.objects["Mannequin"].data.bones["LeftFoot"].head_local.z
+    lower_ankle_m = np.minimum(left_foot[:, 2], right_foot[:, 2])
+    assert np.percentile(np.abs(lower_ankle_m - rest_ankle_m), 95) < 0.03
+
+    rows = np.searchsorted(recording.times, times).clip(max=len(recording) - 1)
+    seen = recording.bodies["positions"][rows]
+    reach = seen[:, kinect_joints("Wrist")] - seen[:, kinect_joints("Shoulder")]
+    shown = np.stack([arms[0] - arms[2], arms[1] - arms[3]], axis=1)
+    mirrored = shown[:, ::-1] * (-1, 1, 1)
+    miss_m, mirrored_miss_m = (
+        np.linalg.norm(each - reach, axis=-1).mean() for each in (shown, mirrored)
+    )
+    assert miss_m < min(0.2, mirrored_miss_m + 0.01)  # some gestures are symmetric
+    assert (arms[2][:, 0] > arms[3][:, 0]).all()
+
+
+def run_main_job(path, folder):
+    scene, recording = bpy.context.scene, read_recording(path)
+    scene.livebody.source.file, scene.livebody.source.loop = str(path), False
+    live = Live(scene, "file")
+    live.session.recording.begin(scene, delay_s=0)
+    began, joints, times = live.clock.now, [], []
+    while session_or_none():
+        joints.append(joints_now())
+        times.append(live.clock.now - began)
+        live.run(0.1)
+    assert not notices
+    assert_follows(joints[5:], times[5:], recording)
+
+    bpy.ops.livebody.keep_take()
+    first, last = bpy.data.objects["Mannequin"].animation_data.action.frame_range
+    assert last - first == pytest.approx(recording.times[-1] * scene.render.fps, abs=1)
+    frames = np.arange(int(first), int(last), 3)
+    baked = [scene.frame_set(frame) or joints_now() for frame in frames]
+    assert_follows(baked, (frames - first) / scene.render.fps, recording)
+
+    for suffix in ("bvh", "fbx"):
+        bpy.ops.livebody.export_take(filepath=str(folder / f"take.{suffix}"))
+    assert f"Frames: {round(recording.times[-1] * 30) + 1}\n" in (folder / "take.bvh").read_text()
+    assert (folder / "take.fbx").read_bytes().startswith(b"Kaydara FBX")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", shared_files("data/recordings/*/*.[cj]s*"))
+def test_real_recording(addon, path, tmp_path):
+    run_main_job(path, tmp_path)
+
+
+def test_simulated_recording(addon, tmp_path):
+    (tmp_path / "wave.json").write_text(kinectron_text(short_recording(2.0)))
+    run_main_job(tmp_path / "wave.json", tmp_path)
