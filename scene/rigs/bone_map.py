@@ -1,12 +1,97 @@
-"""An armature's mapping: what is found, under what the user has corrected."""
+"""An armature's mapping: the one stored on it, or else the one that is found."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from bpy.types import Object
 
+from ...engine.body.kinect_joints import other_side
+from ...engine.body.skeleton import JOINTS
+from ...engine.errors import RigError
 from ...engine.retarget.mapping.find import find_bone_map
+from ...engine.retarget.mapping.templates import VERSION, fitted_to, read_template
 from ...engine.retarget.rig import BoneMap, Rig
 from .read import read_rig
 
 
 def bone_map_of(armature: Object, rig: Rig | None = None) -> BoneMap:
     """Pass `rig` if it has been read already."""
-    return find_bone_map(rig or read_rig(armature))
+    stored = stored_map_or_none(armature)
+    if stored is None:
+        try:
+            return find_bone_map(rig or read_rig(armature))
+        except RigError as error:
+            raise RigError(f"{armature.name}: {error}") from error
+    if armature.livebody.mapping.version > VERSION:
+        raise RigError(
+            f"The mapping of {armature.name} was stored by a newer Livebody. "
+            "Update Livebody, or press Find Again under Characters > Mapping."
+        )
+    bones = {joint: bone for joint, bone in stored.bones.items() if bone in armature.data.bones}
+    if len(bones) < len(stored.bones):  # bones were renamed or deleted since
+        with suppress(RigError):
+            for joint, bone in find_bone_map(rig or read_rig(armature)).bones.items():
+                if joint in stored.bones and bone not in bones.values():
+                    bones.setdefault(joint, bone)
+    if not bones:
+        raise RigError(f"{armature.name} has no mapped bones. Fill in Characters > Mapping.")
+    return BoneMap(bones, stored.doubtful.intersection(bones))
+
+
+def stored_map_or_none(armature: Object) -> BoneMap | None:
+    mapping = armature.livebody.mapping if hasattr(armature, "livebody") else None
+    if mapping is None or not mapping.version:
+        return None
+    bones = {joint: bone for joint in JOINTS if (bone := getattr(mapping, joint))}
+    return BoneMap(bones, frozenset(mapping.doubtful.split()))
+
+
+def mapping_signature(armature: Object) -> tuple[tuple[str, str], ...]:
+    """Changes whenever a row does, and is cheap enough to ask for on every tick."""
+    stored = stored_map_or_none(armature)
+    return tuple(stored.bones.items()) if stored else ()
+
+
+def store_mapping(armature: Object, bone_map: BoneMap, problem: str = "") -> None:
+    mapping = _editable_mapping(armature)
+    for joint in JOINTS:
+        setattr(mapping, joint, bone_map.bones.get(joint, ""))
+    mapping.doubtful = " ".join(sorted(bone_map.doubtful))
+    mapping.version, mapping.problem = VERSION, problem
+
+
+def store_found_mapping(armature: Object) -> BoneMap:
+    """An armature that is no humanoid gets empty rows, to be filled in by hand."""
+    rig = read_rig(armature)
+    try:
+        bone_map, problem = find_bone_map(rig), ""
+    except RigError as error:
+        bone_map, problem = BoneMap({}), str(error)
+    store_mapping(armature, bone_map, problem)
+    return bone_map
+
+
+def swap_sides(armature: Object) -> None:
+    bones = bone_map_of(armature).bones
+    store_mapping(armature, BoneMap({other_side(joint): bone for joint, bone in bones.items()}))
+
+
+def load_mapping(armature: Object, path: Path) -> BoneMap:
+    """Rows whose bone the armature lacks are left empty and marked."""
+    template = read_template(path)
+    fitted = fitted_to(template, tuple(armature.data.bones.keys()))
+    if 2 * len(fitted.bones) < len(template.bones) or not fitted.bones:
+        raise RigError(
+            f"{armature.name} has only {len(fitted.bones)} of the {len(template.bones)} bones in "
+            f"{path.name}. Choose a mapping that was made for this kind of rig."
+        )
+    bone_map = BoneMap(fitted.bones, frozenset(template.bones.keys() - fitted.bones.keys()))
+    store_mapping(armature, bone_map)
+    return bone_map
+
+
+def _editable_mapping(armature: Object) -> Any:
+    if armature.library is not None:
+        raise RigError(f"{armature.name} is linked. Make a library override of it first.")
+    return armature.livebody.mapping

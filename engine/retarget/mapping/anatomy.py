@@ -160,6 +160,6 @@ def _name_score(named: frozenset[Part], part: Part) -> float:
 
 
 def excess(values: Floats | float, low: float, high: float, step: float) -> Floats:
-    """A cost for leaving a range: 1 at one `step` outside it, and growing no faster than 2 a step."""
+    """A cost for leaving a range: 1 at one `step` outside it, then 2 for each further step."""
     steps = np.maximum(np.maximum(low - np.asarray(values), np.asarray(values) - high), 0) / step
     return np.where(steps < 1, steps**2, 2 * steps - 1)

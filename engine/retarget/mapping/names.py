@@ -12,7 +12,11 @@ from .vocabulary import Part
 
 FINGER_PARTS: Final = (Part.THUMB, Part.INDEX, Part.MIDDLE, Part.RING, Part.PINKY)
 
-_WORD: Final = re.compile(r"[A-ZА-Я]+(?![a-zа-я])|[A-ZА-Я]?[a-zа-я]+|[^\W\d_A-Za-zА-я]+")
+_UPPER: Final = r"A-Z\u0410-\u042f"  # Latin and Cyrillic
+_LOWER: Final = r"a-z\u0430-\u044f"
+_WORD: Final = re.compile(
+    rf"[{_UPPER}]+(?![{_LOWER}])|[{_UPPER}]?[{_LOWER}]+|[^\W\d_{_UPPER}{_LOWER}]+"
+)
 _ACCENTS: Final = re.compile("[\u0300-\u036f]")
 _FIRST_UNSPACED_LETTER: Final = "\u2e80"  # Chinese, Japanese and Korean follow
 _MIN_GLUED_LETTERS: Final = 3
@@ -53,7 +57,7 @@ def read_name(name: str) -> NameHint:
 
 
 def _parts(words: list[str]) -> frozenset[Part]:
-    """Two words together ("upper arm") say more than each, and a later word more than an earlier."""
+    """Two words together ("upper arm") say more than each, and later words more than earlier."""
     table = _parts_by_word()
     joined = [table[a + b] for a, b in pairwise(words) if a + b in table]
     single = [table[word] for word in words if word in table]

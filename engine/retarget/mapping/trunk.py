@@ -43,7 +43,7 @@ def _trunk_length(body: Body) -> float:
 
 
 def _hips(body: Body) -> int:
-    """The bone that moves both legs and spine. In a Biped, that is the first spine bone's parent."""
+    """The bone that moves both legs and spine. A Biped's legs hang from the bone after it."""
     anatomy = body.anatomy
     fork = anatomy.fork(body.legs.fork, body.arms.fork)
     above = int(anatomy.parents[fork])
@@ -78,8 +78,8 @@ def _head(body: Body, hips: int) -> int:
     # A neck may start low, so a bone counts by the highest place that it leads to.
     tops = np.where(anatomy.holds & fits, heights, -np.inf).max(axis=1)
     starts = [body.arms.fork, *anatomy.between(hips, body.arms.fork)[::-1], hips]
-    for bone in starts:
-        column = []
+    for start in starts:
+        column, bone = [], start
         while options := [b for b in anatomy.children[bone] if is_free[b] and tops[b] > -np.inf]:
             bone = max(options, key=lambda b: tops[b] + anatomy.skin_held[b] / _HEAD_SHARE)
             column.append(bone)

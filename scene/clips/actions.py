@@ -1,0 +1,81 @@
+"""An armature's animation as a source of motion."""
+
+import math
+from typing import Final
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...engine.arrays import Floats
+from ...engine.body.motion import Motion
+from ...engine.clips.skeletal import motion_from_bones
+from ...engine.errors import InputError
+from ...engine.maths import quaternions
+from ...engine.maths.vectors import unit_or_zero
+from ..rigs.bone_map import bone_map_of, stored_map_or_none
+from ..rigs.read import read_rig
+
+MAX_FRAMES: Final = 250_000
+
+
+def motion_from_armature(scene: Scene, armature: Object) -> Motion:
+    """What the armature does on screen: its action, NLA strips, constraints and object travel."""
+    frames = _animated_frames(scene, armature)
+    playhead = scene.frame_current, scene.frame_subframe
+    try:
+        _go_to(scene, frames[0])
+        rig = read_rig(armature)
+        order = [armature.pose.bones.find(name) for name in rig.names]
+        heads = np.empty((len(frames), len(order), 3))
+        turns = np.empty((len(frames), len(order), 4))
+        rest_inverse = _axes(rig.world_from_bone).swapaxes(1, 2)
+        for row, frame in enumerate(frames):
+            _go_to(scene, frame)
+            world_from_bone = _world_from_bones(armature)[order]
+            heads[row] = world_from_bone[:, :3, 3]
+            turns[row] = quaternions.from_matrix(_axes(world_from_bone) @ rest_inverse)
+    finally:
+        scene.frame_set(playhead[0], subframe=playhead[1])
+    times = (frames - frames[0]) * scene.render.fps_base / scene.render.fps
+    bone_map = bone_map_of(armature, rig) if stored_map_or_none(armature) else None
+    return motion_from_bones(rig, bone_map, times, heads, turns)
+
+
+def _animated_frames(scene: Scene, armature: Object) -> Floats:
+    spans, owner = [], armature
+    while owner is not None:
+        if animation := owner.animation_data:
+            tracks = [
+                track for track in animation.nla_tracks if animation.use_nla and not track.mute
+            ]
+            strips = [strip for track in tracks for strip in track.strips if not strip.mute]
+            spans += [(strip.frame_start, strip.frame_end) for strip in strips]
+            spans += [tuple(animation.action.frame_range)] if animation.action else []
+        owner = owner.parent
+    if not spans:
+        raise InputError(f"{armature.name} has no animation. Give it an action, or pick another.")
+    if armature.data.pose_position == "REST":
+        raise InputError(f"{armature.name} is in Rest Position. Switch it to Pose Position.")
+    if armature.name not in scene.objects or armature.hide_viewport:
+        raise InputError(f"{armature.name} is disabled or not in this scene. Show it first.")
+    first, last = float(np.min(spans)), float(np.max(spans))
+    if last - first >= MAX_FRAMES:
+        raise InputError(f"{armature.name} is animated for over {MAX_FRAMES} frames. Shorten it.")
+    return first + np.arange(round(last - first) + 1.0)
+
+
+def _go_to(scene: Scene, frame: float) -> None:
+    scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def _world_from_bones(armature: Object) -> Floats:
+    posed = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    transposed = np.empty((len(posed.pose.bones), 4, 4), np.float32)
+    posed.pose.bones.foreach_get("matrix", transposed.ravel())
+    return np.array(posed.matrix_world, float) @ transposed.swapaxes(1, 2)
+
+
+def _axes(transforms: Floats) -> Floats:
+    """(bones, 4, 4) to (bones, 3, 3) without scale. A mirror cancels between pose and rest."""
+    return unit_or_zero(transforms[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2)

@@ -1,0 +1,71 @@
+"""An animation file as a source of motion."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Final
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...engine.body.motion import Motion
+from ...engine.clips.bvh import motion_from_bvh
+from ...engine.errors import InputError, RigError
+from ..rigs.loading import import_objects, pick_armature
+from .actions import motion_from_armature
+
+_GLTF_FPS: Final = 60  # glTF keys are in seconds, and land on the scene's frames
+_IMPORTED_DATA: Final = (
+    "objects", "collections", "armatures", "meshes", "actions", "materials", "images", "cameras",
+    "lights", "node_groups", "textures", "scenes",
+)  # fmt: skip
+
+
+def motion_from_file(path: Path) -> Motion:
+    """BVH, FBX or glTF. Of several animations in a file, the one that Blender assigns is read."""
+    if path.suffix.lower() == ".bvh":
+        return motion_from_bvh(path)
+    scene = bpy.context.scene
+    with _left_as_it_was(scene):
+        scene.render.fps, scene.render.fps_base = _GLTF_FPS, 1
+        objects = import_objects(path)
+        animated = [found for found in objects if found.type == "ARMATURE" and _moves(found)]
+        if not animated:
+            raise InputError(f"{path.name} has no animated skeleton. Choose a file with motion.")
+        armature = pick_armature(animated, path.name)
+        for mesh in objects:
+            for modifier in mesh.modifiers:
+                modifier.show_viewport = False  # skinning is slow, and only bones are read
+        try:
+            return motion_from_armature(scene, armature)
+        except RigError as error:
+            raise RigError(f"{path.name}: {error}") from error
+
+
+def _moves(owner: Object | None) -> bool:
+    if owner is None:
+        return False
+    return bool(owner.animation_data and owner.animation_data.action) or _moves(owner.parent)
+
+
+@contextmanager
+def _left_as_it_was(scene: Scene) -> Iterator[None]:
+    """Importers add data, and change the frame rate, the selection and the mode."""
+    layer, render = bpy.context.view_layer, scene.render
+    before = {block for kind in _IMPORTED_DATA for block in getattr(bpy.data, kind)}
+    timing = render.fps, render.fps_base, scene.frame_start, scene.frame_end
+    active, selected = layer.objects.active, list(layer.objects.selected)
+    collection, mode = layer.active_layer_collection, active.mode if active else "OBJECT"
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        blocks = {block for kind in _IMPORTED_DATA for block in getattr(bpy.data, kind)}
+        bpy.data.batch_remove(blocks - before)
+        render.fps, render.fps_base, scene.frame_start, scene.frame_end = timing
+        layer.active_layer_collection, layer.objects.active = collection, active
+        for each in selected:
+            each.select_set(True)
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
