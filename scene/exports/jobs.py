@@ -20,6 +20,7 @@ from ...engine.pipeline import solve_take, take_settings
 from ...engine.progress import Progress, progress_between
 from ...engine.retarget.transfer.binding import bind_motions
 from ...engine.takes.take import Take
+from ..clips.actions import motion_from_armature
 from ..jobs import Work
 from ..live.timeline import frames_per_second
 from ..properties.capture import tracking_settings
@@ -31,6 +32,7 @@ from ..puppets.casting import armature_of_or_none
 from ..takes.library import take_of
 from .character import OwnAnimation, export_character
 from .rigged import export_skeletons
+from .workshop import copy_into, workshop
 
 
 def target_for(scene: Scene, choices: Any, path: Path, preset_name: str = "") -> Target:
@@ -117,9 +119,10 @@ def export_action(scene: Scene, armature: Object, target: Target) -> Outcome:
         export_character(armature, OwnAnimation(first, (last - first) / fps, fps), target)
         outcome.written.append(target.path)
     else:
-        from ..clips.actions import motion_from_armature
-
-        export_motions([motion_from_armature(scene, armature)], target, outcome)
+        # Stepping through the user's own timeline would wipe poses that are not yet keyed.
+        with workshop(frames_per_second(scene)) as own_scene:
+            motion = motion_from_armature(own_scene, copy_into(own_scene, armature))
+        export_motions([replace(motion, name=armature.name)], target, outcome)
     return outcome
 
 

@@ -24,7 +24,7 @@ from ...engine.exports.writing import Outcome
 from ...engine.files import writing
 from ..files import quiet
 from .armature import add_stick_figure, build_armature, key_performance
-from .workshop import workshop
+from .workshop import shown_in_window, workshop
 
 # Given the armature, its bones' names and the file's space, it adds meshes and gives their names.
 AddMeshes = Callable[[Object, list[str], Floats], dict[Object, str]]
@@ -72,7 +72,8 @@ def export_performance(
     else:
         key_performance(armature, bone_names, performance)
         scene.frame_start, scene.frame_end = 0, len(performance.rotations) - 1
-        finish_gltf(_gltf(target), names, target.path)
+        with shown_in_window(scene):
+            finish_gltf(_gltf(target), names, target.path)
 
 
 def _fbx_at_rest(target: Target) -> bytes:

@@ -1,33 +1,49 @@
 """A scene of our own in which to build what is exported, so that the user's is never touched."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Final
+from contextlib import contextmanager, suppress
+from typing import Any, Final
 
 import bpy
 from bpy.types import Object, Scene
 
-_KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "images", "scenes")
+from ..baking.keys import played_fcurves
+
+_KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "scenes")
 
 
 @contextmanager
 def workshop(fps: float) -> Iterator[Scene]:
-    """The current scene while it lasts. Everything that is made in it goes with it."""
+    """The context's scene while it lasts. Everything that is made in it goes with it."""
     before = _data_blocks()
-    window = bpy.context.window
-    user_scene, user_layer = (window.scene, window.view_layer) if window else (None, None)
     try:
         scene = bpy.data.scenes.new("Livebody Export")
         scene.render.fps = round(fps)
         scene.render.fps_base = round(fps) / fps
-        if window:  # the glTF exporter goes by the window, not by the context
-            window.scene = scene
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             yield scene
     finally:
-        if window:
-            window.scene, window.view_layer = user_scene, user_layer
         bpy.data.batch_remove(list(_data_blocks() - before))
+
+
+@contextmanager
+def shown_in_window(scene: Scene) -> Iterator[None]:
+    """For the glTF exporter, which goes by the window and not by the context.
+
+    Going back replays the user's animation, so changes that were not yet keyed are put back.
+    """
+    window = bpy.context.window
+    user_scene, user_layer = window.scene, window.view_layer
+    animated = list(_animated_values(user_scene))
+    window.scene = scene
+    try:
+        yield
+    finally:
+        window.scene, window.view_layer = user_scene, user_layer
+        user_layer.update()
+        for owner, name, value in animated:
+            if _value_of(owner, name) != value:
+                setattr(owner, name, value)
 
 
 def copy_into(scene: Scene, original: Object) -> Object:
@@ -40,3 +56,17 @@ def copy_into(scene: Scene, original: Object) -> Object:
 
 def _data_blocks() -> set[bpy.types.ID]:
     return {block for kind in _KINDS_MADE for block in getattr(bpy.data, kind)}
+
+
+def _animated_values(scene: Scene) -> Iterator[tuple[Any, str, Any]]:
+    for block in (*scene.objects, *bpy.data.shape_keys):
+        for path in {fcurve.data_path for fcurve in played_fcurves(block)}:
+            above, _, name = path.rpartition(".")
+            with suppress(ValueError, AttributeError):  # a custom property, or a bone now gone
+                owner = block.path_resolve(above) if above else block
+                yield owner, name, _value_of(owner, name)
+
+
+def _value_of(owner: Any, name: str) -> Any:
+    value = getattr(owner, name)
+    return value[:] if hasattr(value, "__len__") else value

@@ -7,10 +7,11 @@ import numpy as np
 from ...arrays import Floats
 from ...body.skeleton import BODY_JOINT_COUNT, INDEX, PARENTS, rest_positions, tip_offsets
 from ...maths import quaternions
-from ...maths.vectors import TINY, dot, length, unit_or_zero, without_part_along
+from ...maths.vectors import TINY, length, unit_or_zero, without_part_along
 from .figure import Figure
 
 _AIMED: Final = ("Arm", "ForeArm", "UpLeg", "Leg")
+_MAX_ARCH: Final = np.radians(7.0)
 _LEVEL: Final = np.array([1.0, 1.0, 0.0])
 
 
@@ -25,7 +26,7 @@ def t_pose_from_zero_pose(figure: Figure, performer_offsets: Floats) -> Floats:
         return aligned
     for index, bone in enumerate(figure.bones[1:], 1):
         kind = bone.joint.removeprefix("Left").removeprefix("Right")
-        inherits = bone.turn is None and kind != "Foot"
+        inherits = kind == "Hand" or (bone.turn is None and kind != "Foot")
         start = aligned[figure.parents[index]] if inherits else rough[index]
         span = quaternions.rotate(start, figure.span(index))
         if kind == "Hand":
@@ -52,16 +53,22 @@ def _aim(direction: Floats, wanted: Floats) -> Floats:
 
 
 def _hand_correction(figure: Figure, hand: str, start: Floats, offsets: Floats) -> Floats:
-    """Point at the middle knuckle, then roll until the row of knuckles lies the same way."""
+    """Point at the middle knuckle, and roll until the row of knuckles lies the same way.
+
+    Knuckles arch above a flat palm by ten degrees on some figures and not at all on others, so
+    they are trusted halfway against a palm that lies as flat as the forearm.
+    """
     middle, index, pinky = (f"{hand}{finger}1" for finger in ("Middle", "Index", "Pinky"))
     rest = rest_positions(offsets)
     along = unit_or_zero(rest[INDEX[middle]] - rest[INDEX[hand]])
     if not {middle, index, pinky} <= figure.bone_of.keys():
         return _aim(quaternions.rotate(start, figure.span(figure.bone_of[hand])), along)
-    aim = _aim(quaternions.rotate(start, figure.head_of(middle) - figure.head_of(hand)), along)
-    knuckles = figure.head_of(index) - figure.head_of(pinky)
-    across = without_part_along(
-        quaternions.rotate(quaternions.multiply(aim, start), knuckles), along
-    )
+    to_knuckle = quaternions.rotate(start, figure.head_of(middle) - figure.head_of(hand))
+    aim = _aim(to_knuckle, along)
+    row = quaternions.rotate(start, figure.head_of(index) - figure.head_of(pinky))
+    across = without_part_along(quaternions.rotate(aim, row), along)
     wanted = without_part_along(rest[INDEX[index]] - rest[INDEX[pinky]], along)
-    return quaternions.multiply(_aim(across, wanted), aim) if dot(across, wanted) > 0 else aim
+    by_knuckles = quaternions.multiply(_aim(across, wanted), aim)
+    flat = _aim(to_knuckle * _LEVEL, along * _LEVEL)
+    apart = max(float(quaternions.angle_between(by_knuckles, flat)), TINY)
+    return quaternions.slerp(by_knuckles, flat, min(0.5, _MAX_ARCH / apart))

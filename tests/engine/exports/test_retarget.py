@@ -1,0 +1,169 @@
+"""Each preset's angles, put on its target's own figure, against the generic export."""
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from support import export_figures as figures
+from support.bvh_oracle import Bvh, degrees_between
+from support.exports import export, shared_motion, simulated, with_fists
+from support.shared_data import shared_path
+
+MOTIONS = {
+    "simulated": lambda: simulated(20.0),
+    "recorded": lambda: shared_motion("recordings/labanotation/Ges04_comehere.csv"),
+    "turning": lambda: shared_motion("optical/05_02_dance_turn.bvh"),
+    "crouching": lambda: shared_motion("optical/02_06_crouch.bvh"),
+}
+BIPED = "*Shoulder *Elbow *Wrist *Hip *Knee *Ankle *Toe *Finger2"
+BLENDER = "upper_arm.* forearm.* hand.* thigh.* shin.* foot.* toe.* middle_1.*"
+USERS_OWN = "daz-gen3-cmu.bvh"
+FIGURES = {
+    "blender": lambda bvh: figures.own_figure(bvh, BLENDER, "LR", "chest", "head", unit_cm=100),
+    "biped": lambda bvh: figures.own_figure(bvh, BIPED, chest="Chest3", arm_drop=90),
+    "poser": lambda _: figures.sample("poser-walk.bvh", 43.53, 2.54, "*Hand~end"),
+    "victoria4": lambda _: figures.sample("daz-gen3-cmu.bvh", 85, 1),
+    "second-life": lambda _: figures.sample(
+        "secondlife-bento-hands.bvh", 43.53, 2.54, "mHandMiddle1#"
+    ),
+    "daz-genesis2": lambda _: figures.genesis(2),
+    "daz-genesis3": lambda _: figures.genesis(3),
+    "daz-genesis8": lambda _: figures.genesis_8(),
+    "daz-genesis9": lambda _: figures.genesis(9),
+    "mixamo": lambda _: figures.mixamo(),
+    USERS_OWN: lambda _: figures.sample(USERS_OWN, 85, 1),
+}
+LIMITS = {"arms": 3, "legs": 6, "palms": 10, "feet": 10, "trunk": 10}  # degrees
+FLOOR_CM = 3
+
+
+def measures(figure, rotations, root):
+    """Directions by kind, each (parts, frames, 3), and the height of the lowest sole."""
+    places, turns = figure.skeleton.pose(rotations, root)
+    rest, found, soles = figure.skeleton.rest(), {kind: [] for kind in LIMITS}, []
+    for side, sign in enumerate((1, -1)):
+        arm, elbow, wrist, thigh, knee, ankle, ball, finger = (
+            figure.role(role, side) for role in figures.ROLES
+        )
+        found["arms"] += [places[elbow] - places[arm], places[wrist] - places[elbow]]
+        found["legs"] += [places[knee] - places[thigh], places[ankle] - places[knee]]
+        drop = Rotation.from_euler("z", -sign * figure.arm_drop, degrees=True)
+        found["palms"] += [
+            turns[wrist].apply(drop.apply((0, -1, 0))),
+            places[finger] - places[wrist],
+        ]
+        spread = Rotation.from_euler("z", sign * figure.leg_spread, degrees=True)
+        toes = spread.inv().apply(rest[ball] - rest[ankle]) * (1, 0, 1)
+        found["feet"] += [turns[ankle].apply(spread.apply(way)) for way in ((0, 1, 0), toes)]
+        heel = np.array((0, -figure.hip_height - rest[ankle][1], 0))
+        points = (turns[ankle].apply(spread.apply(point)) for point in (heel, heel + toes))
+        soles += [(places[ankle] + point)[:, 1] for point in points]
+    found["trunk"] = [
+        turns[part].apply(way) for part in (figure.chest, figure.head) for way in np.eye(3)
+    ]
+    return {kind: np.array(ways) for kind, ways in found.items()}, np.min(soles, 0) * figure.unit_cm
+
+
+def exported(motion, preset, folder, **settings):
+    """The file, its figure, and which of its frames are the take's."""
+    name = str(shared_path(f"data/bvh/{preset}")) if preset == USERS_OWN else preset
+    export(motion, folder / "out.bvh", name, **settings)
+    bvh = Bvh(folder / "out.bvh")
+    figure = FIGURES.get(preset, figures.own_figure)(bvh)
+    if np.isnan(figure.hip_height):
+        figure.hip_height = motion.offsets[0, 2] * 100 / figure.unit_cm
+    return bvh, figure, slice(preset == "second-life", None)
+
+
+def leg_cm(figure):
+    rest = figure.skeleton.rest()
+    joints = [rest[figure.role(role, 0)] for role in ("thigh", "knee", "ankle")]
+    return np.linalg.norm(np.diff(joints, axis=0), axis=1).sum() * figure.unit_cm
+
+
+@pytest.mark.parametrize("source", MOTIONS)
+@pytest.mark.parametrize("preset", FIGURES)
+def test_figure_moves_as_the_generic_export_does(preset, source, tmp_path):
+    motion = MOTIONS[source]()
+    plain, performer, _ = exported(motion, "generic", tmp_path, fps=10)
+    bvh, figure, frames = exported(motion, preset, tmp_path, fps=10)
+    wanted, wanted_soles = measures(performer, plain.rotations(), plain.root)
+    found, soles = measures(figure, bvh.rotations(), bvh.root)
+
+    worst = {kind: degrees_between(found[kind][:, frames], wanted[kind]).max() for kind in LIMITS}
+    floor_cm = np.abs(soles[frames] - wanted_soles * leg_cm(figure) / leg_cm(performer)).max()
+    print(f"MEASURED {preset} {source}", *(f"{value:.1f}" for value in (*worst.values(), floor_cm)))
+    assert {kind: value for kind, value in worst.items() if value > LIMITS[kind]} == {}
+    assert floor_cm < FLOOR_CM
+
+
+@pytest.mark.parametrize("preset", FIGURES)
+def test_fists_close_towards_the_palm_and_elbows_bend_forward(preset, tmp_path):
+    bvh, figure, frames = exported(with_fists(simulated()), preset, tmp_path, fps=5)
+    if preset == "poser":  # no real file with fingers is at hand
+        figure.skeleton, figure.names = bvh.skeleton, figures.POSER
+    places, turns = figure.skeleton.pose(bvh.rotations(), bvh.root)
+    for side, sign in enumerate((1, -1)):
+        arm, elbow, wrist, finger = (
+            figure.role(r, side) for r in ("arm", "elbow", "wrist", "finger")
+        )
+        second = next(name for name, parent in figure.skeleton.parents.items() if parent == finger)
+        palm = Rotation.from_euler("z", -sign * figure.arm_drop, degrees=True).apply((0, -1, 0))
+        curl = degrees_between(places[second] - places[finger], turns[wrist].apply(palm))
+        assert curl[frames].max() < 35
+        upper, fore = places[elbow] - places[arm], places[wrist] - places[elbow]
+        twisted = turns[figure.skeleton.parents[elbow]]
+        hinge = np.cross(upper, twisted.apply((0, 0, 1)))
+        is_bent = degrees_between(upper, fore) > 30
+        assert is_bent.any()
+        assert degrees_between(np.cross(upper, fore), hinge)[is_bent].max() < 20
+
+
+LOCKED = {
+    "ShldrBend": "X",
+    "ShldrTwist": "YZ",
+    "ForearmBend": "XZ",
+    "ForearmTwist": "YZ",
+    "ThighBend": "Y",
+    "ThighTwist": "XZ",
+}
+
+
+@pytest.mark.parametrize("source", ["simulated", "turning"])
+@pytest.mark.parametrize("preset", ["daz-genesis3", "daz-genesis8"])
+def test_genesis_loses_nothing_to_its_locked_channels(preset, source, tmp_path):
+    plain, figure, _ = exported(MOTIONS[source](), preset, tmp_path, fps=10)
+    dials, _, _ = exported(MOTIONS[source](), preset, tmp_path, fps=10, daz_axes=True)
+    assert list(plain.positions) == ["hip"]
+    for bone in (side + part for side in "lr" for part in LOCKED):
+        free = [axis not in LOCKED[bone[1:]] for axis in dials.orders[bone]]
+        dialled = Rotation.from_euler(dials.orders[bone], dials.angles[bone] * free, degrees=True)
+        tilt = figures.orientation(figure, bone)
+        loss = (tilt * dialled * tilt.inv()).inv() * plain.rotations()[bone]
+        assert np.degrees(loss.magnitude()).max() < 0.01, bone
+    assert np.ptp(dials.angles["lForearmTwist"]) > 10
+
+
+def test_biped_rests_with_its_arms_down_and_has_the_generic_joints(tmp_path):
+    plain, performer, _ = exported(simulated(), "generic", tmp_path)
+    bvh, biped, _ = exported(simulated(), "biped", tmp_path)
+    real = Bvh(shared_path("data/bvh/biped-cmu.bvh")).skeleton
+    for role, side in np.ndindex(len(figures.ROLES), 2):
+        own, generic = (each.role(figures.ROLES[role], side) for each in (biped, performer))
+        assert np.abs(bvh.places()[own] - plain.places()[generic]).max() < 0.01  # cm
+    assert bvh.skeleton.parents["LeftShoulder"] == "LeftCollar"
+    for name in ("LeftElbow", "LeftWrist", "RightElbow", "RightWrist"):
+        theirs = next(way for known, way in real.offsets.items() if known.lower() == name.lower())
+        assert degrees_between(bvh.skeleton.offsets[name], theirs) < 10
+
+
+@pytest.mark.parametrize("preset", ["generic", *FIGURES])
+def test_offsets_alone_make_an_upright_symmetric_figure(preset, tmp_path):
+    bvh, figure, _ = exported(simulated(1.0), preset, tmp_path)
+    rest = bvh.skeleton.rest()
+    heights = [rest[figure.role(role, 0)][1] for role in ("ankle", "knee", "thigh", "arm")]
+    assert (np.diff([*heights, rest[figure.head][1]]) > 0).all()
+    for role in ("arm", "elbow", "wrist", "thigh", "knee", "ankle"):
+        left, right = (rest[figure.role(role, side)] for side in (0, 1))
+        assert left[0] > 0
+        assert np.abs(left - right * (-1, 1, 1)).max() * figure.unit_cm < 0.5

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from support.exports import simulated, target
+from support.fbx_readers import (
+    assimp_places,
+    blender_places,
+    bone_places,
+    nodes_below,
+    read_ufbx,
+    ufbx_places,
+    worst_mm,
+)
+from support.shared_data import shared_path
+
+FRAMES = np.array([0, 20, 90])
+
+
+def bake(bpy, character, motion):
+    from livebody.scene.baking.bake import bake_motion
+
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = 30, 1
+    bake_motion(bpy.context.scene, character, motion, start_frame=0)
+    return bone_places(bpy.context.scene, character, FRAMES)
+
+
+def surface_bounds(bpy, character):
+    from livebody.scene.exports.meshes import shown_meshes
+
+    graph = bpy.context.evaluated_depsgraph_get()
+    meshes = [mesh.evaluated_get(graph) for mesh in shown_meshes(character, bpy.context.scene)]
+    points = np.array([m.matrix_world @ vertex.co for m in meshes for vertex in m.data.vertices])
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+@pytest.fixture
+def mannequin(addon):
+    from livebody.scene.avatars.mannequin import add_mannequin
+
+    return add_mannequin(addon.context.scene)
+
+
+@pytest.mark.parametrize("name", ["walk.fbx", "walk.glb"])
+def test_character_plays_as_its_bake_does_and_keeps_its_mesh(addon, mannequin, tmp_path, name):
+    from livebody.scene.exports.character import export_character
+
+    export_character(mannequin, simulated(3.0), target(tmp_path / name))
+    assert mannequin.animation_data is None
+    wanted, bounds = bake(addon, mannequin, simulated(3.0)), surface_bounds(addon, mannequin)
+    assert worst_mm(blender_places(addon, tmp_path / name, FRAMES), wanted) < 1
+    (imported,) = (o for o in addon.data.objects if o.type == "ARMATURE" and o != mannequin)
+    assert surface_bounds(addon, imported) == pytest.approx(bounds, abs=0.002)
+
+
+def test_own_action_with_a_t_pose_first_in_place_and_as_text(addon, mannequin, tmp_path):
+    from livebody.scene.exports.character import OwnAnimation, export_character
+
+    wanted, path = bake(addon, mannequin, simulated(3.0)), tmp_path / "walk.fbx"
+    mannequin.name = 'Zoë "the" 1st'
+    options = {"tpose": True, "in_place": True, "text": True, "namespace": True}
+    export_character(mannequin, OwnAnimation(0, 3, 30), target(path, **options))
+    found = ufbx_places(path, np.append(0, FRAMES + 1) / 30)
+    hips, hand, arm = (found[f"Zoe_the_1st:{name}"] for name in ("Hips", "LeftHand", "LeftArm"))
+    assert np.abs(hips[:, ::2]).max() < 1e-3
+    assert hand[0, 1] == pytest.approx(arm[0, 1], abs=0.005)
+    assert (hand - hips)[1:] == pytest.approx(wanted["LeftHand"] - wanted["Hips"], abs=1e-3)
+    assert {mesh.name for mesh in mannequin.children} <= found.keys()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rig", ["mixamo_named.fbx", "robot_parts.blend", "unreal_male.glb", "makehuman.blend"]
+)
+def test_real_characters_lose_their_scale_and_keep_their_pose(addon, tmp_path, rig):
+    from livebody.scene.exports.character import export_character
+    from livebody.scene.rigs.loading import open_character
+
+    character, path = open_character(shared_path(f"data/rigs/{rig}")), tmp_path / "walk.fbx"
+    character.location.xy = (0, 0)
+    addon.context.view_layer.update()
+    export_character(character, simulated(3.0), target(path, "unity"))
+    baked, bounds = bake(addon, character, simulated(3.0)), surface_bounds(addon, character)
+    wanted = {bone.name: baked[bone.name] for bone in character.data.bones if bone.use_deform}
+    assert worst_mm(ufbx_places(path, FRAMES / 30), wanted) < 1
+    assert worst_mm(assimp_places(path, FRAMES / 30), wanted) < 1
+    for node in nodes_below(read_ufbx(path)["root"]):
+        assert np.linalg.norm(node["rest"][:3], axis=1) == pytest.approx(1, abs=1e-3)
+    before = set(addon.data.objects)
+    blender_places(addon, path, FRAMES)
+    (imported,) = (new for new in set(addon.data.objects) - before if new.type == "ARMATURE")
+    assert surface_bounds(addon, imported) == pytest.approx(bounds, abs=0.01 * np.ptp(bounds))
