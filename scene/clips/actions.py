@@ -21,7 +21,7 @@ MAX_FRAMES: Final = 250_000
 
 def motion_from_armature(scene: Scene, armature: Object) -> Motion:
     """What the armature does on screen: its action, NLA strips, constraints and object travel."""
-    frames = _animated_frames(scene, armature)
+    frames = animated_frames(scene, armature)
     playhead = scene.frame_current, scene.frame_subframe
     try:
         _go_to(scene, frames[0])
@@ -42,7 +42,7 @@ def motion_from_armature(scene: Scene, armature: Object) -> Motion:
     return motion_from_bones(rig, bone_map, times, heads, turns)
 
 
-def _animated_frames(scene: Scene, armature: Object) -> Floats:
+def animated_frames(scene: Scene, armature: Object) -> Floats:
     spans, owner = [], armature
     while owner is not None:
         if animation := owner.animation_data:

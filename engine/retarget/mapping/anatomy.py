@@ -116,7 +116,9 @@ class Anatomy:
     @cached_property
     def reaches(self) -> Floats:
         """How far the body goes on from each bone's head."""
-        counts = self.is_body & np.array([not hint.is_extra for hint in self.hints])
+        counts = self.is_body & np.array(
+            [not (hint.is_extra or hint.is_helper) for hint in self.hints]
+        )
         is_last = ~self.is_tip & np.array([not children for children in self.children])
         points = np.where(is_last[:, None], self.ends, self.heads)
         return np.array(

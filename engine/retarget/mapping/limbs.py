@@ -25,6 +25,7 @@ _MAX_LENGTH_MISMATCH: Final = 0.5  # logarithm
 _NO_END_COST: Final = 1.0
 _BARE_BONE_COST: Final = 1.5
 _SECOND_BONE_COST: Final = 1.0
+_MAX_END_COST: Final = 2.4  # a hand may hold a prop of any size
 _LINK_COST: Final = 0.15
 _SKIN_FLOOR: Final = 0.01
 _SAME_NAME: Final = 0.5
@@ -163,7 +164,7 @@ def _kind_scores(anatomy: Anatomy, runs: Runs, kind: LimbKind) -> Floats:
     goes_on = np.array([is_flesh[children].any() for children in anatomy.children])
     end_costs = np.where(
         has_end,
-        excess(anatomy.reaches[end] / total, *kind.end_reach, 0.25),
+        excess(anatomy.reaches[end] / total, *kind.end_reach, 0.25).clip(max=_MAX_END_COST),
         _BARE_BONE_COST * goes_on[lower],
     )
     scores = names - excess(imbalance, 0, 0, 0.4) * np.where(has_end, 1, 0.4) - end_costs
@@ -221,5 +222,6 @@ def _pair_scores(
         - excess(np.log(span / 2 / total), *np.log(kind.half_span), 0.5)
         - excess(stems / total, 0, kind.max_stem, 0.2)
         - (kind is LEG) * excess(drops / total, -np.inf, 0, 0.12).clip(max=2)
+        - _NO_END_COST * ((bones[:, 0, 2] == NO_BONE) != (bones[:, 1, 2] == NO_BONE))
         - (depths[:, 0] != depths[:, 1])
     )

@@ -83,8 +83,7 @@ def _with_ends_attached(anatomy: Anatomy) -> Anatomy:
     ]
     is_high = _is_loose(anatomy) | (anatomy.depths <= 2)
     is_high[list(anatomy.rig.ik_targets)] = True
-    is_control = np.array([hint.is_helper and not anatomy.has_skin for hint in anatomy.hints])
-    loose = np.flatnonzero(is_high & is_flesh & ~is_control)
+    loose = np.flatnonzero(is_high & is_flesh & ~_is_control(anatomy))
     for stump in stumps if len(loose) else ():
         spans = length(heads[loose] - heads[stump])
         fits = (
@@ -114,6 +113,11 @@ def _misses(anatomy: Anatomy, stump: int, places: Floats) -> Floats:
     return np.where(is_segment, np.minimum(misses, off_axis), misses + _MAX_MISS / 2)
 
 
+def _is_control(anatomy: Anatomy) -> Bools:
+    """With no mesh, only its name tells a leftover IK target from a foot."""
+    return np.array([hint.is_helper and not anatomy.has_skin for hint in anatomy.hints])
+
+
 def _is_loose(anatomy: Anatomy) -> Bools:
     """No skinned bone is above it."""
     skinned_above = anatomy.holds[anatomy.is_skinned & (anatomy.parents >= 0)].sum(axis=0)
@@ -124,7 +128,7 @@ def _with_loose_parts_attached(anatomy: Anatomy) -> Anatomy:
     """Every part but the trunk goes to the bone that is nearest to where it starts."""
     heads, parents = anatomy.heads, anatomy.parents.copy()
     is_root = (parents < 0) & (anatomy.holds.sum(axis=1) > len(parents) / 2)
-    flesh = np.flatnonzero(anatomy.is_skinned & ~is_root)
+    flesh = np.flatnonzero(anatomy.is_skinned & ~is_root & ~_is_control(anatomy))
     tops = flesh[anatomy.holds[np.ix_(flesh, flesh)].sum(axis=0) == 1]
     if len(tops) < 2:
         return anatomy

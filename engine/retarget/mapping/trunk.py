@@ -93,7 +93,9 @@ def _head_in(anatomy: Anatomy, column: list[int]) -> int:
     column = [bone for bone in column if not anatomy.is_named(bone, Part.NECK)] or column[-1:]
     if anatomy.has_skin and anatomy.skin_held[column[0]] > 0:
         bulk = -np.diff(anatomy.skin_held[column], append=0)
-        return column[int((bulk >= _HEAD_SHARE * bulk.max()).argmax())]
+        is_bulky = bulk >= _HEAD_SHARE * bulk.max()
+        is_bulky[0] = bulk.argmax() == 0  # a neck also carries the tops of the shoulders
+        return column[int(is_bulky.argmax())]
     branches = np.array([anatomy.is_body[anatomy.children[bone]].sum() for bone in column])
     if branches.max() > 1:
         # A face rig may hang from a bone of its own, in the same place as the head.

@@ -28,7 +28,12 @@ def hand_turns(figure: Figure, side: str, forearm: Floats, outward: Floats) -> d
         middle = np.mean([figure.head(name) for name in knuckles], axis=0)
         along = unit_or_zero(middle - figure.head(wrist))
         if angle_between(quaternions.rotate(forearm, along), outward) < _MAX_WRIST_BEND:
+            ours = MEAN_OFFSETS[[INDEX[name] for name in knuckles]].mean(axis=0)
             hand = aimed(forearm, along, outward)
+            roll = _palm_roll(figure, wrist, knuckles, hand, outward)
+            # The unified knuckles lie a little off the arm's line, to the side that the roll finds.
+            unrolled = quaternions.rotate(rolled(quaternions.IDENTITY, outward, -roll), ours)
+            hand = aimed(forearm, along, unit_or_zero(unrolled))
     roll = _palm_roll(figure, wrist, knuckles, hand, outward)
     turns = {f"{side}ForeArm": rolled(forearm, outward, roll), wrist: rolled(hand, outward, roll)}
     for finger in FINGERS:

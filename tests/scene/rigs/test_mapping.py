@@ -1,0 +1,98 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from livebody.engine.body.skeleton import JOINTS
+from livebody.engine.errors import InputError
+from livebody.engine.retarget.mapping.templates import read_template
+from support import rig_families
+from support.shared_data import shared_files
+
+pytest.importorskip("bpy")
+
+from livebody.scene.clips.actions import motion_from_armature
+from livebody.scene.clips.files import motion_from_file
+from livebody.scene.puppets.cast import add_to_cast
+from livebody.scene.rigs.bone_map import bone_map_of
+from livebody.scene.rigs.loading import open_character
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "mapping-v1.json"
+ROLES = {
+    "upper_arm": "Arm",
+    "forearm": "ForeArm",
+    "thigh": "UpLeg",
+    "shin": "Leg",
+    "chest": "Spine2",
+}
+
+
+@pytest.fixture
+def character(addon):
+    rig, _ = rig_families.family("vrchat")
+    addon.ops.object.armature_add(enter_editmode=True)
+    bones = addon.context.object.data.edit_bones
+    bones.remove(bones[0])
+    for name, parent, head, tail in zip(rig.names, rig.parents, rig.heads, rig.tails, strict=True):
+        bone = bones.new(name)
+        bone.head, bone.tail = head, tail
+        bone.parent = bones[rig.names[parent]] if parent >= 0 else None
+    addon.ops.object.mode_set(mode="OBJECT")
+    add_to_cast(addon.context.scene, addon.context.object)
+    return addon.context.object
+
+
+def test_a_correction_is_kept_in_the_file_and_in_a_template(addon, character, tmp_path):
+    addon.ops.livebody.find_mapping()
+    character.livebody.mapping.Head = "Neck"
+    addon.ops.livebody.save_mapping(filepath=str(tmp_path / "map"))
+    addon.ops.livebody.find_mapping()
+    assert bone_map_of(character).bones["Head"] == "Head"
+    addon.ops.livebody.load_mapping(filepath=str(tmp_path / "map.json"))
+    character.data.bones["Left_knee"].name = "renamed"
+    addon.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bones = bone_map_of(open_character(tmp_path / "a.blend")).bones
+    assert (bones["Head"], bones.get("Neck"), bones["LeftLeg"]) == ("Neck", None, "renamed")
+
+
+def test_the_first_template_version_opens_and_a_newer_one_is_refused(tmp_path):
+    assert read_template(FIXTURE).bones == {"Hips": "pelvis", "Head": "head"}
+    (newer := tmp_path / "new.json").write_text(FIXTURE.read_text().replace(": 1", ": 2"))
+    with pytest.raises(InputError, match="version 2"):
+        read_template(newer)
+
+
+@pytest.mark.parametrize("kind", ["action", "fbx", "glb"])
+def test_a_clip_keeps_its_object_travel_and_the_scene_is_untouched(
+    addon, character, kind, tmp_path
+):
+    scene, arm = addon.context.scene, character.pose.bones["Left_arm"]
+    scene.frame_end = 25
+    for frame, along in ((1, 0), (25, 1)):
+        character.location.y, arm.rotation_quaternion = -2 * along, (1, along, 0, 0)
+        character.keyframe_insert("location", frame=frame)
+        arm.keyframe_insert("rotation_quaternion", frame=frame)
+    scene.frame_set(1)
+    if kind == "action":
+        motion = motion_from_armature(scene, character)
+    else:
+        export = addon.ops.export_scene.fbx if kind == "fbx" else addon.ops.export_scene.gltf
+        export(filepath=str(tmp_path / f"a.{kind}"))
+        motion = motion_from_file(tmp_path / f"a.{kind}")
+    assert motion.seconds == pytest.approx(1, abs=0.02)
+    assert motion.poses.root[-1] - motion.poses.root[0] == pytest.approx([0, -2, 0], abs=0.02)
+    assert np.ptp(motion.poses.positions()[:, JOINTS.index("LeftHand"), 2]) > 0.5  # metres
+    assert (len(addon.data.objects), len(addon.data.actions), scene.render.fps) == (1, 1, 24)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", shared_files("data/rigs/*.[bfgv][lbr][exbm]*"))
+def test_a_real_rig_is_mapped_as_labelled(empty_blend, path):
+    truth = json.loads((path.parent / "truth.json").read_text())["rigs"][path.name]
+    bones = bone_map_of(open_character(path)).bones
+    for role, bone in truth["bones"].items():
+        side, _, kind = (
+            role.partition("_") if role.startswith(("left", "right")) else ("", "", role)
+        )
+        assert bones.get(side.title() + ROLES.get(kind, kind.title())) == bone, role
