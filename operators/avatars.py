@@ -26,15 +26,14 @@ class LIVEBODY_OT_add_character(LivebodyOperator):
             self.layout.prop(self, "profile")
 
     def run(self, context: Context) -> str:
-        from ..scene.avatars.mannequin import add_mannequin, step_aside
+        from ..scene.avatars.mannequin import add_mannequin
         from ..scene.avatars.sizes import offsets_for
 
         scene, others = context.scene, len(cast_armatures(context.scene))
         if others >= MAX_PEOPLE:
             raise RigError(f"There are {MAX_PEOPLE} characters already. Remove one from the list.")
         offsets = offsets_for(scene, read_settings(self, SizeSettings), self.person)
-        armature = add_mannequin(scene, read_settings(self, AvatarSettings), offsets)
-        step_aside(armature, others)
+        armature = add_mannequin(scene, read_settings(self, AvatarSettings), offsets, others)
         add_to_cast(scene, armature)
         return f"Added {armature.name}"
 

@@ -46,13 +46,13 @@ class LIVEBODY_OT_add_tool(ToolOperator):
     bl_label = "Add Skeleton Tool"
 
     @classmethod
-    def description(cls, context: Context, properties: OperatorProperties) -> str:
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
         return Tool(properties.tool).help if properties.tool else "Add this to the character"
 
     def run(self, context: Context) -> None:
         armature = active_character(context.scene)
         switches.add_tool(context.scene, armature, Tool(self.tool))
-        if session_or_none() is None:
+        if self.tool not in (Tool.LINES, Tool.COLLIDERS) and session_or_none() is None:
             follow_current_action(context.scene, armature)
 
 
@@ -111,7 +111,7 @@ class LIVEBODY_OT_reset_stage(LivebodyOperator):
     bl_options = {"REGISTER"}
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
+    def poll(cls, _context: Context) -> bool:
         cls.poll_message_set("Things only move while live")
         return stagehand_or_none() is not None
 

@@ -1,8 +1,10 @@
 """Smooth curves and noise that depend on the time alone, so any stretch can be made by itself."""
 
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 
@@ -37,12 +39,17 @@ def _shifted(values: Floats, taps: Ints) -> Floats:
     return values[np.clip(np.arange(len(values)) + taps[:, None], 0, len(values) - 1)]
 
 
+@lru_cache(maxsize=256)
+def _keys(seed: int, name: str, shape: tuple[int, ...]) -> NDArray[np.uint64]:
+    random = np.random.default_rng([seed % _BITS_64, *name.encode()])
+    return random.integers(0, _BITS_64, shape, np.uint64)
+
+
 class Noise:
     """Random numbers of any `shape` for each time. `name` tells apart the uses of one seed."""
 
     def __init__(self, seed: int, name: str, *shape: int) -> None:
-        key = np.random.default_rng([seed % _BITS_64, *name.encode()])
-        self._keys = key.integers(0, _BITS_64, shape, np.uint64)
+        self._keys = _keys(seed, name, shape)
 
     def held(self, times: Floats, rate_hz: float) -> Floats:
         """(times, *shape) even from 0 to 1; each jumps to a new value `rate_hz` times a second."""

@@ -18,6 +18,8 @@ STEP_LENGTH_M: Final = 0.52
 _STEP_SECONDS: Final = 0.56
 _STANDING_HALF_WIDTH_M: Final = 0.115
 _WALKING_HALF_WIDTH_M: Final = 0.07
+_LANDING_GAP_M: Final = 0.06  # sideways from the standing foot, so that the legs never cross
+_PASSING_GAP_M: Final = 0.14
 
 _SWING_SHARE: Final = 0.76  # of a step; for the rest, both feet are down
 _TOE_OUT: Final = math.radians(8)
@@ -34,6 +36,7 @@ class Step:
     land_time: float
     start: Floats  # (3,) the place of the foot, under its ankle
     end: Floats
+    detour: Floats  # (3,) in mid-swing, round the standing foot
 
 
 def forward_of(heading: Floats) -> Floats:
@@ -75,7 +78,12 @@ def walk(start: Floats, goal: Floats, time: float, size: float) -> tuple[list[St
         striding = math.dist(before[:2], place[:2]) > longest_m / 2 and not steps_in_place
         half_width_m = _WALKING_HALF_WIDTH_M if striding else _STANDING_HALF_WIDTH_M
         end = _feet_beside(place, half_width_m * size)[side]
-        steps.append(Step(side, time, time + _SWING_SHARE * seconds, feet[side].copy(), end))
+        standing, lifted = feet[1 - side], feet[side].copy()
+        outward = np.array([*LEFT_RIGHT[side] * leftward_of(standing[2]), 0])
+        if not steps_in_place:
+            end += outward * max(_LANDING_GAP_M * size - (end - standing) @ outward, 0)
+        detour = outward * max(_PASSING_GAP_M * size - ((lifted + end) / 2 - standing) @ outward, 0)
+        steps.append(Step(side, time, time + _SWING_SHARE * seconds, lifted, end, detour))
         feet[side], side, time = end, 1 - side, time + seconds
     return steps, place
 

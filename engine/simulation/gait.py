@@ -67,7 +67,8 @@ def feet_at(part: Part, offsets: Floats, times: Floats) -> Feet:
     pitch, swing = np.zeros((2, len(times), 2))
     for step in part.steps[first:last]:
         share = np.clip((times - step.lift_time) / (step.land_time - step.lift_time), 0, 1)
-        places[:, step.side] += eased(share)[:, None] * (step.end - step.start)
+        way = eased(share)[:, None]
+        places[:, step.side] += way * (step.end - step.start + 4 * (1 - way) * step.detour)
         swing[:, step.side] += np.where(share < 1, np.sin(np.pi * share), 0)
         pitch[:, step.side] += _pitch(step, part.size, times)
     ankles = _rolled_ankles(places, pitch, offsets, part.size)

@@ -55,11 +55,12 @@ class Troupe:
 
     def poses_at(self, times: Floats) -> list[Poses]:
         """Each person's true poses at rising times."""
+        return [self.poses_of(index, times) for index in range(len(self.offsets))]
+
+    def poses_of(self, index: int, times: Floats) -> Poses:
         self._choreography.plan_until(times[-1] + _PLANNING_LEAD_SECONDS)
-        return [
-            perform(part, self.offsets[index], times, self._seed * MAX_PEOPLE + index)
-            for index, part in enumerate(self._choreography.parts)
-        ]
+        part, seed = self._choreography.parts[index], self._seed * MAX_PEOPLE + index
+        return perform(part, self.offsets[index], times, seed)
 
     def motions(self, seconds: float, fps: float = SENSOR_FPS) -> list[Motion]:
         times = frame_times(seconds, fps)

@@ -17,6 +17,7 @@ from ...engine.body.skeleton import JOINTS, MEAN_OFFSETS
 from .armature import add_unified_armature
 from .materials import finish_material
 from .meshes import mesh_from_shapes
+from .spots import free_spot
 
 _PARTS: Final = {
     Figure.MANNEQUIN: mannequin_parts,
@@ -24,18 +25,22 @@ _PARTS: Final = {
     Figure.ROBOT: robot_parts,
 }
 _COLOUR_KEY: Final = "livebody_colour"
-_SPACING_M: Final = 1.3
 _PLAIN: Final = AvatarSettings()
 
 
 def add_mannequin(
-    scene: Scene, settings: AvatarSettings = _PLAIN, offsets: Floats = MEAN_OFFSETS
+    scene: Scene, settings: AvatarSettings = _PLAIN, offsets: Floats = MEAN_OFFSETS, others: int = 0
 ) -> Object:
-    """The new character's armature. `offsets` gives it a performer's own size."""
+    """The new character's armature. `offsets` gives it a performer's own size.
+
+    It stands at the origin, or beside that many `others`, unless something is in the way.
+    """
     person = settings.person or _least_worn_colour(scene)
     armature = add_unified_armature(scene, settings.figure.label, offsets)
     armature[_COLOUR_KEY] = person
+    armature.location[:2] = free_spot(scene, others)
     armature.data.display_type = "STICK"
+    armature.data.collections["Fingers"].is_visible = False  # sticks are thicker than fingers
     parts = fitted(_PARTS[settings.figure](), offsets)
     if settings.is_parented:
         for joint in sorted({part.joint for part in parts}):
@@ -43,13 +48,8 @@ def add_mannequin(
             _fix_to_bone(_add_body(scene, armature, JOINTS[joint], own, person), JOINTS[joint])
     else:
         _skin(_add_body(scene, armature, "Body", parts, person), parts)
+    bpy.context.view_layer.update()
     return armature
-
-
-def step_aside(armature: Object, others: int) -> None:
-    """Left and right in turn, each pair a little further back."""
-    row = (others + 1) // 2
-    armature.location[:2] = _SPACING_M * row * (-1) ** (others + 1), _SPACING_M * row / 2
 
 
 def colour_number_of(armature: Object) -> int:

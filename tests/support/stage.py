@@ -73,7 +73,8 @@ def live_with(scene, motion, monkeypatch, people=1):
 
 def census(bpy):
     """What is in the file, to show that removing a tool leaves nothing behind."""
-    kinds = ["objects", "meshes", "curves", "materials", "cameras", "lights", "worlds", "actions", "collections"]
+    kinds = ["objects", "meshes", "curves", "materials", "cameras", "lights", "worlds"]
+    kinds += ["actions", "collections"]
     scene = bpy.context.scene
     return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds} | {
         "scene": (scene.camera, scene.world, scene.rigidbody_world, scene.frame_current),

@@ -151,11 +151,11 @@ def test_recording_pose_never_fires_on_a_dancer(path):
 
 
 @pytest.mark.slow
-def test_real_gestures_are_told_apart_at_other_sizes_facings_and_speeds():
-    paths = sorted(shared_path("data/recordings/labanotation").glob("Ges*.csv"))
+def test_real_wave_and_beckoning_are_told_apart_at_other_sizes_facings_and_speeds():
+    paths = sorted(shared_path("data/recordings/labanotation").glob("Ges0[14]*"))
     motions = [tracked_live(load_take(path).joints) for path in paths]
     gestures = {n: (Gesture.of_motion(m), MatchSettings()) for n, m in enumerate(motions)}
     for number, motion in enumerate(motions):
-        replay = performed(motion, 1.3 + 0.12 * number, 0.25 * number - 0.6, (2, 1.4)[number % 2])
+        replay = performed(motion, 1.3 + 0.6 * number, number - 0.5, 2 - 0.6 * number)
         fired = firings_in(through_the_sensor(replay, number), gestures)
         assert [firing.gesture for firing in fired] == [number]

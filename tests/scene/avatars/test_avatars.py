@@ -34,7 +34,7 @@ def test_skinned_and_parented_move_alike_down_to_the_fingers(addon):
         for bone in armature.pose.bones:
             bone.rotation_quaternion = (1, 0.1, 0.05, 0.08)
         shapes.append(surface(addon, armature))
-        assert length(shapes[-1] - at_rest).min() > 1e-4
+        assert np.median(length(shapes[-1] - at_rest)) > 0.1
     assert np.sort(shapes[0], axis=0) == pytest.approx(np.sort(shapes[1], axis=0), abs=1e-4)
 
 
@@ -60,11 +60,12 @@ def test_six_characters_have_six_colours_and_six_spots(addon):
     assert len(addon.data.objects) == 12
 
 
-def test_character_is_added_from_edit_mode(addon):
+def test_character_stands_clear_of_the_default_cube_even_from_edit_mode(addon):
     addon.ops.mesh.primitive_cube_add()
     addon.ops.object.mode_set(mode="EDIT")
     addon.ops.livebody.add_character(figure="arrows")
     assert (addon.context.mode, addon.context.object.type) == ("OBJECT", "ARMATURE")
+    assert addon.context.object.location[:] == (0, -2.5, 0)
 
 
 def test_stage_camera_frames_the_simulated_performer(addon):

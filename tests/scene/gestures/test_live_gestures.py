@@ -209,8 +209,16 @@ def test_only_a_new_take_is_kept_or_dropped(scene, monkeypatch, effect, is_new, 
 
 
 START_AND_STOP = {
-    0: REST, 0.5: CLOCK, 2.0: CLOCK, 2.7: REST, 3.3: REST, 3.8: (AHEAD, AHEAD), 4.3: REST,
-    5.0: REST, 5.7: CLOCK, 7.0: CLOCK,
+    0: REST,
+    0.5: CLOCK,
+    2.0: CLOCK,
+    2.7: REST,
+    3.3: REST,
+    3.8: (AHEAD, AHEAD),
+    4.3: REST,
+    5.0: REST,
+    5.7: CLOCK,
+    7.0: CLOCK,
 }
 
 
