@@ -37,7 +37,10 @@ def main() -> None:
             )
             stock_fbx_s = best_seconds(
                 lambda: bpy.ops.export_scene.fbx(
-                    filepath=str(fbx), add_leaf_bones=False, bake_anim_use_all_actions=False
+                    filepath=str(fbx),
+                    add_leaf_bones=False,
+                    bake_anim_use_all_actions=False,
+                    bake_anim_use_nla_strips=False,
                 ),
                 1,
             )

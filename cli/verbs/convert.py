@@ -111,8 +111,8 @@ def _targets(arguments: argparse.Namespace, usual_format: Format) -> list[Path]:
 
 def _answers(jobs: list[Plain], at_once: float | None, made: Format) -> Iterator[tuple[int, Plain]]:
     workers = min(len(jobs), int(at_once or core_count()))
-    # Inside Blender itself, a child process is a plain Python that has no bpy.
-    if workers > 1 and not (made.needs_blender and "_bpy" in sys.builtin_module_names):
+    # A child of a running Blender is a plain Python, which cannot load bpy.
+    if workers > 1 and not (made.needs_blender and "bpy" in sys.modules):
         for index, answer in run_in_workers(child_command("cli.conversion"), jobs, workers):
             yield index, answer or _CRASHED
         return

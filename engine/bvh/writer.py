@@ -11,7 +11,6 @@ from ..arrays import Bools, Floats, Ints
 from ..exports.decimals import decimal_rows
 from ..files import replacing
 
-_OFFSET_DECIMALS: Final = 6
 _POSITION_DECIMALS: Final = 5
 _ANGLE_DECIMALS: Final = 4
 _POSITION_CHANNELS: Final = ("Xposition", "Yposition", "Zposition")
@@ -75,4 +74,4 @@ def _joint_lines(
 
 
 def _offset_line(offset: Floats) -> str:
-    return "OFFSET " + next(decimal_rows(offset[None], [_OFFSET_DECIMALS] * 3, " ")).rstrip()
+    return "OFFSET " + " ".join(f"{part:z.6f}" for part in offset.tolist())

@@ -9,7 +9,6 @@ from ..arrays import Floats
 from ..body.motion import Motion
 from ..bvh.writer import BvhHierarchy, write_bvh
 from ..maths import quaternions
-from ..maths.euler import to_continuous_euler
 from ..progress import Progress, no_progress, progress_between
 from .figures.dials import in_axes, to_dials
 from .figures.posing import FigureMotion, pose_figure
@@ -76,6 +75,6 @@ def _degrees(posed: FigureMotion, own_axes: bool) -> Floats:
     for index, bone in enumerate(figure.bones):
         axes = figure.dial_axes[index] if own_axes else world_from_file
         turns_freely = figure.preset.performer_sized or bone.joint == "Hips"
-        to_angles = to_continuous_euler if turns_freely else to_dials
-        angles[:, index] = to_angles(in_axes(posed.local[:, index], axes), bone.order)
+        rotations = in_axes(posed.local[:, index], axes)
+        angles[:, index] = to_dials(rotations, bone.order, may_wind_up=turns_freely)
     return np.degrees(angles, out=angles)

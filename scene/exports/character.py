@@ -20,7 +20,7 @@ from ..baking.bake import bake_motion
 from ..rigs.bone_map import bone_map_of
 from .meshes import add_mesh_copy, shown_meshes
 from .rigged import export_performance
-from .workshop import copy_into, workshop
+from .workshop import copy_character, workshop
 
 
 @dataclass(frozen=True)
@@ -92,11 +92,8 @@ def _played(
     motion: Motion | None = None,
 ) -> Floats:
     """(frames, bones, 4, 4) in world space, of a copy that performs `motion` from frame 0."""
-    double = copy_into(scene, character)
-    double.data = character.data.copy()
-    double.data.pose_position = "POSE"
+    double = copy_character(scene, character)
     if motion is not None:
-        scene.view_layers[0].update()
         bake_motion(scene, double, motion, start_frame=0)
     rows = [double.pose.bones.find(name) for name in names]
     transposed = np.empty((len(double.pose.bones), 4, 4), np.float32)

@@ -20,7 +20,7 @@ from ...engine.pipeline import solve_take, take_settings
 from ...engine.progress import Progress, progress_between
 from ...engine.retarget.transfer.binding import bind_motions
 from ...engine.takes.take import Take
-from ..clips.actions import motion_from_armature
+from ..clips.actions import animated_frames, motion_from_armature
 from ..jobs import Work
 from ..live.timeline import frames_per_second
 from ..properties.capture import tracking_settings
@@ -32,7 +32,7 @@ from ..puppets.casting import armature_of_or_none
 from ..takes.library import take_of
 from .character import OwnAnimation, export_character
 from .rigged import export_skeletons
-from .workshop import copy_into, workshop
+from .workshop import copy_character, workshop
 
 
 def target_for(scene: Scene, choices: Any, path: Path, preset_name: str = "") -> Target:
@@ -109,19 +109,15 @@ def export_action(scene: Scene, armature: Object, target: Target) -> Outcome:
         raise OutputError(
             "An action has no raw take. Choose another format, or turn off Raw Joints."
         )
-    animation, outcome = armature.animation_data, Outcome()
-    if not animation or not (animation.action or animation.nla_tracks):
-        raise InputError(f"{armature.name} has no action. Bake one, or choose another armature.")
+    frames, outcome = animated_frames(scene, armature), Outcome()
     if target.with_character:
-        whole_scene = (scene.frame_start, scene.frame_end)
-        first, last = animation.action.frame_range if animation.action else whole_scene
-        fps = frames_per_second(scene)
+        first, last, fps = float(frames[0]), float(frames[-1]), frames_per_second(scene)
         export_character(armature, OwnAnimation(first, (last - first) / fps, fps), target)
         outcome.written.append(target.path)
     else:
         # Stepping through the user's own timeline would wipe poses that are not yet keyed.
         with workshop(frames_per_second(scene)) as own_scene:
-            motion = motion_from_armature(own_scene, copy_into(own_scene, armature))
+            motion = motion_from_armature(own_scene, copy_character(own_scene, armature))
         export_motions([replace(motion, name=armature.name)], target, outcome)
     return outcome
 

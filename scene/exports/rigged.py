@@ -103,6 +103,7 @@ def _gltf(target: Target) -> bytes:
         use_active_scene=True,
         export_animation_mode="ACTIVE_ACTIONS",
         export_force_sampling=False,
+        export_anim_single_armature=False,  # or every action in the .blend is mixed in
     )
 
 

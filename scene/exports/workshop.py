@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..baking.keys import played_fcurves
+from ..rigs.skin import meshes_of
 
 _KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "scenes")
 
@@ -52,6 +53,25 @@ def copy_into(scene: Scene, original: Object) -> Object:
     copy.hide_viewport = False
     scene.collection.objects.link(copy)
     return copy
+
+
+def copy_character(scene: Scene, character: Object) -> Object:
+    """Mapping and baking look at a rig's skin, so it gets its meshes too, but outside the scene."""
+    double = copy_into(scene, character)
+    double.data = character.data.copy()
+    double.data.pose_position = "POSE"
+    copies = {part: part.copy() for part in {*meshes_of(character), *character.children_recursive}}
+    copies[character] = double
+    for original, copy in copies.items():
+        if original.parent in copies:
+            copy.parent = copies[original.parent]
+            copy.parent_type, copy.parent_bone = original.parent_type, original.parent_bone
+            copy.matrix_parent_inverse = original.matrix_parent_inverse
+        for modifier in copy.modifiers:
+            if modifier.type == "ARMATURE" and modifier.object == character:
+                modifier.object = double
+    scene.view_layers[0].update()
+    return double
 
 
 def _data_blocks() -> set[bpy.types.ID]:

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -81,7 +82,8 @@ def test_a_mistake_is_named_and_changes_nothing(convert, tmp_path, capsys, line,
 @pytest.mark.slow
 def test_workers_write_fbx_for_a_preset_that_has_no_bvh(convert, tmp_path):
     shutil.copy("wave.csv", "again.csv")
-    assert convert("wave.csv again.csv -o out --preset unity --jobs 2") == 0
+    line = "-m livebody convert wave.csv again.csv -o out --preset unity --quality live --jobs 2"
+    subprocess.run([sys.executable, *line.split()], check=True)
     assert names_in(tmp_path / "out") == ["again.fbx", "wave.fbx"]
 
 

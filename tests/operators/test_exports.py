@@ -105,7 +105,7 @@ def test_any_armatures_action_exports_through_a_preset(addon, exports, tmp_path)
 
     scene, character = addon.context.scene, add_mannequin(addon.context.scene)
     exports.source = "action"
-    with pytest.raises(RuntimeError, match="has no action"):
+    with pytest.raises(RuntimeError, match="has no animation"):
         addon.ops.livebody.export_take(filepath=str(tmp_path / "a.bvh"))
     bake_motion(scene, character, simulated(1.0))
     addon.ops.livebody.export_take(filepath=str(tmp_path / "a.bvh"), preset="daz-genesis8")

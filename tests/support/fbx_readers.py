@@ -68,7 +68,8 @@ def blender_places(bpy, path, frames, unit_m=0.01):
     scene, before = bpy.context.scene, set(bpy.data.objects)
     scene.render.fps = 30
     if path.suffix == ".bvh":
-        bpy.ops.import_anim.bvh(filepath=str(path), global_scale=unit_m, frame_start=0)
+        bpy.ops.import_anim.bvh(filepath=str(path), global_scale=unit_m)
+        frames = frames + 1  # this importer cannot begin on frame 0
     elif path.suffix == ".fbx":
         bpy.ops.import_scene.fbx(filepath=str(path), anim_offset=0)
     else:
@@ -85,6 +86,16 @@ def bone_places(scene, armature, frames):
             x, y, z = armature.matrix_world @ bone.head
             places[bone.name].append((x, z, -y))
     return {name: np.array(rows) for name, rows in places.items()}
+
+
+def read_gltf(path):
+    data = path.read_bytes()
+    return json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+
+
+def gltf_seconds(gltf):
+    (animation,) = gltf["animations"]
+    return max(gltf["accessors"][sampler["input"]]["max"][0] for sampler in animation["samplers"])
 
 
 def worst_mm(found, wanted):

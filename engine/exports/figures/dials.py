@@ -19,14 +19,19 @@ def in_axes(rotations: Floats, world_from_axes: Floats) -> Floats:
     return described
 
 
-def to_dials(rotations: Floats, order: str) -> Floats:
-    """(frames, 4) to (frames, 3) radians: continuous, but never left wound up.
+def to_dials(rotations: Floats, order: str, *, may_wind_up: bool = False) -> Floats:
+    """(frames, 4) to (frames, 3) radians: continuous, but as a rule not left wound up.
 
     These programs bend the mesh dial by dial. An arm that has circled the gimbal's pole would
     keep a half or whole turn on two dials for the rest of the take, and look wrung.
     """
-    flowing, plain = to_continuous_euler(rotations, order), to_euler(rotations, order)
+    plain = to_euler(rotations, order)
     is_plain = np.abs(plain).sum(axis=1) < _PLAIN_SUM
+    if is_plain.all():
+        return plain
+    flowing = to_continuous_euler(rotations, order)
+    if may_wind_up:
+        return flowing
     anchors = np.maximum.accumulate(np.where(is_plain, np.arange(len(plain)), 0))
     on_twin = np.abs(wrapped(flowing - plain)[anchors, 0]) > np.pi / 2
     flowing = np.where(on_twin[:, None], flowing * (1, -1, 1) + np.pi, flowing)

@@ -75,7 +75,9 @@ def namespace_of(performer: str, number: int = 1) -> str:
 
 
 def _posed(figure: Figure, aligned: Floats, poses: Poses) -> tuple[Floats, Floats]:
-    world = quaternions.multiply(poses.rotations[:, figure.joints], aligned)
+    world = poses.rotations[:, figure.joints]
+    turned = np.flatnonzero(aligned[:, 1:].any(axis=1))
+    world[:, turned] = quaternions.multiply(world[:, turned], aligned[turned])
     is_driven = figure.joints != NO_JOINT
     for bone, (start, end, share) in _trunk_blends(figure).items():
         turn = quaternions.slerp(poses.rotations[:, start], poses.rotations[:, end], share)

@@ -6,7 +6,9 @@ from support.fbx_readers import (
     assimp_places,
     blender_places,
     bone_places,
+    gltf_seconds,
     nodes_below,
+    read_gltf,
     read_ufbx,
     ufbx_places,
     worst_mm,
@@ -50,6 +52,16 @@ def test_character_plays_as_its_bake_does_and_keeps_its_mesh(addon, mannequin, t
     assert worst_mm(blender_places(addon, tmp_path / name, FRAMES), wanted) < 1
     (imported,) = (o for o in addon.data.objects if o.type == "ARMATURE" and o != mannequin)
     assert surface_bounds(addon, imported) == pytest.approx(bounds, abs=0.002)
+
+
+def test_gltf_holds_none_of_the_other_actions_in_the_file(addon, mannequin, tmp_path):
+    from livebody.scene.exports.character import export_character
+
+    bake(addon, mannequin, simulated(3.0))
+    export_character(mannequin, simulated(1.0), target(tmp_path / "wave.glb"))
+    gltf = read_gltf(tmp_path / "wave.glb")
+    assert gltf_seconds(gltf) == pytest.approx(1)
+    assert {mesh.name for mesh in mannequin.children} <= {node["name"] for node in gltf["nodes"]}
 
 
 def test_own_action_with_a_t_pose_first_in_place_and_as_text(addon, mannequin, tmp_path):

@@ -1,5 +1,3 @@
-import json
-import struct
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +9,9 @@ from support.exports import export, shared_motion, simulated, target, true_place
 from support.fbx_readers import (
     assimp_places,
     blender_places,
+    gltf_seconds,
     nodes_below,
+    read_gltf,
     read_ufbx,
     ufbx_places,
     worst_mm,
@@ -103,11 +103,8 @@ def test_ten_seconds_last_ten_seconds(write, fps):
     scene = read_ufbx(write("walk.fbx", motion=simulated(10.0), fps=fps, finger_joints=False))
     assert scene["takes"]["walk"] == pytest.approx(10, abs=1 / fps)
     assert scene["fps"] == pytest.approx(fps, abs=0.001)
-    data = write("walk.glb", motion=simulated(10.0), fps=fps, finger_joints=False).read_bytes()
-    gltf = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-    (animation,) = gltf["animations"]
-    ends = [gltf["accessors"][sampler["input"]]["max"][0] for sampler in animation["samplers"]]
-    assert max(ends) == pytest.approx(10, abs=1 / fps)
+    gltf = read_gltf(write("walk.glb", motion=simulated(10.0), fps=fps, finger_joints=False))
+    assert gltf_seconds(gltf) == pytest.approx(10, abs=1 / fps)
 
 
 @pytest.mark.slow
