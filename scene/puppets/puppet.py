@@ -108,7 +108,7 @@ def _study(armature: Object) -> Study:
         tails=transform_points(unstretch, rig.tails),
         skin_centres=None if centres is None else transform_points(unstretch, centres),
     )
-    linkage = read_linkage(armature, rig, list(bone_map.bones.values()), even)
+    linkage = read_linkage(armature, rig, bone_map, even)
     return Study(rig, infer_reference(rig, bone_map), linkage, even, unstretch[:3, :3])
 
 

@@ -19,7 +19,7 @@ _UPPER, _LOWER = SEGMENTS[:LIMB_COUNT], SEGMENTS[LIMB_COUNT:]
 _TWISTED_PARENTS: Final = PARENTS[TWISTED]
 _SEGMENT_COUNT: Final = len(SEGMENTS)
 _ALONG_THE_FLOOR: Final = np.array([1.0, 1.0, 0.0])
-_STRAIGHT_LIMB: Final = 0.02  # the sine of a bend too slight to say which way it goes
+_STRAIGHT_LIMB: Final = 0.04  # the sine of a bend too slight to say which way it goes
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,9 @@ def _turn_hinges_into_the_bend(tables: Tables, rotations: Floats) -> None:
     bend = quaternions.multiply(quaternions.inverse(upper), rotations[..., _LOWER, :])
     lower = quaternions.rotate(bend, tables.segment_axes[..., LIMB_COUNT:_SEGMENT_COUNT, :])
     in_plane, off_plane = dot(lower, cross(tables.hinges, axes)), dot(lower, tables.hinges)
-    roll = np.arctan2(off_plane * np.copysign(1.0, in_plane), np.abs(in_plane) + _STRAIGHT_LIMB)
+    bent = (in_plane**2 + off_plane**2) ** 2
+    roll = np.arctan2(off_plane * np.copysign(1.0, in_plane), np.abs(in_plane))
+    roll *= bent / (bent + _STRAIGHT_LIMB**4)
     rotations[..., _UPPER, :] = quaternions.multiply(upper, quaternions.from_axis_angle(axes, roll))
 
 

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Bools, Floats
-from ...body.skeleton import LINEAGE, joints
+from ...body.skeleton import INDEX, LINEAGE, joints
 from ...maths.vectors import length
 from .figure import HIPS, SPINE, Figure
 from .linkage import Linkage
@@ -42,7 +42,9 @@ class Controls:
         figure, turns = self.figure, self.linkage.turns
         others = figure.bones[(figure.bones >= 0) & (LINEAGE[:, joint] == 0)]
         upstream = np.append(others, figure.bones[joint]) if figure.bones[joint] != bone else others
-        allowed = self._posable & (turns[upstream].max(axis=0, initial=0) < FULLY)
+        # A control for the chest or head bends the bones below it a little. No other control may.
+        spill = FULLY if joint <= INDEX["Head"] else MOSTLY
+        allowed = self._posable & (turns[upstream].max(axis=0, initial=0) < spill)
         allowed[list(taken)] = False
         whole = self._best_first(allowed & (turns[bone] > FULLY))
         if whole and not self._is_second_choice(whole[0]):

@@ -6,7 +6,7 @@ channels are cleared and objects are where they are. IK is switched off for that
 apart, since it is far from linear.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,11 +18,13 @@ class IkChain:
     bones: tuple[int, ...]  # from the chain's root to its tip
     tip: Floats  # (3,) the point that reaches for the target; it moves with the last bone
     target: int
-    pole: int | None
-    towards_pole: Floats  # (3,) the direction, fixed to the first bone, that turns to the pole
-    hinge: Floats  # (3,) the only axis that the middle joint may bend about; else zero
-    matches_rotation: bool  # the last bone takes the target's rotation
-    is_aimed: bool  # the first bone's parent is swung to point at the target, as in Rigify
+    pole: int | None = None
+    # (3,) the direction, fixed to the first bone, that turns to the pole
+    towards_pole: Floats = field(default_factory=lambda: np.zeros(3))
+    # (3,) the only axis that the middle joint may bend about; else zero
+    hinge: Floats = field(default_factory=lambda: np.zeros(3))
+    matches_rotation: bool = False  # the last bone takes the target's rotation
+    is_aimed: bool = False  # the first bone's parent is swung to point at the target, as in Rigify
 
 
 @dataclass(frozen=True, eq=False)

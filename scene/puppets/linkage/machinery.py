@@ -10,24 +10,28 @@ import numpy as np
 from bpy.types import Object
 
 from ....engine.arrays import Bools
+from ....engine.retarget.rig import BoneMap
 
 _BONE_CHANNEL: Final = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_\w+)$')
+_TRACKS: Final = ("DAMPED_TRACK", "TRACK_TO")
 _SLIGHT: Final = 0.01
 
 
 class Machinery:
-    def __init__(self, armature: Object, mapped: list[str]) -> None:
+    def __init__(self, armature: Object, bone_map: BoneMap) -> None:
         self._armature = armature
+        head = armature.pose.bones.get(bone_map.bones.get("Head", ""))
+        self._look_ats = [each for each in head.constraints if each.type in _TRACKS] if head else []
         self._driver_inputs = _driver_inputs(armature)
         self.constrained = set(self._driver_inputs) | {
             bone.name
             for bone in armature.pose.bones
-            if any(is_active(each) and not is_passive(each) for each in bone.constraints)
+            if any(is_active(each) and not self.is_passive(each) for each in bone.constraints)
         }
         self.upstream: set[str] = set()  # the mapped bones and all that they depend on
         self.ik_constraints: list[tuple[Any, Any]] = []  # each with its bone
         self.outside_targets: list[Object] = []
-        waiting = list(mapped)
+        waiting = list(bone_map.bones.values())
         while waiting:
             if (name := waiting.pop()) not in self.upstream and name in armature.pose.bones:
                 self.upstream.add(name)
@@ -43,6 +47,15 @@ class Machinery:
         if target == armature:
             return bone_name in armature.pose.bones
         return not bone_name and target.library is None
+
+    def is_passive(self, constraint: Any) -> bool:
+        """Limits only act at the extremes, and IK has nothing to do once its target is reached."""
+        is_limit = constraint.type == "FLOOR" or constraint.type.startswith("LIMIT_")
+        return is_limit or self._is_ik(constraint)
+
+    def _is_ik(self, constraint: Any) -> bool:
+        """A head that looks at a target counts as a chain of one bone."""
+        return constraint.type == "IK" or constraint in self._look_ats
 
     def dependence(self, names: tuple[str, ...]) -> Bools:
         """(bones, bones): [a, b] where a is b, or could be moved by b with IK switched off."""
@@ -62,7 +75,7 @@ class Machinery:
             yield bone.parent.name
         yield from self._driver_inputs.get(bone.name, ())
         for constraint in bone.constraints:
-            if is_active(constraint) and constraint.type != "IK":
+            if is_active(constraint) and not self._is_ik(constraint):
                 for each in getattr(constraint, "targets", [constraint]):
                     is_used = each == constraint or each.weight > 0
                     if is_used and getattr(each, "target", None) == self._armature:
@@ -75,14 +88,16 @@ class Machinery:
             for constraint in bone.constraints:
                 if self._is_new_ik(bone, constraint):
                     self.ik_constraints.append((bone, constraint))
-                    names += [bone.name, constraint.subtarget, constraint.pole_subtarget]
+                    names += [bone.name, constraint.subtarget]
                     self._note_outside(constraint.target, constraint.subtarget)
-                    self._note_outside(constraint.pole_target, constraint.pole_subtarget)
+                    if constraint.type == "IK":
+                        names.append(constraint.pole_subtarget)
+                        self._note_outside(constraint.pole_target, constraint.pole_subtarget)
         return names
 
     def _is_new_ik(self, bone: Any, constraint: Any) -> bool:
         return (
-            constraint.type == "IK"
+            self._is_ik(constraint)
             and is_active(constraint)
             and constraint.target is not None
             and self.is_usable(self._armature, constraint.target, constraint.subtarget)
@@ -100,13 +115,10 @@ def is_active(constraint: Any) -> bool:
     return constraint.enabled and constraint.is_valid and constraint.influence > _SLIGHT
 
 
-def is_passive(constraint: Any) -> bool:
-    """Limits only act at the extremes, and IK has nothing to do once its target is reached."""
-    return constraint.type in ("IK", "FLOOR") or constraint.type.startswith("LIMIT_")
-
-
 def ik_chain_of(bone: Any, constraint: Any) -> list[Any]:
     """The pose bones that an IK constraint turns, from the top down."""
+    if constraint.type != "IK":
+        return [bone]
     links = [bone] * constraint.use_tail + list(bone.parent_recursive)
     return links[: constraint.chain_count or None][::-1]
 

@@ -16,7 +16,7 @@ from ....engine.baking.rotation_modes import channels_from_rotations, rotation_p
 from ....engine.maths import quaternions
 from ....engine.retarget.transfer.linkage import Linkage, Nodes
 from ...baking.keys import assign_action, write_curves
-from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_active, is_passive
+from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_active
 
 _NUDGE_ANGLE: Final = 0.02
 _NUDGE_DISTANCE: Final = 0.002  # of the rig's size
@@ -68,19 +68,17 @@ class Probe:
                 rig.animation_data.drivers.remove(driver)
         bones, machinery = rig.pose.bones, self._machinery
         aims = (aiming_constraint_or_none(*each) for each in machinery.ik_constraints)
-        switched_off = {aim.path_from_id() for aim in aims if aim}
-        for bone in bones:
+        switched_off = [aim for aim in aims if aim]
+        for bone, original in zip(bones, self._armature.pose.bones, strict=True):
             bone.matrix_basis, bone.custom_shape = Matrix(), None
-            for constraint in list(bone.constraints):
+            for own, constraint in zip(list(bone.constraints), original.constraints, strict=True):
                 is_needed = bone.name in machinery.upstream and is_active(constraint)
-                if (
-                    is_passive(constraint)
-                    or constraint.path_from_id() in switched_off
-                    or not is_needed
+                if is_needed and not (
+                    machinery.is_passive(constraint) or constraint in switched_off
                 ):
-                    bone.constraints.remove(constraint)
+                    self._redirect(own)
                 else:
-                    self._redirect(constraint)
+                    bone.constraints.remove(own)
         self._order = [bones.find(name) for name in self._bone_names]
         self._owners = [*(bones[index] for index in self._order), *self._copies.values()]
 

@@ -9,8 +9,8 @@ from bpy.types import Object
 
 from ....engine.arrays import Floats
 from ....engine.baking.rotation_modes import rotation_property, rotations_from_channels
-from ....engine.maths.vectors import cross, unit_or_zero
-from ....engine.retarget.rig import Rig
+from ....engine.maths.vectors import cross, length, unit_or_zero
+from ....engine.retarget.rig import BoneMap, Rig
 from ....engine.retarget.transfer.linkage import IkChain, Linkage, Nodes, linkage_by_parents
 from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of
 from .probing import Probe
@@ -19,10 +19,10 @@ _MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE
 
 
 def read_linkage(
-    armature: Object, rig: Rig, mapped: list[str], world_from_armature: Floats
+    armature: Object, rig: Rig, bone_map: BoneMap, world_from_armature: Floats
 ) -> Linkage:
     """In the space of `rig`, which `world_from_armature` leads to."""
-    machinery = Machinery(armature, mapped)
+    machinery = Machinery(armature, bone_map)
     objects = [*machinery.outside_targets, armature]
     bones = armature.pose.bones
     owners = [*(bones[name] for name in rig.names), *objects]
@@ -119,6 +119,11 @@ def _ik_chain(
         return owners.index(target.pose.bones[bone_name] if target == owners[-1] else target)
 
     chain = [owners.index(link) for link in ik_chain_of(bone, constraint)]
+    target = node_of(constraint.target, constraint.subtarget)
+    if constraint.type != "IK":
+        head, axis = nodes.heads[chain[0]], constraint.track_axis
+        gaze = nodes.axes[chain[0]][:, "XYZ".index(axis[-1])] * (-1 if "NEGATIVE" in axis else 1)
+        return IkChain((chain[0],), head + gaze * length(nodes.heads[target] - head), target)
     owner = matrices[owners.index(bone)]
     tip = owner[:3, 3] + owner[:3, 1] * bone.bone.length * constraint.use_tail
     first = nodes.axes[chain[0]]
@@ -129,7 +134,7 @@ def _ik_chain(
     return IkChain(
         bones=tuple(chain),
         tip=tip,
-        target=node_of(constraint.target, constraint.subtarget),
+        target=target,
         pole=node_of(constraint.pole_target, constraint.pole_subtarget) if has_pole else None,
         towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
         hinge=_hinge(chain, tip, owners, nodes),
