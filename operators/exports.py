@@ -68,6 +68,9 @@ class LIVEBODY_OT_export_take(_ExportJob):
             return {"CANCELLED"}
         return self.browse(context)
 
+    def draw(self, context: Context) -> None:
+        """The choices are the scene's, so a panel draws them. This hides "No Properties"."""
+
     def check(self, context: Context) -> bool:
         """Blender warns of overwriting only if the name in the browser has its extension."""
         typed, self.filepath = self.filepath, self._with_extension(context)

@@ -32,7 +32,7 @@ def _draw_options(layout: UILayout, exports: Any) -> None:
     file_format = Format(exports.format)
     preset = built_in_preset(exports.preset) if exports.preset in BUILT_IN else None
     is_take = exports.source == ExportSource.TAKE
-    is_raw = file_format is Format.TAKE or (file_format is Format.CSV and exports.raw)
+    is_raw = file_format is Format.TAKE or (file_format is Format.CSV and exports.raw and is_take)
     is_bvh, is_fbx, named = (
         file_format is Format.BVH,
         file_format is Format.FBX,

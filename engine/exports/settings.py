@@ -53,7 +53,7 @@ class ExportSettings:
         False, "All Positions", "Write a position for every joint, not only for the hips"
     )
     namespace: bool = setting(
-        False, "Performer as Namespace", "Put the performer's name and a colon before joint names"
+        False, "Namespace", "Put the performer's name and a colon before joint names"
     )
     prefix: bool = setting(
         True, "Name Prefix", "Keep the preset's prefix, such as mixamorig:, on joint names"

@@ -8,11 +8,12 @@ from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from ...engine.arrays import Floats
-from ...engine.baking.curves import channel_curves
+from ...engine.baking.curves import Curve
 from ...engine.exports.rigged.performance import Performance
 from ...engine.maths import quaternions
 from ..baking.keys import assign_action, new_action, write_curves
 
+_STILL: Final = 1e-6
 # A bone of length 1 along Y, drawn as Blender draws it.
 _STICK_POINTS: Final = np.array(
     [(0, 0, 0), (0.1, 0.2, 0), (0, 0.2, -0.1), (-0.1, 0.2, 0), (0, 0.2, 0.1), (0, 1, 0)]
@@ -61,7 +62,12 @@ def key_performance(armature: Object, names: list[str], performance: Performance
             ("scale", np.outer(performance.scales[:, index], (1, 1, 1))),
         ):
             path = armature.pose.bones[name].path_from_id(channel)
-            curves += channel_curves(path, name, frames, values)
+            # The glTF exporter resamples a channel, slowly, if its curves have different keys.
+            keys = slice(None if np.ptp(values, axis=0).max() > _STILL else 1)
+            curves += [
+                Curve(path, part, name, frames[keys], own)
+                for part, own in enumerate(values[keys].T)
+            ]
     action = new_action("Livebody Export")
     write_curves(armature, action, curves)
     assign_action(armature, action)

@@ -105,10 +105,8 @@ def all_takes_job(scene: Scene, folder: Path, *, overwrite: bool) -> Work:
 
 
 def export_action(scene: Scene, armature: Object, target: Target) -> Outcome:
-    if target.holds_raw_take:
-        raise OutputError(
-            "An action has no raw take. Choose another format, or turn off Raw Joints."
-        )
+    if target.format is Format.TAKE:
+        raise OutputError("An action cannot be exported as a take. Choose another format.")
     frames, outcome = animated_frames(scene, armature), Outcome()
     if target.with_character:
         first, last, fps = float(frames[0]), float(frames[-1]), frames_per_second(scene)

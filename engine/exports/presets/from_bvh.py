@@ -90,7 +90,7 @@ def _leg_length_if_standing(reference: Reference, up: Floats) -> float:
     leg = float((length(knees - hips) + length(ankles - knees)).mean())
     trunk, across = (shoulders - hips).mean(axis=0), shoulders[0] - shoulders[1]
     lean = max(angle_between(trunk, up), angle_between(across, hips[0] - hips[1]))
-    if lean > _MAX_LEAN or not min(leg, length(trunk), length(across)) > 0:
+    if lean > _MAX_LEAN or not leg * length(trunk) * length(across) > 0:
         raise ValueError("its offsets form no standing figure")
     return leg
 

@@ -94,6 +94,4 @@ class Preset:
                 f"{self.label} takes a position on the hips only. Turn off All Positions."
             )
         if settings.namespace and not self.free_names:
-            raise OutputError(
-                f"{self.label} needs its own joint names. Turn off Performer as Namespace."
-            )
+            raise OutputError(f"{self.label} needs its own joint names. Turn off Namespace.")

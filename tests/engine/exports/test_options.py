@@ -135,7 +135,7 @@ def test_second_life_begins_with_a_reference_above_the_start(bvh):
         ("second-life", gliding(60.1, 0), {}, "60 seconds.*Trim"),
         ("second-life", gliding(1, 5), {}, "5 m.*In Place"),
         ("poser", gliding(1, 0), {"positions": True}, "Turn off All Positions"),
-        ("biped", gliding(1, 0), {"namespace": True}, "Turn off Performer as Namespace"),
+        ("biped", gliding(1, 0), {"namespace": True}, "Turn off Namespace"),
         ("unreal", gliding(1, 0), {}, "Export FBX"),
         ("generic", gliding(1e5, 0), {}, "lower the frame rate"),
         ("generic", gliding(1, np.nan), {}, "not numbers"),
