@@ -1,0 +1,1 @@
+"""Point clouds: the floor in them, and recording, reading and exporting them."""

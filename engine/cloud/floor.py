@@ -1,0 +1,94 @@
+"""Fitting the floor in a depth image: the lowest large surface that faces up."""
+
+import math
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Bools, Floats
+from ..imaging.cameras import Camera, ray_table
+from ..imaging.points import METRES_PER_DEPTH_UNIT
+from ..maths.vectors import cross, dot, unit_or_zero
+from ..tracking.floor.planes import MIN_UP_COSINE
+
+_SAMPLE_STEP_PX: Final = 6
+_PATCH_SAMPLES: Final = 2  # from a sample to the neighbours that give its normal
+_TRIALS: Final = 96
+_ON_PLANE_M: Final = 0.025
+_SAME_FACING: Final = math.cos(math.radians(25))
+# Tilted further up, the sensor sees no floor, and a wall would pass for one.
+_MOST_TILTED_UP: Final = math.sin(math.radians(28))
+_FEWEST_SAMPLES: Final = 60
+_NARROWEST_SPREAD_M: Final = 0.08  # a standard deviation; a mere strip leaves the tilt open
+_HEIGHTS_M: Final = (0.15, 4.0)
+_CLEARLY_BELOW_M: Final = 0.1
+_MOST_BELOW: Final = 0.15  # of all samples; a glossy floor mirrors a few points beneath itself
+_REFITS: Final = 3
+_MOST_LEVELS: Final = 4  # such as a table, a bed and a step above the floor
+
+
+def floor_in_depth_or_none(depth_mm: NDArray[np.uint16], camera: Camera) -> Floats | None:
+    """The (4,) plane in sensor space: up, and the sensor's height."""
+    thinned = np.s_[::_SAMPLE_STEP_PX, ::_SAMPLE_STEP_PX]
+    depth_m = np.where(depth_mm[thinned] > 0, depth_mm[thinned] * METRES_PER_DEPTH_UNIT, np.nan)
+    grid = ray_table(camera)[thinned] * depth_m[..., None]
+    seen = grid[np.isfinite(depth_m)]
+    points, normals = _upward_samples(grid)
+    floor, chance = None, np.random.default_rng(0)
+    for _ in range(_MOST_LEVELS):
+        plane = _largest_plane_or_none(points, normals, chance)
+        if plane is None:
+            break
+        floor, below = plane, _heights_m(points, plane) < -_CLEARLY_BELOW_M
+        points, normals = points[below], normals[below]
+    if floor is None or not _HEIGHTS_M[0] < floor[3] < _HEIGHTS_M[1]:
+        return None
+    return floor if (_heights_m(seen, floor) < -_CLEARLY_BELOW_M).mean() < _MOST_BELOW else None
+
+
+def _upward_samples(grid: Floats) -> tuple[Floats, Floats]:
+    """(n, 3) points and the normals of the surface about them."""
+    reach, inner = 2 * _PATCH_SAMPLES, slice(_PATCH_SAMPLES, -_PATCH_SAMPLES)
+    points = grid[inner, inner]
+    down, across = (
+        grid[reach:, inner] - grid[:-reach, inner],
+        grid[inner, reach:] - grid[inner, :-reach],
+    )
+    normals = unit_or_zero(cross(down, across))
+    normals *= -np.sign(dot(normals, points))[..., None]
+    upward = _could_be_up(normals)
+    return points[upward], normals[upward]
+
+
+def _could_be_up(normals: Floats) -> Bools:
+    return (normals[..., 2] > MIN_UP_COSINE) & (normals[..., 1] < _MOST_TILTED_UP)
+
+
+def _heights_m(points: Floats, planes: Floats) -> Floats:
+    return planes[..., :3] @ points.T + planes[..., 3:]
+
+
+def _lie_on(points: Floats, normals: Floats, planes: Floats) -> Bools:
+    facing = planes[..., :3] @ normals.T > _SAME_FACING
+    return facing & (np.abs(_heights_m(points, planes)) < _ON_PLANE_M)
+
+
+def _largest_plane_or_none(
+    points: Floats, normals: Floats, chance: np.random.Generator
+) -> Floats | None:
+    if len(points) < _FEWEST_SAMPLES:
+        return None
+    a, b, c = points[chance.integers(len(points), size=(3, _TRIALS))]
+    ups = unit_or_zero(cross(b - a, c - a))
+    ups *= np.sign(ups[:, 2:])
+    support = _lie_on(points, normals, np.column_stack([ups, -dot(ups, a)]))
+    members = support[support.sum(axis=1).argmax()]
+    for _ in range(_REFITS):
+        if members.sum() < _FEWEST_SAMPLES:
+            return None
+        variances, axes = np.linalg.eigh(np.cov(points[members].T))
+        up = axes[:, 0] * np.sign(axes[2, 0])
+        plane = np.append(up, -up @ points[members].mean(axis=0))
+        members = _lie_on(points, normals, plane)
+    return plane if _could_be_up(up) and variances[1] > _NARROWEST_SPREAD_M**2 else None

@@ -1,0 +1,66 @@
+"""Writing cloud frames into a take, on threads that never hold up the skeleton."""
+
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Final
+
+from ..errors import OutputError
+from ..files import writing
+from ..imaging.images import ImageSet
+from ..takes.writer import TakeWriter
+from .codec import cloud_to_record
+from .settings import CloudSettings
+
+DROPPED_NOTE: Final = "cloud_dropped"
+MAX_WAITING_FRAMES: Final = 8
+RESERVED_BYTES: Final = 500_000_000  # left on the disk for hours of skeleton frames
+
+_PACKING_THREADS: Final = 2
+
+
+class CloudRecorder:
+    def __init__(self, writer: TakeWriter, settings: CloudSettings) -> None:
+        self.settings = settings
+        self.frames = self.dropped = self.written_bytes = 0
+        self.failure = ""  # once set, the rest of the cloud is dropped
+        self._writer = writer
+        self._waiting = 0
+        self._counting = threading.Lock()
+        self._pool = ThreadPoolExecutor(_PACKING_THREADS, "livebody cloud")
+
+    def add(self, images: ImageSet, time: float) -> None:
+        """Never waits: with too many frames unwritten, this one is dropped."""
+        with self._counting:
+            if self.failure or self._waiting >= MAX_WAITING_FRAMES:
+                self.dropped += 1
+                return
+            self._waiting += 1
+        self._pool.submit(self._write, images, time)
+
+    def finish(self) -> None:
+        """Write what is waiting, and note how many frames were lost."""
+        self._pool.shutdown()
+        self._writer.write_notes({DROPPED_NOTE: self.dropped})
+
+    def _write(self, images: ImageSet, time: float) -> None:
+        size = 0
+        try:
+            self._check_room()
+            record = cloud_to_record(images, self.settings, time)
+            self._writer.write_bulk(record)
+            size = len(record.payload)
+        except OutputError as error:
+            self.failure = str(error)
+        finally:
+            with self._counting:
+                self._waiting -= 1
+                self.frames += size > 0
+                self.dropped += size == 0
+                self.written_bytes += size
+
+    def _check_room(self) -> None:
+        with writing(self._writer.path):
+            free_bytes = shutil.disk_usage(self._writer.path.parent).free
+        if free_bytes < RESERVED_BYTES:
+            raise OutputError("The disk is nearly full. Make room, or choose another folder.")

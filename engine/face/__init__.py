@@ -1,0 +1,1 @@
+"""From face values to shape keys."""

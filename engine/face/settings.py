@@ -1,0 +1,17 @@
+"""How a character's shape keys follow the performer's face."""
+
+from dataclasses import dataclass
+
+from ..settings.declare import setting
+
+_FOUND = "; leave it empty to have it found by name"
+
+
+@dataclass(frozen=True)
+class FaceSettings:
+    enabled: bool = setting(True, "Face", "Let eyes and mouth drive the character's shape keys")
+    strength: float = setting(1.0, "Strength", "How far the shape keys are moved", low=0, high=1)
+    left_eye: str = setting("", "Left Eye", f"The shape key that closes the left eye{_FOUND}")
+    right_eye: str = setting("", "Right Eye", f"The shape key that closes the right eye{_FOUND}")
+    mouth: str = setting("", "Mouth", f"The shape key that opens the mouth{_FOUND}")
+    smile: str = setting("", "Smile", f"The shape key that smiles{_FOUND}")

@@ -1,0 +1,1 @@
+"""What the viewport shows of the sensor, worked out without Blender."""

@@ -1,0 +1,117 @@
+"""Hooking the overlays into every 3D viewport."""
+
+from functools import lru_cache
+from typing import Any, Final
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ...engine.views.drawing import drawing_of
+from ...engine.views.insets import GAP_PX, Rectangle, enlarged_kind_or_none
+from ...scene.cloud.floor import FloorListener
+from ...scene.cloud.playback import forget_cloud, placed_cloud_or_none
+from ...scene.cloud.recording import CloudListener
+from ...scene.face.live import FaceListener
+from ...scene.live.session import LiveSession, session_or_none
+from ...scene.properties.views import view_settings
+from ...scene.views.live import ViewListener, lacks_images, listener_or_none
+from .cloud import draw_cloud, rays_batch
+from .notices import draw_hints, draw_statistics
+from .pictures import draw_insets
+from .shaders import cloud_shader, picture_shader
+from .textures import free_textures
+from .world import draw_labels, draw_world
+
+LIVE_LISTENERS: Final = (ViewListener, FloorListener, CloudListener, FaceListener)
+
+_handles: Final[list[Any]] = []
+_drawing_of: Final = lru_cache(maxsize=1)(drawing_of)  # both handlers and all viewports share it
+
+
+def draw_in_scene() -> None:
+    context = bpy.context
+    if not context.space_data.overlay.show_overlays:
+        return
+    recorded, session = placed_cloud_or_none(context.scene), _session_or_none(context)
+    if recorded is None and session is None:
+        return
+    settings, view = view_settings(context.scene), listener_or_none(ViewListener)
+    if recorded:
+        draw_cloud(recorded.frame.images, recorded.world_from_sensor, settings)
+    if session:
+        is_live = view is not None and session.preview is None
+        if view and is_live and settings.cloud.show:
+            draw_cloud(view.images, session.people.world_from_sensor, settings)
+        drawing = _drawing_of(
+            session.people, view.camera if view and is_live else None, settings.parts
+        )
+        draw_world(drawing, settings.parts.area_colour)
+
+
+def draw_on_screen() -> None:
+    context = bpy.context
+    session = _session_or_none(context)
+    if session is None or not context.space_data.overlay.show_overlays:
+        return
+    settings, view = view_settings(context.scene), listener_or_none(ViewListener)
+    parts, room = settings.parts, _free_room(context)
+    camera = view.camera if view and session.preview is None else None
+    draw_labels(
+        _drawing_of(session.people, camera, parts).labels,
+        np.array(context.region_data.perspective_matrix),
+        (context.region.width, context.region.height),
+    )
+    if view is None or min(room.width, room.height) <= 0:
+        return
+    people = session.capture.people
+    places = {} if lacks_images() else draw_insets(view.images, people, settings.images, room)
+    if parts.statistics:
+        lines = view.statistics.lines(session.capture.frame_rate)
+        draw_statistics(lines, room, parts.statistics_colour)
+    if parts.hints and session.preview is None:
+        enlarged = enlarged_kind_or_none(settings.images)
+        tops = [place.top + GAP_PX for kind, place in places.items() if kind is not enlarged]
+        bottom = min(max(tops, default=room.bottom), room.bottom + room.height / 2)
+        draw_hints(view.hints, room, bottom, parts.hints_colour)
+
+
+def _session_or_none(context: Context) -> LiveSession | None:
+    session = session_or_none()
+    return session if session and session.scene_or_none() == context.scene else None
+
+
+def _free_room(context: Context) -> Rectangle:
+    """The part of the region that no toolbar, sidebar or header covers."""
+    own = context.region
+    left, bottom, right, top = 0, 0, own.width, own.height
+    for other in context.area.regions:
+        x, y = other.x - own.x, other.y - own.y
+        overlaps = -other.width < x < own.width and -other.height < y < own.height
+        if not overlaps or min(other.width, other.height) <= 1:
+            continue
+        if other.alignment == "LEFT":
+            left = max(left, x + other.width)
+        elif other.alignment == "RIGHT":
+            right = min(right, x)
+        elif other.alignment == "TOP":
+            top = min(top, y)
+        elif other.alignment == "BOTTOM":
+            bottom = max(bottom, y + other.height)
+    return Rectangle(
+        left + GAP_PX, bottom + GAP_PX, right - left - 2 * GAP_PX, top - bottom - 2 * GAP_PX
+    )
+
+
+def register() -> None:
+    for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    forget_cloud()
+    free_textures()
+    for kept in (_drawing_of, rays_batch, cloud_shader, picture_shader):
+        kept.cache_clear()

@@ -1,0 +1,181 @@
+"""The Sensor View panel and its parts, and the characters' Face panel."""
+
+from typing import Final
+
+from bpy.types import Context, UILayout
+
+from ..engine.cloud.recorder import DROPPED_NOTE
+from ..engine.face.shape_keys import FEATURES, keys_by_feature
+from ..engine.settings.declare import settings_of
+from ..engine.views.advice import POOR_LIGHT
+from ..engine.views.settings import ImageViewSettings, PartSettings
+from ..scene.cloud import playback
+from ..scene.cloud.floor import FloorListener
+from ..scene.cloud.recording import CloudListener
+from ..scene.face.keys import key_names
+from ..scene.properties.face import face_settings
+from ..scene.puppets.cast import active_character_or_none
+from ..scene.views.live import ViewListener, lacks_images, listener_or_none
+from .base import LivebodyPanel, draw_message, draw_settings, form
+
+_INSETS: Final = ("depth", "infrared", "colour")
+_SWITCH_SHARE: Final = 0.72  # of a row; the colour has the rest
+
+
+class LIVEBODY_PT_views(LivebodyPanel):
+    bl_label = "Sensor View"
+    bl_order = 50
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, views = self.layout, context.scene.livebody.views
+        switches = layout.column(align=True)
+        row = switches.row(align=True)
+        for name in _INSETS:
+            row.prop(views.images, name, toggle=True)
+        switches.prop(views.cloud, "show", toggle=True, icon="OUTLINER_DATA_POINTCLOUD")
+        form(layout).prop(views.images, "enlarged")
+        view = listener_or_none(ViewListener)
+        if view is None:
+            draw_message(layout, context, "Press Start to see what the sensor sees.")
+        elif lacks_images():
+            draw_message(layout, context, "This source has no images.")
+        elif POOR_LIGHT in view.hints:
+            draw_message(layout, context, POOR_LIGHT, "ERROR")
+        if not context.space_data.overlay.show_overlays:
+            draw_message(layout, context, "This viewport's overlays are switched off.", "ERROR")
+
+
+class ViewsPart(LivebodyPanel):
+    bl_parent_id = "LIVEBODY_PT_views"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class LIVEBODY_PT_images(ViewsPart):
+    bl_label = "Images"
+
+    def draw(self, context: Context) -> None:
+        images = context.scene.livebody.views.images
+        draw_settings(self.layout, images, ImageViewSettings, skip={*_INSETS, "enlarged"})
+
+
+class LIVEBODY_PT_view_parts(ViewsPart):
+    bl_label = "3D View"
+
+    def draw(self, context: Context) -> None:
+        views, column = context.scene.livebody.views, self.layout.column(align=True)
+        declared = settings_of(PartSettings)
+        for switch, colour in zip(declared[::2], declared[1::2], strict=True):
+            row = column.split(factor=_SWITCH_SHARE)
+            row.prop(views.parts, switch.name)
+            row.prop(views.parts, colour.name, text="")
+        self.layout.prop(views, "follow")
+
+
+class LIVEBODY_PT_cloud(ViewsPart):
+    bl_label = "Point Cloud"
+
+    def draw(self, context: Context) -> None:
+        cloud, fields = context.scene.livebody.views.cloud, form(self.layout)
+        for name in ("texture", "colour", "bodies_only", "automatic_size"):
+            fields.prop(cloud, name)
+        if not cloud.automatic_size:
+            fields.prop(cloud, "size")
+
+
+class LIVEBODY_PT_cloud_recording(ViewsPart):
+    bl_label = "Cloud Recording"
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.livebody.views.cloud, "record", text="")
+
+    def draw(self, context: Context) -> None:
+        layout, cloud = self.layout, context.scene.livebody.views.cloud
+        fields = form(layout)
+        fields.active = cloud.record
+        for name in ("texture", "compression", "record_room"):
+            fields.prop(cloud, name)
+        listener = listener_or_none(CloudListener)
+        if recorder := listener and listener.recorder:
+            counts = f"{recorder.frames} frames, {recorder.dropped} dropped"
+            draw_message(layout, context, f"{counts}, {recorder.written_bytes / 1e6:.0f} MB", "REC")
+            if recorder.failure:
+                draw_message(layout, context, recorder.failure, "ERROR")
+        else:
+            _draw_recorded(layout, context)
+
+
+def _draw_recorded(layout: UILayout, context: Context) -> None:
+    opened = playback.open_cloud_or_none(context.scene)
+    for problem in playback.problems:
+        draw_message(layout, context, problem, "ERROR")
+    if opened is None:
+        return
+    box, cloud = layout.box(), context.scene.livebody.views.cloud
+    dropped = opened.take.notes.get(DROPPED_NOTE)
+    summary = f"{opened.take.name}: {len(opened.frames)} cloud frames"
+    draw_message(box, context, summary + (f", {dropped} dropped" if dropped else ""), "ACTION")
+    box.prop(cloud, "play")
+    box.prop(cloud, "over_character")
+    box.operator("livebody.export_cloud", icon="EXPORT")
+
+
+class LIVEBODY_PT_depth_floor(ViewsPart):
+    bl_label = "Floor from Depth"
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.livebody.views, "floor_from_depth", text="")
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("livebody.floor_from_depth", icon="VIEW_PERSPECTIVE")
+        listener = listener_or_none(FloorListener)
+        if listener is None:
+            return
+        if (plane := listener.search.found) is not None:
+            found = f"The sensor is {plane[3]:.2f} m above the floor."
+            draw_message(self.layout, context, found, "CHECKMARK")
+        elif listener.search.is_looking:
+            draw_message(self.layout, context, "Looking for the floor.", "TIME")
+        elif listener.search.has_given_up:
+            advice = "No floor is in view. Tilt the sensor down, or clear some floor."
+            draw_message(self.layout, context, advice, "ERROR")
+
+
+class LIVEBODY_PT_face(LivebodyPanel):
+    bl_label = "Face"
+    bl_parent_id = "LIVEBODY_PT_characters"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 90
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_character_or_none(context.scene) is not None
+
+    def draw_header(self, context: Context) -> None:
+        if armature := active_character_or_none(context.scene):
+            self.layout.prop(armature.livebody.face, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        armature = active_character_or_none(context.scene)
+        if armature is None or not (names := key_names(armature)):
+            draw_message(self.layout, context, "This character has no shape keys to drive.")
+            return
+        face, fields = armature.livebody.face, form(self.layout)
+        fields.active = face.enabled
+        fields.prop(face, "strength", slider=True)
+        found = keys_by_feature(names, face_settings(armature))
+        for feature in FEATURES:
+            row = fields.row()
+            row.alert = bool(getattr(face, feature)) and not found[feature]
+            row.prop(face, feature, placeholder=", ".join(found[feature]) or "None found")
+
+
+CLASSES = (
+    LIVEBODY_PT_views,
+    LIVEBODY_PT_images,
+    LIVEBODY_PT_view_parts,
+    LIVEBODY_PT_cloud,
+    LIVEBODY_PT_cloud_recording,
+    LIVEBODY_PT_depth_floor,
+    LIVEBODY_PT_face,
+)

@@ -1,0 +1,127 @@
+"""The selected take's cloud at the playhead. The take is opened in the background."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Final
+
+import bpy
+from bpy.types import Scene
+
+from ...engine.arrays import Floats
+from ...engine.cloud.codec import CloudFrame
+from ...engine.cloud.placement import SensorPath, sensor_path
+from ...engine.cloud.reading import RecordedCloud
+from ...engine.errors import LivebodyError
+from ...engine.takes.reader import read_take
+from ...engine.takes.take import Take
+from ..jobs import BackgroundJob, Work
+from ..live.session import session_or_none
+from ..properties.capture import tracking_settings
+from ..takes.library import selected_entry_or_none
+from ..takes.places import path_or_none
+from ..views.viewports import redraw_viewports
+from .placing import placing_of
+
+_POLL_S: Final = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class OpenCloud:
+    take: Take
+    frames: RecordedCloud
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedCloud:
+    frame: CloudFrame
+    world_from_sensor: Floats  # (4, 4)
+
+
+class _Latest:
+    """The result of some slow work, done again whenever its key changes."""
+
+    def __init__(self) -> None:
+        self.key: object = None
+        self.job: BackgroundJob | None = None
+
+    def result_or_none(self, key: object, work: Work) -> Any:
+        if self.job is None or (key != self.key and self.job.is_done):
+            self.key, self.job = key, BackgroundJob(work)
+            if not bpy.app.timers.is_registered(_redraw_when_done):
+                bpy.app.timers.register(_redraw_when_done, first_interval=_POLL_S)
+        return self.job.result() if key == self.key and self.job.is_done else None
+
+
+_opening, _levelling = _Latest(), _Latest()
+problems: Final[list[str]] = []  # why the selected take's cloud cannot be shown
+
+
+def is_busy() -> bool:
+    return any(latest.job and not latest.job.is_done for latest in (_opening, _levelling))
+
+
+def open_cloud_or_none(scene: Scene) -> OpenCloud | None:
+    """Of the selected take, with the list's trim. None until it is open, or if it has no cloud."""
+    entry = selected_entry_or_none(scene)
+    path = entry and path_or_none(entry)
+    if not path:
+        return None
+    if _opening.key != (path, entry.seconds):
+        problems.clear()
+    try:
+        cloud = _opening.result_or_none((path, entry.seconds), lambda _: _open_or_none(path))
+    except LivebodyError as error:
+        problems[:] = [str(error)]
+        return None
+    trim = entry.trim_start, entry.seconds - entry.trim_end
+    return cloud and OpenCloud(replace(cloud.take, trim=trim), cloud.frames)
+
+
+def placed_cloud_or_none(scene: Scene) -> PlacedCloud | None:
+    """While the characters follow a live source, nothing recorded is shown."""
+    settings, session = scene.livebody.views.cloud, session_or_none()
+    preview = session.preview if session else None
+    cloud = open_cloud_or_none(scene) if settings.play and (preview or not session) else None
+    if cloud is None or (preview and preview.name != cloud.take.name):
+        return None
+    placing, (start, end) = placing_of(scene, cloud.take), cloud.take.span
+    tracking = tracking_settings(scene) if preview else placing.tracking
+    key = _opening.key, tracking.floor, tracking.mirror
+    sensor: SensorPath | None = _levelling.result_or_none(
+        key, lambda _: sensor_path(cloud.take, tracking)
+    )
+    time = placing.time_or_none(scene.frame_current_final)
+    if preview:
+        time = start + preview.share * (end - start)
+    if sensor is None or time is None or (frame := _frame_or_none(cloud, time)) is None:
+        return None
+    place = sensor.world_from_sensor(time)
+    is_moved = settings.over_character and not preview
+    return PlacedCloud(frame, placing.character_from_world @ place if is_moved else place)
+
+
+def forget_cloud() -> None:
+    _opening.job = _levelling.job = None
+    problems.clear()
+    if bpy.app.timers.is_registered(_redraw_when_done):
+        bpy.app.timers.unregister(_redraw_when_done)
+
+
+def _open_or_none(path: Path) -> OpenCloud | None:
+    frames = RecordedCloud(path)
+    return OpenCloud(read_take(path), frames) if frames else None
+
+
+def _frame_or_none(cloud: OpenCloud, time: float) -> CloudFrame | None:
+    try:
+        return cloud.frames.frame_or_none(time)
+    except LivebodyError as error:
+        problems[:] = [str(error)]
+        return None
+
+
+def _redraw_when_done() -> float | None:
+    if is_busy():
+        return _POLL_S
+    redraw_viewports()
+    return None

@@ -1,0 +1,83 @@
+"""Recording the point cloud along with a take."""
+
+from pathlib import Path
+from typing import Final
+
+from bpy.types import Scene
+
+from ...engine.cloud.recorder import CloudRecorder
+from ...engine.cloud.streams import texture_kinds
+from ...engine.imaging.images import ImageKind, ImageRequest
+from ...sensor.capture import Moment
+from ...sensor.images import ImageSource
+from ..live.listener import LiveListener
+from ..live.session import LiveSession
+from ..properties.views import view_settings
+
+_USER: Final = "cloud recording"
+_SHAPE_KINDS: Final = frozenset([ImageKind.DEPTH, ImageKind.BODY_INDEX])
+_OLDEST_IMAGE_S: Final = 2.0  # further from the newest joints, an image is from before a restart
+
+
+class CloudListener(LiveListener):
+    def __init__(self) -> None:
+        self.recorder: CloudRecorder | None = None
+        self._is_asking = False
+        self._last_stamp: float | None = None
+        self._finished: CloudRecorder | None = None
+
+    def recording_started(self, session: LiveSession, scene: Scene) -> None:
+        capture, settings = session.capture, view_settings(scene).cloud
+        if not settings.record or capture.recorder is None:
+            return
+        if not isinstance(capture.source, ImageSource):
+            session.warn("This source has no depth images, so the take gets no point cloud.")
+            return
+        self._ask(capture.source, scene)
+        self.recorder, self._last_stamp = CloudRecorder(capture.recorder.writer, settings), None
+        self._add_newest(session, capture.source, self.recorder)
+
+    def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        source = session.capture.source
+        if not isinstance(source, ImageSource):
+            return
+        if self.recorder:
+            self._add_newest(session, source, self.recorder)
+        elif session.recording.is_waiting and scene.livebody.views.cloud.record:
+            self._ask(source, scene)  # streams take a moment to start
+        elif self._is_asking:
+            self._is_asking = False
+            source.want_images(_USER, ImageRequest())
+
+    def recording_stopping(self, session: LiveSession) -> None:
+        self._finished, self.recorder = self.recorder, None
+        if self._finished:
+            self._finished.finish()
+
+    def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
+        if (finished := self._finished) and (finished.dropped or not finished.frames):
+            cause = finished.failure or (
+                "The disk or the processor was too slow; try Lossy, or switch off Record Room."
+                if finished.dropped
+                else "The sensor sent no depth images."
+            )
+            session.warn(
+                f"{path.stem} has {finished.frames} cloud frames, and {finished.dropped} were "
+                f"dropped. {cause}"
+            )
+
+    def _ask(self, source: ImageSource, scene: Scene) -> None:
+        settings, self._is_asking = view_settings(scene), True
+        kinds = _SHAPE_KINDS | texture_kinds(settings.cloud.texture, settings.images.infrared_kind)
+        source.want_images(_USER, ImageRequest(kinds, in_step=True))
+
+    def _add_newest(self, session: LiveSession, source: ImageSource, cloud: CloudRecorder) -> None:
+        images, joints, take = source.images(), session.capture.newest, session.capture.recorder
+        if not (joints and take and images.images.keys() >= _SHAPE_KINDS):
+            return
+        stamp = images.images[ImageKind.DEPTH].stamp
+        ahead_s = stamp - joints.frame.stamp
+        time = joints.time + ahead_s - take.origin
+        if stamp != self._last_stamp and abs(ahead_s) < _OLDEST_IMAGE_S and time >= 0:
+            self._last_stamp = stamp
+            cloud.add(images, time)

@@ -1,0 +1,1 @@
+"""Shape keys that follow the performer's face."""

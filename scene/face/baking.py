@@ -1,0 +1,59 @@
+"""Keying a character's shape keys from a motion's face values."""
+
+from collections import defaultdict
+
+from bpy.types import Action, Key, Object
+
+from ...engine.arrays import Floats
+from ...engine.baking.curves import Curve, channel_curves
+from ...engine.baking.settings import BakeSettings, Destination
+from ...engine.body.motion import Motion
+from ...engine.face.easing import eased_at
+from ..baking.destinations import open_action, push_down, repeat
+from ..baking.keys import write_curves
+from ..properties.face import face_settings
+from .keys import driven_blocks
+from .live import put_faces_back
+
+_TOLERANCE = 0.001  # a face holds still most of the time, and needs few keys
+
+
+def bake_face(
+    armature: Object,
+    motion: Motion,
+    times: Floats,
+    frames: Floats,
+    settings: BakeSettings,
+    name: str,
+) -> list[Action]:
+    """A motion in which no face was seen leaves the shape keys and their animation alone."""
+    blocks = driven_blocks(armature, face_settings(armature)) if motion.poses.face.any() else []
+    if not blocks:
+        return []
+    put_faces_back()
+    face = eased_at(motion, times)
+    by_key: dict[Key, list[Curve]] = defaultdict(list)
+    for key, block, weights in blocks:
+        values = face @ weights[:, None]
+        by_key[key] += channel_curves(block.path_from_id("value"), "", frames, values, _TOLERANCE)
+    span = float(frames[0]), float(frames[-1])
+    return [
+        _keyed(key, curves, span, settings, f"{name} {key.user.name} Face")
+        for key, curves in by_key.items()
+    ]
+
+
+def _keyed(
+    key: Key, curves: list[Curve], span: tuple[float, float], settings: BakeSettings, name: str
+) -> Action:
+    destination, old = settings.destination, key.animation_data and key.animation_data.action
+    if destination == Destination.CURRENT_ACTION and old and old.library:
+        destination = Destination.NEW_ACTION
+    action = open_action(key, name, destination, curves, layered=True)
+    written = write_curves(key, action, curves, span)
+    if settings.loop and destination != Destination.CURRENT_ACTION:
+        repeat(written)
+    if destination == Destination.NLA_STRIP:
+        push_down(key).extrapolation = "NOTHING"
+    key.update_tag()
+    return action

@@ -1,0 +1,41 @@
+"""Each character's face settings."""
+
+from typing import Any
+
+from bpy.props import StringProperty
+from bpy.types import Context, Object, PropertyGroup
+
+from ...engine.face.settings import FaceSettings
+from ...engine.face.shape_keys import FEATURES
+from ...engine.settings.declare import settings_of
+from ..face.keys import key_names
+from .characters import note_edit
+from .declared import OVERRIDABLE, read_settings, with_settings
+
+
+def _key_names(face: Any, _context: Context, _typed: str) -> list[str]:
+    return key_names(face.id_data)
+
+
+@with_settings(FaceSettings, note_edit)
+class LivebodyFace(PropertyGroup):
+    __annotations__ = {
+        declared.name: StringProperty(
+            name=declared.label,
+            description=declared.help,
+            search=_key_names,
+            update=note_edit,
+            override=OVERRIDABLE,
+        )
+        for declared in settings_of(FaceSettings)
+        if declared.name in FEATURES
+    }
+
+
+def face_settings(armature: Object) -> FaceSettings:
+    """The defaults while the add-on is not enabled."""
+    is_enabled = hasattr(armature, "livebody")
+    return read_settings(armature.livebody.face, FaceSettings) if is_enabled else FaceSettings()
+
+
+OBJECT_GROUPS = {"face": LivebodyFace}

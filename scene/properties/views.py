@@ -1,0 +1,38 @@
+"""The Sensor View's settings, and where each baked take's cloud belongs."""
+
+from typing import Any
+
+from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty, PointerProperty
+from bpy.types import Context, PropertyGroup, Scene
+
+from ...engine.tracking.settings import TrackingSettings
+from ...engine.views.settings import SensorViewSettings
+from ..views.viewports import redraw_viewports
+from .declared import property_group, read_settings, with_settings
+
+
+def _redraw(_settings: Any, _context: Context) -> None:
+    redraw_viewports()
+
+
+class LivebodyBakedCloud(PropertyGroup):
+    """Named after its take by `scene.cloud.placing`."""
+
+    start_s: FloatProperty(options={"HIDDEN"})  # the baked part, in the take's time
+    end_s: FloatProperty(options={"HIDDEN"})
+    start_frame: FloatProperty(options={"HIDDEN"})
+    frames_per_second: FloatProperty(options={"HIDDEN"})
+    character_from_world: FloatVectorProperty(size=16, options={"HIDDEN"})  # row by row
+    tracking: PointerProperty(type=property_group(TrackingSettings))
+
+
+@with_settings(SensorViewSettings, _redraw)
+class LivebodyViews(PropertyGroup):
+    baked: CollectionProperty(type=LivebodyBakedCloud)
+
+
+def view_settings(scene: Scene) -> SensorViewSettings:
+    return read_settings(scene.livebody.views, SensorViewSettings)
+
+
+SCENE_GROUPS = {"views": LivebodyViews}
