@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -31,7 +32,7 @@ def six_people() -> Moment:
     return Moment(frame.stamp, "main", frame, people)
 
 
-def delays_ms(send, clients: list[socket.socket], size: int) -> np.ndarray:
+def delays_ms(send: Callable[[], object], clients: list[socket.socket], size: int) -> np.ndarray:
     """From handing a frame over until the last client has read all of it."""
     delays = np.empty(FRAMES)
     for frame in range(FRAMES):

@@ -15,19 +15,19 @@ def plan_from(arguments: argparse.Namespace) -> ServeSettings:
     added = [output_from_address(address) for address in arguments.send]
     kept = [each for each in saved.outputs if _place(each) not in map(_place, added)]
     flagged = with_brekel_flags(replace(saved, outputs=(*added, *kept)), arguments)
-    outputs = [each for each in flagged.outputs if each.enabled] or [usual_output(Protocol.BREKEL)]
+    outputs = list(flagged.outputs)
+    if not any(each.enabled for each in outputs):
+        outputs.append(usual_output(Protocol.BREKEL))
     role = TriggerRole.IGNORE if arguments.ignoreRecordTriggering else TriggerRole.SECONDARY
     trigger = replace(saved.trigger, role=role, port=arguments.trigger_port or saved.trigger.port)
     if host := arguments.listen:
         trigger = replace(trigger, listen_on=host)
-        outputs = [
-            replace(each, request_host=host)
-            if each in added or not each.uses_tcp
-            else replace(each, host=host)
-            for each in outputs
-        ]
+        for row, each in enumerate(outputs):
+            keeps_host = row < len(added) or not each.uses_tcp
+            outputs[row] = replace(each, request_host=host, host=each.host if keeps_host else host)
+    enabled = tuple(each for each in outputs if each.enabled)
     tracking = settings_from_options(flagged.tracking, arguments)
-    return ServeSettings(tracking, tuple(outputs), trigger, arguments.takes or saved.takes_folder)
+    return ServeSettings(tracking, enabled, trigger, arguments.takes or saved.takes_folder)
 
 
 def _place(output: OutputSettings) -> tuple[int, str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.poses import Poses
-from ..body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, PARENTS, leg_length_m
+from ..body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, OTHER_SIDE, PARENTS, leg_length_m
 from ..clips.converter import PoseConverter
 from ..maths import quaternions
 from ..maths.vectors import length
@@ -20,8 +20,9 @@ _LEG_SEGMENT_M: Final = (0.01, 100.0)  # outside this, the stream does not hold 
 # Offsets wobble from frame to frame, so the size is their median. Fitting takes milliseconds:
 # it is repeated only now and then, and once the size is known, only for a real change.
 _REMEMBERED_FRAMES: Final = 120
+_FIRST_FRAMES: Final = 5  # each is fitted, as the very first may be only part of a frame
 _FRAMES_BETWEEN_FITS: Final = 30
-_REFIT_WHILE_LEARNING_M, _REFIT_M = 0.001, 0.01
+_REFIT_WHILE_LEARNING_M, _REFIT_M = 0.0001, 0.01
 
 
 class PoseReader:
@@ -35,26 +36,31 @@ class PoseReader:
         self._recent: deque[Floats] = deque(maxlen=_REMEMBERED_FRAMES)
         self._fitted = np.full((len(skeleton.names), 3), np.inf)
         self._frames = 0
+        self._thighs = skeleton.parents[skeleton.leg_bones[::2]]
 
     def pose_of(self, local: BonePoses) -> Poses:
         """(bones, n) within their parents, the first in world space, to (1,) poses."""
         self._recent.append(local.positions)
-        if self._frames % _FRAMES_BETWEEN_FITS == 0:
+        if self._frames < _FIRST_FRAMES or self._frames % _FRAMES_BETWEEN_FITS == 0:
             self._follow_size()
         self._frames += 1
         world = self._skeleton.world_rotations(local.rotations)
         rotations = quaternions.multiply(world[self.bones], self._unrotated)
-        return Poses.of(local.positions[:1].copy(), rotations[None], self._offsets)
+        # As in a clip, the legs place the body.
+        shift = local.positions[self._thighs].mean(axis=0) - self._between_thighs
+        root = local.positions[0] + quaternions.rotate(world[0], shift)
+        return Poses.of(root[None], rotations[None], self._offsets)
 
     def _follow_size(self) -> None:
         offsets = np.median(self._recent, axis=0)
         # Lopsided hips would be taken for a skeleton that faces another way.
-        mirrored = offsets[self._skeleton.other_side] * (-1, 1, 1)
-        in_body = self._skeleton.joints < BODY_JOINT_COUNT
-        offsets = self._believable(np.where(in_body[:, None], (offsets + mirrored) / 2, offsets))
+        mirrored, joints = offsets[self._skeleton.other_side] * (-1, 1, 1), self._skeleton.joints
+        in_limb = (joints < BODY_JOINT_COUNT) & (OTHER_SIDE[joints] != joints)
+        as_sent = np.where(in_limb[:, None], (offsets + mirrored) / 2, offsets)
+        offsets = self._believable(as_sent)
         limit_m = _REFIT_M if self._frames > _REMEMBERED_FRAMES else _REFIT_WHILE_LEARNING_M
         if np.abs(offsets - self._fitted)[1:].max() > limit_m:
-            self._fitted = offsets
+            self._fitted, self._between_thighs = offsets, as_sent[self._thighs].mean(axis=0)
             self._fit(offsets)
 
     def _believable(self, offsets: Floats) -> Floats:

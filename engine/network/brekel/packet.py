@@ -1,7 +1,7 @@
 """Brekel Body's packet as bytes: one array for each field, over six body slots."""
 
 import re
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,7 @@ PAYLOAD: Final = np.dtype(
         ("face", "<f4", (8, SLOTS)),  # in the order of FaceProperty
     ]
 )
-Payload = NDArray[np.void]  # of PAYLOAD, with no axes
+Payload = NDArray[Any]  # of PAYLOAD, with no axes
 
 _HEADER: Final = b"\x02" + PAYLOAD.itemsize.to_bytes(2, "little")
 PACKET_BYTES: Final = len(_HEADER) + PAYLOAD.itemsize

@@ -48,8 +48,9 @@ class ServedOutput(Output):
         return client_status(len(self.clients), self.dropped_frames)
 
     def close(self) -> None:
-        for opened in (*self.clients, self._listener):
-            opened.close()
+        self._listener.close()
+        for client in self.clients:
+            client.close()
 
 
 class PostedOutput(Output):

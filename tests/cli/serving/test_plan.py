@@ -102,7 +102,7 @@ def test_send_adds_an_output_and_takes_over_a_saved_port(saved):
 
 
 def test_listen_moves_listeners_but_no_address_that_was_given(saved):
-    line = "--listen 127.0.0.2 --send neuron://127.0.0.1 -OSC_enable 1"
+    line = "--listen 127.0.0.2 --send livebody://127.0.0.1 -synchronizeStreams 1 -OSC_enable 1"
     assert [host for _, host, _ in places(line)] == ["127.0.0.1", "127.0.0.2", "127.0.0.1"]
     assert plan(line).trigger.listen_on == "127.0.0.2"
 

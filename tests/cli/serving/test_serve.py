@@ -1,12 +1,17 @@
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from livebody.cli.main import main
+from livebody.engine.network.pairing import pairing_code
 from livebody.engine.takes.reader import read_take
+from livebody.sensor.network.opening import open_network_source
 from support.network import port_of, read_exactly
+from support.windows import run_windows_python, standin_folder
 from support.wire_bytes import BREKEL_BYTES, brekel_field, read_osc
 
 WITHOUT_BLENDER = "import sys; sys.modules['bpy'] = None; from livebody.cli.main import run; run()"
@@ -71,3 +76,21 @@ def test_the_pairing_code_is_shown(sockets, capsys, livebody_home):
     assert main(line.split()) == 0
     code = (livebody_home / "pairing-code.txt").read_text()
     assert f"Pairing code: {code}" in capsys.readouterr().out
+
+
+@pytest.mark.windows
+def test_a_kinect_served_from_windows_reaches_this_computer(sockets):
+    standin_folder()
+    port, code = sockets.free_port(), pairing_code()
+    line = f"""-m livebody serve --send livebody://127.0.0.1:{port}?pairing=on --seconds 6
+        -ignoreRecordTriggering --defaults"""
+    source = sockets.keep(open_network_source(f"livebody://127.0.0.1:{port}?code={code}"))
+    frames = []
+    with ThreadPoolExecutor() as pool:
+        server = pool.submit(run_windows_python, *line.split())
+        while not server.done():
+            frames += source.poll()
+            time.sleep(0.01)
+    assert server.result().returncode == 0, server.result().stderr
+    assert f"Pairing code: {code}" in server.result().stdout
+    assert any(len(frame.bodies) for frame in frames)

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
 
 from livebody.engine.errors import InputError
 from livebody.engine.network.address import (
@@ -17,6 +18,7 @@ from livebody.engine.network.settings import (
     TriggerSettings,
     usual_output,
 )
+from support.network import damaged
 
 
 @pytest.mark.parametrize(
@@ -77,3 +79,11 @@ def test_the_pairing_code_lasts_until_it_is_renewed_or_damaged(livebody_home):
     assert pairing_code() == first != renew_pairing_code()
     (livebody_home / "pairing-code.txt").write_text("1")
     assert len(pairing_code()) == len(first) == 14
+
+
+@given(damaged(b"osc://[::1]:7110?mode=quartz&multiplier=1,2,3&body=2&raw=on"))
+def test_a_mistyped_address_is_read_or_refused_with_a_message(typed):
+    try:
+        assert 0 < output_from_address(typed.decode("latin-1")).port < 65536
+    except InputError as refusal:
+        assert str(refusal).endswith(".")  # noqa: PT017 - either outcome is right

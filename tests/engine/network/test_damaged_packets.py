@@ -70,7 +70,7 @@ def assert_sound(frame):
 @given(data=st.data())
 def test_a_decoder_survives_damage_and_reads_on(name, data):
     make, good, hips_m = ALL[name]
-    frames = decoded(make(), [data.draw(damaged(good)), good, good])
+    frames = decoded(make(), [data.draw(damaged(good)), good, good, good])
     for frame in frames:
         assert_sound(frame)
     last = next(frame for frame in reversed(frames) if isinstance(frame, PoseFrame))

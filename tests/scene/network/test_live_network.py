@@ -5,9 +5,11 @@ import pytest
 
 from livebody.engine.body.skeleton import INDEX
 from livebody.engine.errors import InputError, SourceError
+from livebody.engine.network.pairing import pairing_code
 from livebody.engine.network.saved import load_serve_settings, saved_settings_path
 from livebody.engine.pipeline import load_take, solve_take
 from livebody.engine.tracking.settings import Quality, TrackingSettings
+from livebody.sensor.network.opening import open_network_source
 from support.network import degrees_between, port_of, until, waiting
 from support.wire_bytes import osc_bundle, osc_message, read_osc, vmc_bones, vmc_pose
 
@@ -169,3 +171,31 @@ def test_saving_a_file_that_uses_livebody_hands_its_settings_to_serve(addon, tmp
     assert saved.tracking.smoothing.strength == 1.25
     assert [(output.protocol, output.port) for output in saved.outputs] == [("vmc", 9000)]
     assert saved.takes_folder == str(tmp_path / "takes")
+
+
+def test_trackers_alone_make_a_take_whose_props_can_be_baked(addon, sockets):
+    scene, port = addon.context.scene, sockets.free_port(socket.SOCK_DGRAM)
+    scene.livebody.source.address = f"vmc://127.0.0.1:{port}"
+    live = go_live(addon, "network")
+    live.session.recording.begin(scene, delay_s=0)
+    feed(live, sockets.udp(), port, lambda frame: [vmc_pose("Tra/Pos", "Cam", (0, frame, 0))])
+    live.session.recording.end(scene)
+    with pytest.raises(RuntimeError, match="Its trackers are: Cam"):
+        addon.ops.livebody.bake_props()
+    addon.ops.object.empty_add()
+    addon.ops.livebody.add_prop()
+    addon.ops.livebody.bake_props()
+    scene.frame_set(100)
+    assert addon.context.object.location.z == pytest.approx(9)
+
+
+def test_a_new_pairing_code_shuts_out_whoever_has_the_old_one(addon, sockets):
+    port = sockets.free_port()
+    added_output(addon, "livebody", port).pairing = True
+    live = go_live(addon)
+    address = f"livebody://127.0.0.1:{port}?code={pairing_code()}"
+    source = sockets.keep(open_network_source(address, clock=live.clock))
+    until(lambda: live.run(0.1) or source.poll())
+    addon.ops.livebody.renew_pairing_code()
+    with pytest.raises(SourceError, match="refused the pairing code"):
+        until(lambda: live.run(0.1) or source.poll() is None)

@@ -1,5 +1,6 @@
 import hashlib
 import hmac
+import select
 import struct
 import zlib
 from contextlib import suppress
@@ -18,10 +19,19 @@ from livebody.engine.tracking.settings import TrackingSettings
 from livebody.sensor.capture import Capture
 from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.network.outputs.broadcast import Broadcast
+from livebody.sensor.network.outputs.opening import open_output
 from livebody.sensor.opening import open_source
 from livebody.sensor.source import SourceState
 from support.clocks import ManualClock
-from support.network import Sockets, damaged, port_of, read_exactly, until, waiting
+from support.network import (
+    HandFed,
+    Sockets,
+    damaged,
+    port_of,
+    read_exactly,
+    until,
+    waiting,
+)
 
 
 def record(kind, payload=b"", stream=b"1"):
@@ -195,3 +205,35 @@ def test_a_receiver_reads_on_after_damage(opening, frame):
         last = record(b"BODY", struct.pack("<2d4f", 77, 3, 0, 0, 1, 1), b"")
         sockets.keep(listener.accept()[0]).sendall(opening + record(b"BODY", frame, b"") + last * 3)
         until(lambda: [each for each in source.poll() if each.stamp == 77])
+
+
+@given(damaged(record(b"PAIR", bytes(32)) + record(b"WANT", b'[["depth"], false, 2]', b"")))
+def test_no_damaged_answer_pairs(answer):
+    with Sockets() as sockets:
+        port = sockets.free_port()
+        settings, clock = (
+            output_from_address(f"livebody://127.0.0.1:{port}?pairing=on"),
+            ManualClock(),
+        )
+        output = sockets.keep(open_output(settings, HandFed(), clock=clock))
+        client = sockets.client(port)
+        client.sendall(answer)
+        until(lambda: output.step([]) or select.select([client], [], [], 0)[0])
+        clock.run(lambda: output.step([]), 12, 4)
+        assert not output.feeds
+
+
+def test_a_receiver_that_stalls_skips_images_keeps_its_frames_and_holds_up_nobody(sockets):
+    far = SensorComputer(sockets)
+    stalling, steady = far.receiver(), far.receiver()
+    stalling.want_images("test", ImageRequest(frozenset([ImageKind.COLOUR]), colour_step=1))
+    for source in (stalling, steady):
+        far.run_until_running(source)
+    until(lambda: (stalling.poll(), far.step()) and far.capture.source.image_request.kinds)
+    far.sent.clear()
+    for _ in range(4):  # each image is larger than the sockets hold
+        far.step(0.04)
+        until(lambda: far.sent[-1].stamp in [frame.stamp for frame in steady.poll()])
+    late = []
+    until(lambda: far.step() or late.extend(stalling.poll()) or len(late) == len(far.sent))
+    assert [frame.stamp for frame in late] == [frame.stamp for frame in far.sent]
