@@ -26,9 +26,12 @@ _NO_END_COST: Final = 1.0
 _BARE_BONE_COST: Final = 1.5
 _SECOND_BONE_COST: Final = 1.0
 _MAX_END_COST: Final = 2.4  # a hand may hold a prop of any size
+_STUB_COST: Final = 0.8
+_MAX_STUB: Final = 0.17
 _LINK_COST: Final = 0.15
 _SKIN_FLOOR: Final = 0.01
 _SAME_NAME: Final = 0.5
+_FINGER_AS_FOREARM_COST: Final = 1.0
 _FINGER_WORTH: Final = 0.6
 
 
@@ -147,6 +150,9 @@ def _detours(anatomy: Anatomy, bones: Ints, places: Floats) -> Floats:
             is_link = (link != bones[:, first]) & (link != NO_BONE)
             off_line = length(without_part_along(anatomy.heads[link] - start, unit_or_zero(along)))
             costs += is_link * (_LINK_COST + excess(off_line / length(along), 0, 0.02, 0.1))
+            # A very short first bone is a clavicle or a hip filler, not half of the segment.
+            share = length(anatomy.heads[link] - start) / length(along)
+            costs += _STUB_COST * (is_link & (first == 0) & (share > 0) & (share < _MAX_STUB))
             link = np.where(is_link, anatomy.parents[link], link)
     return costs
 
@@ -174,7 +180,9 @@ def _kind_scores(anatomy: Anatomy, runs: Runs, kind: LimbKind) -> Floats:
         is_sided = np.array([hint.side != 0 for hint in anatomy.hints])
         scores -= _SECOND_BONE_COST * (is_named & is_sided)[anatomy.parents[bones]]
     if kind is ARM:
-        scores += _FINGER_WORTH * has_end * _finger_counts(anatomy)[end].clip(max=4)
+        fingers = _finger_counts(anatomy)
+        scores += _FINGER_WORTH * has_end * fingers[end].clip(max=4)
+        scores -= _FINGER_AS_FOREARM_COST * (fingers[anatomy.parents[lower]] > 2)
     return scores
 
 
@@ -219,7 +227,9 @@ def _pair_scores(
         - excess(mismatch, 0, 0.02, 0.25)
         - excess(np.abs(from_fork[:, 0] - from_fork[:, 1]) / total, 0, 0.01, 0.08)
         - np.minimum(skew / total / 0.05, 2)
-        - excess(np.log(span / 2 / total), *np.log(kind.half_span), 0.5)
+        - excess(
+            np.log(span / 2 / total), np.log(kind.half_span[0]), np.log(kind.half_span[1]), 0.5
+        )
         - excess(stems / total, 0, kind.max_stem, 0.2)
         - (kind is LEG) * excess(drops / total, -np.inf, 0, 0.12).clip(max=2)
         - _NO_END_COST * ((bones[:, 0, 2] == NO_BONE) != (bones[:, 1, 2] == NO_BONE))

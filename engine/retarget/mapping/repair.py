@@ -21,7 +21,9 @@ _MECHANISM_WORDS: Final = frozenset({"org", "mch"})
 _MIN_LIMB_SEGMENT: Final = 0.04  # of the rig's size
 _MAX_MISS: Final = 0.45  # how far from a segment's end its hand or foot may lie, in its length
 _MAX_END_SIZE: Final = 2.5  # of a hand or foot, in the length of the segment that it ends
+_MIN_STRAY: Final = 0.25  # how far it lies from its own skinned parent, in that same length
 _AXIS_MISS: Final = 0.1  # lying on the bone's axis is weaker evidence than lying at its end
+_ODD_LENGTH_MISS: Final = 0.35
 _SEGMENT_RATIOS: Final = (0.5, 2.5)
 _TWIN_TOLERANCE: Final = 0.02
 
@@ -84,11 +86,15 @@ def _with_ends_attached(anatomy: Anatomy) -> Anatomy:
     is_high = _is_loose(anatomy) | (anatomy.depths <= 2)
     is_high[list(anatomy.rig.ik_targets)] = True
     loose = np.flatnonzero(is_high & is_flesh & ~_is_control(anatomy))
+    # A thigh beside the hips is where it belongs, even if the other foot seems to point at it.
+    has_flesh_above = anatomy.is_skinned[parents[loose]] & (parents[loose] >= 0)
+    from_parent = np.where(has_flesh_above, length(heads[loose] - heads[parents[loose]]), np.inf)
     for stump in stumps if len(loose) else ():
         spans = length(heads[loose] - heads[stump])
         fits = (
             (spans > _MIN_LIMB_SEGMENT * anatomy.size)
             & (anatomy.reaches[loose] < _MAX_END_SIZE * spans)
+            & (spans < from_parent / _MIN_STRAY)
             & (parents[loose] == anatomy.parents[loose])
             & (parents[loose] != parents[stump])
             & ~anatomy.holds[loose, stump]
@@ -110,7 +116,7 @@ def _misses(anatomy: Anatomy, stump: int, places: Floats) -> Floats:
     ratios = spans / max(float(length(head - anatomy.heads[anatomy.parents[stump]])), TINY)
     is_segment = (_SEGMENT_RATIOS[0] < ratios) & (ratios < _SEGMENT_RATIOS[1])
     off_axis = _AXIS_MISS + length((places - head) / spans[:, None] - axis)
-    return np.where(is_segment, np.minimum(misses, off_axis), misses + _MAX_MISS / 2)
+    return np.where(is_segment, np.minimum(misses, off_axis), misses + _ODD_LENGTH_MISS)
 
 
 def _is_control(anatomy: Anatomy) -> Bools:

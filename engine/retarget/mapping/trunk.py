@@ -16,7 +16,8 @@ _MIN_HEAD_HEIGHT: Final = -0.15
 _MIN_NECK_HEIGHT: Final = 0.04
 _NEARER: Final = 0.1
 _SAME_PLACE: Final = 1e-3  # of the rig's size
-_HEAD_SHARE: Final = 0.4  # of the bulkiest bone above the chest, which may be a hat
+_MIN_HEAD_RISE: Final = 0.25  # of the length of the bone below
+_HEAD_SHARE: Final = 0.22  # of the bulkiest bone above the chest, which may be a hat or hair
 _HEAD_LENGTH_SHARE: Final = 0.8
 
 
@@ -92,6 +93,8 @@ def _head_in(anatomy: Anatomy, column: list[int]) -> int:
     """A head is bulkier than a neck; with no mesh, it is where things branch, or is longer."""
     column = [bone for bone in column if not anatomy.is_named(bone, Part.NECK)] or column[-1:]
     if anatomy.has_skin and anatomy.skin_held[column[0]] > 0:
+        if len(column) > 1 and _is_crown(anatomy, *column[-2:]):
+            column = column[:-1]
         bulk = -np.diff(anatomy.skin_held[column], append=0)
         is_bulky = bulk >= _HEAD_SHARE * bulk.max()
         is_bulky[0] = bulk.argmax() == 0  # a neck also carries the tops of the shoulders
@@ -107,6 +110,13 @@ def _head_in(anatomy: Anatomy, column: list[int]) -> int:
     return column[
         first + int((lengths[first:] >= _HEAD_LENGTH_SHARE * lengths[first:].max()).argmax())
     ]
+
+
+def _is_crown(anatomy: Anatomy, below: int, bone: int) -> bool:
+    """A marker on top of the head may have skin, but that skin does not rise above it."""
+    rise = anatomy.heads[bone] - anatomy.heads[below]
+    beyond = dot(anatomy.ends[bone] - anatomy.heads[bone], rise)
+    return bool(not anatomy.children[bone] and beyond < _MIN_HEAD_RISE * dot(rise, rise))
 
 
 def _chest(body: Body, hips: int, head: int) -> int:

@@ -6,6 +6,7 @@ import pytest
 
 from livebody.engine.body.skeleton import JOINTS
 from livebody.engine.errors import InputError
+from livebody.engine.retarget.mapping.find import find_bone_map
 from livebody.engine.retarget.mapping.templates import read_template
 from support import rig_families
 from support.shared_data import shared_files
@@ -17,6 +18,7 @@ from livebody.scene.clips.files import motion_from_file
 from livebody.scene.puppets.cast import add_to_cast
 from livebody.scene.rigs.bone_map import bone_map_of
 from livebody.scene.rigs.loading import open_character
+from livebody.scene.rigs.read import read_rig
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "mapping-v1.json"
 ROLES = {
@@ -90,7 +92,12 @@ def test_a_clip_keeps_its_object_travel_and_the_scene_is_untouched(
 @pytest.mark.parametrize("path", shared_files("data/rigs/*.[bfgv][lbr][exbm]*"))
 def test_a_real_rig_is_mapped_as_labelled(empty_blend, path):
     truth = json.loads((path.parent / "truth.json").read_text())["rigs"][path.name]
-    bones = bone_map_of(open_character(path)).bones
+    rig = read_rig(open_character(path))
+    bones = find_bone_map(rig).bones
+    if truth.get("abuse"):
+        nameless = rig_families.nameless(rig)
+        real_names = dict(zip(nameless.names, rig.names, strict=True))
+        assert {j: real_names[b] for j, b in find_bone_map(nameless).bones.items()} == bones
     for role, bone in truth["bones"].items():
         side, _, kind = (
             role.partition("_") if role.startswith(("left", "right")) else ("", "", role)

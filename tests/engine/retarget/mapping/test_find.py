@@ -72,3 +72,11 @@ def test_a_rig_that_lies_down_has_its_own_up_and_facing():
     rig = rigs.transformed(rigs.family("poser")[0], LYING_TURNED)
     turn = infer_reference(rig, find_bone_map(rig)).world_from_figure
     assert unit_or_zero(quaternions.to_matrix(turn)) == pytest.approx(np.array(LYING_TURNED))
+
+
+def test_a_skinned_marker_on_the_crown_is_not_the_head():
+    rig, _ = rigs.family("humanik")
+    head, crown = rig.names.index("Head"), rig.names.index("HeadTop_End")
+    rig.skin[crown], rig.skin_centres[crown] = 3 * rig.skin[head], rig.skin_centres[head]
+    rig = rigs.nameless(rig)
+    assert find_bone_map(rig).bones["Head"] == rig.names[head]
