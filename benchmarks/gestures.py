@@ -1,6 +1,7 @@
 """How surely gestures are recognised, on the recordings beside the checkout, and at what cost."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from livebody.engine.body.kinect_joints import (
     sensor_from_camera,
     sensor_plane_from_camera,
 )
+from livebody.engine.body.motion import Motion
 from livebody.engine.errors import LivebodyError
 from livebody.engine.gestures.gesture import Gesture
 from livebody.engine.gestures.recogniser import Recogniser
@@ -29,7 +31,7 @@ SPEEDS = (0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.75, 2.0)
 RECORDING_POSE = {0: (recording_pose(), RECORDING_POSE_MATCH)}
 
 
-def real_gestures():
+def real_gestures() -> None:
     """Each is replayed by another performer, through the pretend sensor and the live tracker."""
     paths = sorted(SHARED.glob("data/recordings/labanotation/Ges*.csv"))
     motions = [tracked_live(load_take(path).joints) for path in paths]
@@ -49,7 +51,7 @@ def real_gestures():
     report("Wrong or repeated firings", strays, trials, "", at_most=0)
 
 
-def motions_in(path):
+def motions_in(path: Path) -> Sequence[Motion]:
     if path.suffix != ".npz":
         take = load_take(path)
         return take.motions or [tracked_live(take.joints)]
@@ -63,7 +65,7 @@ def motions_in(path):
         return [tracked_live(JointRecording(pair["time"], floors, bodies, np.arange(len(bodies))))]
 
 
-def recording_pose_on_real_clips():
+def recording_pose_on_real_clips() -> None:
     kinds = ("*/*.bvh", "paired/*.npz", "recordings/*/*.csv", "recordings/*/*.json")
     clips = fired = 0
     for path in sorted(path for kind in kinds for path in SHARED.glob(f"data/{kind}")):
@@ -75,27 +77,27 @@ def recording_pose_on_real_clips():
     report("Real clips that fire the recording pose", fired, clips, "clips", at_most=0)
 
 
-def recording_pose_delay():
+def recording_pose_delay() -> None:
     motion = arm_motion({0: (DOWN, DOWN), 0.5: (OUT, UP), 3: (OUT, UP)})
     for height in (1.2, 1.65, 2.0):
         (firing,) = firings_in(through_the_sensor(performed(motion, height)), RECORDING_POSE)
         report(f"Recording pose held by a person of {height} m", firing.time - 1, 2, at_most=1)
 
 
-def cost():
+def cost() -> None:
     motions = Troupe(6).motions(4)
     rotations = np.stack([motion.poses.rotations for motion in motions], axis=1)
     gestures = {n: (Gesture.of_motion(m), MatchSettings()) for n, m in enumerate(motions)}
     recogniser = Recogniser(gestures)
 
-    def watch():
+    def watch() -> None:
         for time, frame in zip(motions[0].times, rotations, strict=True):
             recogniser.step(time, range(1, 7), frame)
 
     report("Six moving gestures on six people", best_seconds(watch) / len(rotations), 1 / 30)
 
 
-def main():
+def main() -> None:
     cost()
     recording_pose_delay()
     if SHARED.exists():

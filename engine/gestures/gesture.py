@@ -62,7 +62,7 @@ class Gesture:
         if gesture.seconds > MAX_GESTURE_SECONDS:
             raise InputError(
                 f"That movement lasts {gesture.seconds:.0f} seconds, and a gesture may last "
-                f"{MAX_GESTURE_SECONDS:g}. Use a shorter part of it."
+                f"{MAX_GESTURE_SECONDS:g}. Mark a shorter part as the timeline's preview range."
             )
         return gesture
 

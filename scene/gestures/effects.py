@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+import bpy
 from bpy.types import Scene
 
 from ...engine.errors import InputError
@@ -26,7 +27,10 @@ def take_effect(
             take = selected_entry_or_none(scene)
             # A stray movement must never delete a take that was kept.
             if take is not None and take.is_new and not session.recording.is_active:
-                (keep_take if entry.effect == Effect.KEEP_TAKE else drop_take)(scene)
+                try:
+                    (keep_take if entry.effect == Effect.KEEP_TAKE else drop_take)(scene)
+                finally:
+                    _push_undo_step(entry.name)
         case Effect.PLAY_ACTION:
             if entry.action is None:
                 raise InputError(f"The gesture {entry.name} has no action to play. Pick one.")
@@ -49,6 +53,13 @@ def follow_with_property(scene: Scene, entry: Any, matchers: list[Matcher]) -> N
         case _:
             value = _property(scene, entry)
     _set_property(scene, entry, value)
+
+
+def _push_undo_step(name: str) -> None:
+    """Keeping bakes an action, and undo crashes on data that appeared between its steps."""
+    if not bpy.app.background:
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+            bpy.ops.ed.undo_push(message=name)
 
 
 def _property(scene: Scene, entry: Any) -> float:

@@ -1,26 +1,20 @@
 """The scene's list of gestures, and their way to and from a character."""
 
-import math
 import zlib
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...engine.arrays import Floats
-from ...engine.body.motion import Motion
-from ...engine.body.poses import Poses
-from ...engine.errors import InputError
-from ...engine.gestures.gesture import MAX_GESTURE_SECONDS, Gesture
+from ...engine.gestures.gesture import Gesture
 from ...engine.maths import quaternions
 from ...engine.retarget.transfer.apply import transfer
 from ..baking.bake import bake_motion
+from ..clips.actions import animated_frames, motion_from_armature
 from ..live.timeline import frames_per_second
 from ..puppets.posing import Poser
 from ..puppets.puppet import make_puppet, study_armature
 from ..stage.body import MappedBody
-
-_LONGEST_ACTION_SECONDS: Final = 3 * MAX_GESTURE_SECONDS  # stillness at its ends is cut off
 
 
 def add_gesture(scene: Scene, name: str = "") -> Any:
@@ -50,31 +44,19 @@ def set_shape(entry: Any, gesture: Gesture) -> None:
 
 
 def gesture_from_pose(armature: Object) -> Gesture:
-    return Gesture.of_pose(_upright_rotations(MappedBody(armature), armature))
+    body = MappedBody(armature)
+    figure_from_world = quaternions.inverse(body.reference.world_from_figure)
+    return Gesture.of_pose(quaternions.multiply(figure_from_world, body.read(armature).rotations))
 
 
 def gesture_from_action(scene: Scene, armature: Object) -> Gesture:
-    """The whole action, or the timeline's preview range if that is on."""
-    action = armature.animation_data and armature.animation_data.action
-    if not action:
-        raise InputError(f"{armature.name} has no action. Key a movement, or bake a take, first.")
-    first, last = action.frame_range
+    """All its animation, or what lies within the timeline's preview range if that is on."""
+    motion = motion_from_armature(scene, armature)
     if scene.use_preview_range:
-        first, last = scene.frame_preview_start, scene.frame_preview_end
-    frames = np.arange(math.floor(first), math.ceil(last) + 1)
-    times = (frames - frames[0]) / frames_per_second(scene)
-    if times[-1] > _LONGEST_ACTION_SECONDS:
-        raise InputError(
-            f"{action.name} is too long for a gesture. Mark up to {MAX_GESTURE_SECONDS:g} seconds "
-            "of it with the timeline's preview range."
-        )
-    body, playhead, rotations = MappedBody(armature), scene.frame_current, []
-    for frame in frames.tolist():
-        scene.frame_set(frame)
-        rotations.append(_upright_rotations(body, armature))
-    scene.frame_set(playhead)
-    poses = Poses.of(np.zeros((len(frames), 3)), np.array(rotations))
-    return Gesture.of_motion(Motion(times, poses, float(times[-1])))
+        frames = np.array([scene.frame_preview_start, scene.frame_preview_end])
+        seconds = (frames - animated_frames(scene, armature)[0]) / frames_per_second(scene)
+        motion = motion.trimmed(*np.clip(seconds, 0, motion.seconds))
+    return Gesture.of_motion(motion)
 
 
 def show_on_character(scene: Scene, entry: Any, armature: Object) -> None:
@@ -86,8 +68,3 @@ def show_on_character(scene: Scene, entry: Any, armature: Object) -> None:
         Poser(armature, puppet).pose(armature, values)
     else:
         bake_motion(scene, armature, gesture.motion(), name=entry.name)
-
-
-def _upright_rotations(body: MappedBody, armature: Object) -> Floats:
-    figure_from_world = quaternions.inverse(body.reference.world_from_figure)
-    return quaternions.multiply(figure_from_world, body.read(armature).rotations)

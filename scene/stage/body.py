@@ -12,7 +12,7 @@ from ...engine.body.skeleton import INDEX, JOINT_COUNT, JOINTS, MEAN_OFFSETS, re
 from ...engine.maths import quaternions
 from ...engine.maths.vectors import TINY, Y_AXIS, length, unit_or_zero
 from ...engine.retarget.reference import infer_reference, mapped_parents
-from ..rigs.bone_map import bone_map_of
+from ..rigs.bone_map import bone_map_of, mapping_signature
 from ..rigs.read import read_rig
 
 _EYES_M: Final = np.array([0.0, -0.125, 0.05])  # from the head joint to just before the face
@@ -32,6 +32,7 @@ class MappedBody:
 
     def __init__(self, armature: Object) -> None:
         bpy.context.view_layer.update()
+        self._mapping = mapping_signature(armature)
         self.rig = rig = read_rig(armature)
         self.reference = reference = infer_reference(rig, bone_map_of(armature, rig))
         bones, above = reference.bones, mapped_parents(reference.bones)
@@ -51,7 +52,8 @@ class MappedBody:
         self.size = float(max(own_m / mean_m, TINY))  # against the mean body
 
     def fits(self, armature: Object) -> bool:
-        return all(name in armature.pose.bones for name in self.bone_names.values())
+        has_bones = all(name in armature.pose.bones for name in self.bone_names.values())
+        return has_bones and mapping_signature(armature) == self._mapping
 
     def read(self, armature: Object) -> BodyPose:
         """As last evaluated."""

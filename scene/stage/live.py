@@ -17,7 +17,7 @@ from .owned import has_own_keys, owned
 from .tools.first_person import FIRST_PERSON, LiveFirstPerson
 from .tools.held import Handling, prop_entries
 from .tools.physics import LivePhysics
-from .tools.trails import TRAIL, LiveTrails, remove_live_trails
+from .tools.trails import TRAIL, LiveTrails, clear_live_trails
 
 
 class _Followers:
@@ -70,7 +70,7 @@ class Stagehand(LiveListener):
         for followers in self._followers.values():
             followers.camera.put_back()
         if scene is not None:
-            remove_live_trails(scene)
+            clear_live_trails(scene)
             self._physics.put_back(scene)
 
     def _follow(self, scene: Scene, armature: Object, people: People, now: float) -> None:

@@ -18,7 +18,7 @@ from ....engine.body.skeleton import joints
 from ...avatars.mannequin import colour_number_of
 from ...live.timeline import frames_per_second
 from ..body import BodyPose
-from ..owned import add_owned, owned, remove_owned, replace_own_keys
+from ..owned import add_owned, owned, replace_own_keys
 from .lines import glowing_tube
 
 TRAIL: Final = "trail"
@@ -34,7 +34,10 @@ def add_trails(scene: Scene, armature: Object) -> None:
     wedge = bpy.data.curves.new("Trail Taper", "CURVE")
     _add_path(wedge, np.array([[0.0, 0, 0], [1, 1, 0]]))
     add_owned(scene, TAPER, wedge.name, wedge, armature).hide_render = True
-    _add_tube(scene, armature, TRAIL)
+    # The live one is made now: undo crashes on an object that appeared between undo steps.
+    for role in (TRAIL, LIVE_TRAIL):
+        _add_tube(scene, armature, role)
+    restyle_trails(scene, armature)
 
 
 def key_trails(scene: Scene, armature: Object, frames: Floats, poses: BodyPose) -> None:
@@ -64,33 +67,29 @@ class LiveTrails:
         self._past: deque[tuple[float, Floats]] = deque()
 
     def step(self, scene: Scene, armature: Object, now: float, pose: BodyPose) -> None:
-        baked, live = owned(scene, TRAIL, armature), owned(scene, LIVE_TRAIL, armature)
-        if not baked:
-            return
         self._past.append((now, pose.positions[_TRAILED]))
         while self._past[0][0] < now - armature.livebody.stage.trail_length:
             self._past.popleft()
-        if not live:
-            live = [_add_tube(scene, armature, LIVE_TRAIL)]
-            live[0].hide_set(baked[0].hide_get())
-            baked[0].hide_viewport = True
-        _show_paths(live[0], np.array([places for _, places in self._past]))
+        for baked in owned(scene, TRAIL, armature):
+            if not baked.hide_viewport:
+                baked.hide_viewport = True
+        for live in owned(scene, LIVE_TRAIL, armature):
+            _show_paths(live, np.array([places for _, places in self._past]))
 
 
-def remove_live_trails(scene: Scene) -> None:
-    remove_owned(scene, owned(scene, LIVE_TRAIL))
-    for trail in owned(scene, TRAIL):
-        trail.hide_viewport = False
+def clear_live_trails(scene: Scene) -> None:
+    for live in owned(scene, LIVE_TRAIL):
+        live.data.splines.clear()
+    for baked in owned(scene, TRAIL):
+        baked.hide_viewport = False
 
 
-def _add_tube(scene: Scene, armature: Object, role: str) -> Object:
-    name = f"{armature.name} Trails"
+def _add_tube(scene: Scene, armature: Object, role: str) -> None:
+    name = f"{armature.name} {role.title()}s"
     curve = glowing_tube(name, PERSON_COLOURS[colour_number_of(armature) - 1])
     curve.taper_object = next(iter(owned(scene, TAPER, armature)), None)
     curve.use_map_taper = True
-    trail = add_owned(scene, role, name, curve, armature)
-    restyle_trails(scene, armature)
-    return trail
+    add_owned(scene, role, name, curve, armature)
 
 
 def _show_paths(trail: Object, places: Floats) -> None:

@@ -92,9 +92,19 @@ def test_gesture_is_defined_on_somebody_elses_rig(addon, path, monkeypatch):
     assert_action_becomes_a_gesture(addon, armature, monkeypatch)
 
 
+def test_preview_range_picks_the_part_of_an_action(addon, scene):
+    bake(scene, addon.context.object, RAISE)
+    entry = counter(addon)
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = 12, 28
+    addon.ops.livebody.gesture_from_action()
+    hands = Gesture.from_stored(entry.shape).motion().poses.positions()[:, joints("Hand"), 2]
+    assert hands == pytest.approx(np.full((1, 2), 1.96), abs=0.03)
+
+
 def test_character_without_an_action_is_refused(addon, scene):
     counter(addon)
-    with pytest.raises(RuntimeError, match="has no action"):
+    with pytest.raises(RuntimeError, match="has no animation"):
         addon.ops.livebody.gesture_from_action()
 
 

@@ -116,10 +116,9 @@ def test_removing_every_tool_leaves_the_scene_as_it_was(addon, scene, armature, 
     scene.camera = addon.context.object
     bake(scene, armature, arm_motion({0: (OUT, OUT), 0.3: (DOWN, DOWN)}))
     before = census(addon)
-    for _ in range(2):
+    for tool in TOOLS:
         addon.ops.livebody.set_up_stage()
-        for tool in TOOLS:
-            addon.ops.livebody.add_tool(tool=tool)
+        addon.ops.livebody.add_tool(tool=tool)
     live_with(scene, arm_motion(SWIPE), monkeypatch).run(0.2)
     stop()
     assert census(addon) != before
@@ -127,6 +126,14 @@ def test_removing_every_tool_leaves_the_scene_as_it_was(addon, scene, armature, 
         addon.ops.livebody.remove_tool(tool=tool)
     addon.ops.livebody.remove_stage()
     assert census(addon) == before
+
+
+def test_going_live_makes_no_data_for_undo_to_trip_over(addon, scene, armature, monkeypatch):
+    for tool in ("rigid_bodies", "trails", "first_person"):
+        addon.ops.livebody.add_tool(tool=tool)
+    before = census(addon) | {"scene": None}
+    live_with(scene, arm_motion(SWIPE), monkeypatch).run(0.1)
+    assert census(addon) | {"scene": None} == before
 
 
 def test_deleting_a_character_takes_its_tools_along(addon, scene, armature):
