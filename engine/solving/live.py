@@ -29,7 +29,7 @@ from .shape import BodyShape
 
 _LONGEST_GAP_SECONDS: Final = 0.5  # after more, a person's past says nothing of their motion
 _SHORTEST_FRAME_SECONDS: Final = 0.004
-_DOUBT_PER_SECOND: Final = np.array(10.0)
+_DOUBT_PER_SECOND: Final = np.array(3.2)
 
 
 class LiveSolver:

@@ -14,7 +14,7 @@ from .hindsight.bridging import bridge
 from .hindsight.planting import plant_feet
 from .hindsight.sides import repair_sides
 from .hindsight.smoother import Smoother
-from .hindsight.tracks import smooth_landmarks
+from .hindsight.tracks import calm_landmarks, smooth_landmarks
 from .model.figure import Figure
 from .model.fitting import Estimate, fit_body
 from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
@@ -23,7 +23,7 @@ from .model.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape
 
-_DOUBT_SECONDS: Final = 0.1
+_DOUBT_SECONDS: Final = 0.3
 
 
 def refine(
@@ -64,20 +64,24 @@ def refine_figure(
     progress(0.05)
     points, bridged = bridge(points, tracked, heading, figure, smoother)
     doubt = doubt_m2(points, tracked, bridged, figure)
+    nearby = smoother.blur(doubt, _DOUBT_SECONDS)
     progress(0.1)
     if smoothing.enabled:
         watch = progress_between(progress, 0.1, 0.5)
-        points = smooth_landmarks(points, doubt, bridged, smoothing, smoother, watch)
+        points = smooth_landmarks(points, doubt, nearby, bridged, smoothing, smoother, watch)
         if smoothing.butterworth_positions:
             points = butterworth_zero_phase(times, points, smoothing.cutoff_hz)
     progress(0.5)
 
     poses = fit_body(
-        Estimate(sighting.without(bridged), points, smoother.blur(doubt, _DOUBT_SECONDS)),
+        Estimate(sighting.without(bridged), points, nearby),
         figure,
         roll,
         smoother,
         partial(plant_feet, figure=figure, lock=solver.foot_lock, smoother=smoother),
+        partial(calm_landmarks, doubt_nearby=nearby, smoothing=smoothing, smoother=smoother)
+        if smoothing.enabled
+        else None,
         progress_between(progress, 0.5, 1.0),
     )
     rotations = quaternions.continuous(poses.rotations)

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.skeleton import height_m
 from ..errors import InputError
-from .model.angles import ANGLES, HUMAN_LIMITS
+from .model.angles import ANGLES, HUMAN_LIMITS, MOST_NEUTRAL
 from .model.figure import Figure, figure_of
 from .model.landmarks import KINECT_JOINT, landmarks_of
 from .model.measures import (
@@ -29,7 +29,6 @@ LEARNING_SECONDS: Final = 4.0
 _MOST_ROWS: Final = 9000  # of a longer take, evenly spread rows say the same
 _MIDDLE_SHARES: Final = np.linspace(0.25, 0.75, 11)
 _WELL_SEEN_WEIGHT: Final = 0.1
-_MOST_NEUTRAL: Final = math.radians(45)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ class BodyShape:
         if not isinstance(stored, dict) or "lengths_m" not in stored:
             raise InputError("The body measurements are missing. Measure the performer again.")
         low, high = HUMAN_LIMITS.T
-        most = np.full(len(ANGLES), _MOST_NEUTRAL)
+        most = np.full(len(ANGLES), MOST_NEUTRAL)
         measures = _read(stored, "lengths_m", MEASURES, (LEAST_M, MEAN_MEASURES_M, MOST_M))
         neutral = _read(stored, "neutral_radians", ANGLES, (-most, 0 * most, most))
         lowest = _read(stored, "lowest_radians", ANGLES, (low, low, high))

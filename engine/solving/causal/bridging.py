@@ -8,7 +8,7 @@ from ...arrays import Bools, Floats
 from ...maths.vectors import TINY, length
 from ..model.figure import Figure
 from ..model.glitches import LONGEST_LOSS_SECONDS, LOSS_JUMP_M, loss_jumps_m, misfit_m
-from ..model.landmarks import LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
+from ..model.landmarks import LANDMARK_COUNT, LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
 from ..model.stance import (
     LEG_JOINTS,
     OUT_OF_VIEW_SHARE,
@@ -20,16 +20,22 @@ from ..model.stance import (
 from .memory import Memory
 
 _BACK_IN_VIEW_SHARE: Final = 0.6
-_FOUND_M: Final = 0.12
+_FOUND_M: Final = 0.31
 # A small jump to a place where the bones fit is soon believed; it may have been a real punch.
-_SHORTEST_LOSS_SECONDS: Final = 0.07
-_SURE_LOSS_JUMP_M: Final = 0.4
-_SURE_LOSS_MISFIT_M: Final = 0.08
+_SHORTEST_LOSS_SECONDS: Final = 0.039
+_SURE_LOSS_JUMP_M: Final = 0.5
+_SURE_LOSS_MISFIT_M: Final = 0.044
+# A leg that leaps has more often caught up than got lost.
+_LEG_PATIENCE_SECONDS: Final = 0.038
+_PATIENCE_SECONDS: Final = np.where(
+    np.isin(np.arange(LANDMARK_COUNT), LEG_JOINTS), _LEG_PATIENCE_SECONDS, LONGEST_LOSS_SECONDS
+)
 _HEALING_MISFIT_M: Final = 0.03
+_COASTING_SECONDS: Final = 0.049
 _HOLD_SECONDS: Final = 1.3
 _RELAX_SECONDS: Final = 0.5
-_RETURN_SECONDS: Final = 0.08
-_FASTEST_RETURN_M_PER_S: Final = 2.0
+_RETURN_SECONDS: Final = 0.067
+_FASTEST_RETURN_M_PER_S: Final = 5.2
 
 
 def bridge(
@@ -40,7 +46,8 @@ def bridge(
     bridged = np.isnan(points[..., 0]) | out_of_view
     before = memory.recall("sensed", points)
     memory.keep("sensed", points)
-    last = memory.recall("bridged", points)
+    last = memory.recall("bridged", np.where(bridged[..., None], np.nan, points))
+    velocity = memory.recall("bridged velocity", np.zeros(points.shape))
     bridged |= _lost(points, before, last, figure, seconds, memory)
 
     none = np.zeros(bridged.shape)
@@ -49,28 +56,39 @@ def bridge(
     if not (bridged.any() or absent_seconds.any() or offsets.any()):
         memory.keep("absent seconds", none)
         memory.keep("return offsets", offsets)
-        return memory.keep("bridged", points), bridged
+        return _remembered(points, last, seconds, memory), bridged
 
     seen = np.where(bridged[..., None], np.nan, points)
-    held = last + trunk_shift(seen, before)[0][:, None]
+    # What is hidden goes along with the trunk, and coasts a little further its own way.
+    carried = trunk_shift(seen, before)[0][:, None]
+    step = seconds[:, None, None]
+    coasting = np.exp(-step / _COASTING_SECONDS) * ~out_of_view[..., None]
+    held = last + carried + coasting * (velocity * step - carried)
     standing = turned_standing(figure, heading)
     standing += trunk_shift(np.where(bridged[..., None], held, points), standing)[0][:, None]
     eased = at_ease(seen, standing, heading, figure)
-    held = np.where(
-        np.isnan(held) | (out_of_view & (last == points).all(axis=2))[..., None], eased, held
-    )
+    held = np.where(np.isnan(held), eased, held)
     relaxing = out_of_view | (absent_seconds > _HOLD_SECONDS)
     # With nobody seen at all, the last pose holds.
     relaxing &= ~bridged[:, TRUNK].all(axis=1, keepdims=True)
     held += (eased - held) * (relaxing * -np.expm1(-seconds[:, None] / _RELAX_SECONDS))[..., None]
 
-    offsets = np.where((absent_seconds > 0)[..., None], or_zero(held - seen), offsets)
+    # A joint that is back starts where it was held, and is never carried away from there.
+    to_held = or_zero(held - seen)
+    anew = (absent_seconds > 0) | (length(to_held) < length(offsets))
+    offsets = np.where(anew[..., None], to_held, offsets)
     distance = length(offsets)
     speed = np.minimum(distance / _RETURN_SECONDS + _FOUND_M, _FASTEST_RETURN_M_PER_S)
     offsets *= (np.maximum(distance - speed * seconds[:, None], 0) / (distance + TINY))[..., None]
     memory.keep("return offsets", offsets)
     memory.keep("absent seconds", (absent_seconds + seconds[:, None]) * bridged)
-    return memory.keep("bridged", np.where(bridged[..., None], held, points + offsets)), bridged
+    points = np.where(bridged[..., None], held, points + offsets)
+    return _remembered(points, last, seconds, memory), bridged
+
+
+def _remembered(points: Floats, last: Floats, seconds: Floats, memory: Memory) -> Floats:
+    memory.keep("bridged velocity", or_zero(points - last) / seconds[:, None, None])
+    return memory.keep("bridged", points)
 
 
 def _out_of_view(tracked: Bools, seconds: Floats, memory: Memory) -> Bools:
@@ -102,7 +120,7 @@ def _lost(
     sureness = np.maximum(
         (jumps - LOSS_JUMP_M) / (_SURE_LOSS_JUMP_M - LOSS_JUMP_M), misfit / _SURE_LOSS_MISFIT_M
     )
-    patience = _SHORTEST_LOSS_SECONDS + LONGEST_LOSS_SECONDS * np.minimum(sureness, 1.0) ** 2
+    patience = _SHORTEST_LOSS_SECONDS + _PATIENCE_SECONDS * np.minimum(sureness, 1.0) ** 2
     away = length(or_zero(points - last))
     nearer = away < length(or_zero(before - last))
     waiting = wait > 0

@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...body.kinect_joints import SENSOR_FPS
 from ...maths.vectors import dot
+from ..model.curves import clamp
 from ..model.landmarks import by_kind
 from ..model.noise import PARTS, POINTS
 from ..model.sliders import agility, jitter_scale
@@ -14,24 +15,29 @@ from ..settings import SmoothingSettings
 from .memory import Memory
 
 _JITTER_M: Final = by_kind(
-    chest=0.004,
-    head=0.004,
-    shoulder=0.005,
-    hip=0.005,
-    elbow=0.005,
-    knee=0.006,
-    wrist=0.005,
-    ankle=0.006,
+    chest=0.0015,
+    head=0.0021,
+    shoulder=0.0031,
+    hip=0.0042,
+    elbow=0.0028,
+    knee=0.0018,
+    wrist=0.0034,
+    ankle=0.0054,
 )
-_DOUBT_SHARE: Final = 0.05  # most of a doubtful joint's error lasts, and so is no jitter
+_DOUBT_SHARE: Final = 0.019  # most of a doubtful joint's error lasts, and so is no jitter
+_SHAKE_SHARE: Final = 0.076
+_SHAKE_SECONDS: Final = 0.18
+_MOST_SHAKE_M: Final = 0.084
 # How much the velocity may change by itself in one second: at rest, and for each m/s of speed.
-_DRIFT_AT_REST: Final = 0.06
-_DRIFT_PER_SPEED: Final = 0.7
-_DRIFT_PER_SURPRISE: Final = 8.0
-_FULL_SPEED_M_PER_S: Final = 1.5
-_COASTING_SECONDS: Final = 0.5
-_OUTLIER_SIGMAS: Final = 4.0
-_INITIAL_SPEED_M_PER_S: Final = 0.7
+_DRIFT_AT_REST: Final = 0.19
+_DRIFT_PER_SPEED: Final = 0.6
+_DRIFT_PER_SURPRISE: Final = 18.0
+_FALSE_PUSH_M: Final = 0.04  # in a real punch, the bones still fit
+_FULL_SPEED_M_PER_S: Final = 0.68
+_COASTING_SECONDS: Final = 0.17
+_LEAD_SECONDS: Final = 0.0013  # makes up for the lag that coasting leaves
+_OUTLIER_SIGMAS: Final = 9.0
+_INITIAL_SPEED_M_PER_S: Final = 0.72
 
 
 def filter_landmarks(
@@ -41,7 +47,8 @@ def filter_landmarks(
     seen, step = PARTS @ points, seconds[:, None]
     still, none = np.zeros(points.shape), np.zeros(doubt.shape)
     scale = jitter_scale(smoothing) ** 2
-    jitter = (_JITTER_M**2 + _DOUBT_SHARE * doubt) * (scale / np.minimum(step * SENSOR_FPS, 1))
+    jitter = _JITTER_M**2 + _DOUBT_SHARE * doubt + _SHAKE_SHARE * _shake_m2(seen, step, memory)
+    jitter *= scale / np.minimum(step * SENSOR_FPS, 1)
     coasting = np.exp(-step / _COASTING_SECONDS)
     velocity = memory.recall("velocity", still) * coasting[..., None]
     position = memory.recall("position", seen) + velocity * step[..., None]
@@ -53,6 +60,7 @@ def filter_landmarks(
     push = np.minimum(
         np.maximum(dot(surprise, earlier), 0), np.minimum(size, dot(earlier, earlier))
     )
+    push /= 1 + doubt / _FALSE_PUSH_M**2
     speed = dot(velocity, velocity)
     speed /= 1 + speed / _FULL_SPEED_M_PER_S**2
     moving = _DRIFT_PER_SPEED**2 * speed + _DRIFT_PER_SURPRISE**2 * push
@@ -74,5 +82,18 @@ def filter_landmarks(
     memory.keep("shared variance", shared * (1 - position_gain))
     memory.keep("velocity variance", of_velocity - shared * velocity_gain)
     memory.keep("surprise", surprise)
-    memory.keep("velocity", velocity + velocity_gain[..., None] * surprise)
-    return POINTS @ memory.keep("position", position + position_gain[..., None] * surprise)
+    velocity = memory.keep("velocity", velocity + velocity_gain[..., None] * surprise)
+    position = memory.keep("position", position + position_gain[..., None] * surprise)
+    return POINTS @ (position + _LEAD_SECONDS * velocity)
+
+
+def _shake_m2(seen: Floats, step: Floats, memory: Memory) -> Floats:
+    """How much each part has zigzagged of late. Real motion does not, however quick it is."""
+    velocity = (seen - memory.recall("seen", seen)) / step[..., None]
+    swerve = (velocity - memory.recall("seen velocity", velocity)) * step[..., None]
+    zigzag = clamp(-dot(swerve, memory.recall("swerve", swerve)), 0.0, _MOST_SHAKE_M**2)
+    memory.keep("seen", seen)
+    memory.keep("seen velocity", velocity)
+    memory.keep("swerve", swerve)
+    shake = memory.recall("shake", zigzag)
+    return memory.keep("shake", shake + (shake - zigzag) * np.expm1(-step / _SHAKE_SECONDS))

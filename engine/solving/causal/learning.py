@@ -43,9 +43,9 @@ class ShapeLearner:
 
     def figure(self, slots: list[int], points: Floats, tracked: Bools, seconds: Floats) -> Figure:
         """Learn from this frame's landmarks, and return the figures of those present."""
-        if self._figure is not None and slots == self._slots:
-            if not self._learning or not self._is_due(slots, seconds):
-                return self._figure
+        is_due = self._learning and self._is_due(slots, seconds)
+        if self._figure is not None and slots == self._slots and not is_due:
+            return self._figure
         self._learn(slots, points, tracked, np.minimum(seconds, _LONGEST_FRAME_SECONDS))
         seen = self._seen_seconds[slots]
         measures = with_unseen_guessed(

@@ -9,23 +9,29 @@ from ..model.curves import beyond, clamp, ease, wrapped
 from ..model.facing import level
 from ..model.feet import Footing, ankle_to_ball, ankles_over
 from ..model.figure import Figure
-from ..model.ground import FLOOR_SLACK_M, MOST_FLOOR_ERROR_M, PIVOT_SLACK, heel_rise_m
-from ..model.landmarks import ANKLES, KNEES
+from ..model.ground import (
+    FLOOR_SLACK_M,
+    MOST_FLOOR_ERROR_M,
+    PIVOT_SLACK,
+    ankle_rise_m,
+    heel_is_down,
+)
+from ..model.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 from .memory import Memory
 
 # A foot is free when these add up to about one. Each is the amount that is enough by itself.
-_LANDING_M_PER_S: Final = 0.7
-_LEAVING_M2_PER_S: Final = 0.03  # speed away from its place, times the distance
-_STRAYED_M: Final = 0.14
-_LIFTED_M: Final = 0.16
-_HOVERING_M: Final = 0.12
-_FREE_SUM: Final = (0.6, 1.4)
+_LANDING_M_PER_S: Final = 0.28
+_LEAVING_M2_PER_S: Final = 0.035  # speed away from its place, times the distance
+_STRAYED_M: Final = 0.11
+_LIFTED_M: Final = 0.07
+_HOVERING_M: Final = 0.045
+_FREE_SUM: Final = (0.3, 1.4)
 _SUPPORT_M: Final = 0.05  # the lower foot carries the weight, and is slower to let go
-_SUPPORT_GRIP: Final = 0.3
-_KNEE_M_PER_S: Final = 0.5
-_STILL_KNEE_SHARE: Final = 0.4
-_CATCH_UP_PER_SECOND: Final = 15.0
-_SETTLE_PER_SECOND: Final = 20.0
+_SUPPORT_GRIP: Final = 0.65
+_KNEE_M_PER_S: Final = 1.9
+_STILL_KNEE_SHARE: Final = 0.13
+_CATCH_UP_PER_SECOND: Final = 6.9
+_SETTLE_PER_SECOND: Final = 8.2
 
 _FLOOR_FALLS_PER_SECOND: Final = 1.5
 _FLOOR_RISES_PER_SECOND: Final = 0.25
@@ -36,7 +42,8 @@ def plant_feet(
 ) -> Footing:
     step = seconds[:, None]
     _follow_floor(points, figure, step, memory)
-    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    hips = memory.keep("hips", level(points[:, LEFT_HIP] + points[:, RIGHT_HIP])[:, None] / 2)
+    rise = ankle_rise_m(points, np.abs(hips - memory.recall("hips", hips)) / step, figure)
     ankles = level(points[:, ANKLES])
     was_free = memory.recall("foot free", np.ones(rise.shape))
     held_headings = memory.recall("foot headings", headings)
@@ -63,13 +70,13 @@ def plant_feet(
     free = memory.keep("foot free", ease(evidence, *_FREE_SUM))
     flat = memory.recall("foot flat", 1 - free)
     flat = memory.keep("foot flat", flat + (flat - 1 + free) * np.expm1(-_SETTLE_PER_SECOND * step))
-    planted = 1 - free
+    planted, give = 1 - free, free * (1 - flat)
     if not lock:
         memory.keep("balls", ankles + lever + planted * (balls - ankles - lever))
         ankles_now = ankles_over(
             ankles + ankle_to_ball(rise, headings, figure), rise, headings, figure
         )
-        return Footing(ankles_now, memory.keep("foot headings", headings), planted, flat)
+        return Footing(ankles_now, memory.keep("foot headings", headings), planted, flat, give)
 
     catch_up = -np.expm1(-_CATCH_UP_PER_SECOND * step)
     balls = balls + free * (moved + catch_up * (strayed - moved))
@@ -84,7 +91,11 @@ def plant_feet(
     memory.keep("balls", balls)
     memory.keep("foot headings", headings)
     return Footing(
-        ankles_over(balls, heel_rise_m(rise, flat), headings, figure), headings, planted, flat
+        ankles_over(balls, rise * (1 - flat * heel_is_down(rise)), headings, figure),
+        headings,
+        planted,
+        flat,
+        give,
     )
 
 

@@ -18,9 +18,8 @@ from ..model.stance import (
     turned_standing,
 )
 from .runs import likeliest_states
-from .smoother import Smoother
+from .smoother import PINNED_WEIGHT, Smoother
 
-_SEEN_WEIGHT: Final = 1e6
 _RELAX_SECONDS: Final = 0.4
 _HOLD_SECONDS: Final = 0.8  # from the nearest sighting; further in, the joint relaxes
 _RETURN_SHARE: Final = 0.4  # of the leap, at least
@@ -50,7 +49,7 @@ def bridge(
     # A short gap is crossed as seen from the trunk. A long one sinks to a pose at ease.
     present = np.cumsum(smoother.seconds * has_trunk)
     relaxed = (_seconds_from_nearest(~bridged, present) > _HOLD_SECONDS) | out_of_view
-    weights = np.where(bridged, relaxed * has_trunk[:, None], _SEEN_WEIGHT)
+    weights = np.where(bridged, relaxed * has_trunk[:, None], PINNED_WEIGHT)
     targets = np.where(bridged[..., None], eased, points) - standing
     filled = standing + smoother.smooth(targets, weights, {1: _RELAX_SECONDS**2})
     return np.where(bridged[..., None], filled, points), bridged

@@ -9,29 +9,37 @@ from ..model.curves import beyond, ease
 from ..model.facing import Level, level
 from ..model.feet import Footing, ankle_to_ball, ankles_over
 from ..model.figure import Figure
-from ..model.ground import FLOOR_SLACK_M, MOST_FLOOR_ERROR_M, PIVOT_SLACK, heel_rise_m
-from ..model.landmarks import ANKLES
+from ..model.ground import (
+    FLOOR_SLACK_M,
+    MOST_FLOOR_ERROR_M,
+    PIVOT_SLACK,
+    ankle_rise_m,
+    heel_is_down,
+)
+from ..model.landmarks import ANKLES, HIPS
 from .runs import likeliest_states, runs_of
-from .smoother import Smoother
+from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
-_MOVING_M_PER_S: Final = 0.6
-_LIFTED_M: Final = 0.13
+_MOVING_M_PER_S: Final = 0.42
+_LIFTED_M: Final = 0.092
 _MOST_AGAINST: Final = 2.0
 _CHANGE_SECONDS: Final = 0.02
 # Two contacts are one if the foot comes down where it was, and never really left.
 _SAME_PLACE_M: Final = 0.08
 _STEP_LIFT_M: Final = 0.1
 _STEP_REACH_M: Final = 0.2
-_STRAYED_M: Final = 0.12
+_STRAYED_M: Final = 0.085
+_LIGHT_FOOT_M: Final = 0.085  # a foot with a raised heel carries less, and strays more readily
 _SHUFFLE_SECONDS: Final = 0.15
 _USUAL_RISE_PERCENTILE: Final = 40
 _MOST_USUAL_RISE_M: Final = 0.04
 
-_PINNED_WEIGHT: Final = 1e6
-_RELEASE_SECONDS: Final = 0.06
-_SWING_SECONDS: Final = 0.025
+_RELEASE_SECONDS: Final = 0.1
+_SWING_SECONDS: Final = 0.04
 _SETTLE_SECONDS: Final = 0.04
+_LOOSEN_SECONDS: Final = 0.13
+_HEEL_SECONDS: Final = 0.05
 _FLOOR_SECONDS: Final = 1.0
 _FLOOR_ROUNDS: Final = 3
 _ABOVE_FLOOR_WEIGHT: Final = 0.2
@@ -41,7 +49,8 @@ def plant_feet(
     points: Floats, headings: Floats, figure: Figure, lock: bool, smoother: Smoother
 ) -> Footing:
     _follow_floor(points, figure, smoother)
-    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    travel = np.abs(smoother.rate_of(level(points[:, HIPS]).mean(axis=1, keepdims=True)))
+    rise = ankle_rise_m(points, travel, figure)
     ankles, headings = level(points[:, ANKLES]), np.unwrap(headings, axis=0)
     balls = ankles + ankle_to_ball(rise, headings, figure)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
@@ -57,20 +66,21 @@ def plant_feet(
     for step in steps:
         planted[step] = 1
     flat = np.maximum(ease(smoother.blur(planted, _SETTLE_SECONDS), 0.05, 0.7), planted)
+    give = ease(smoother.blur(planted, _LOOSEN_SECONDS), 0.45, 0.0) * (1 - planted)
     if not lock:
-        return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat)
+        return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat, give)
 
     held = np.zeros((*rise.shape, 2))
     for step in steps:
         off = headings[step] - np.median(headings[step])
         usual = min(np.percentile(rise[step], _USUAL_RISE_PERCENTILE), _MOST_USUAL_RISE_M)
         held[step][:, 0] = beyond(off, PIVOT_SLACK) - off
-        held[step][:, 1] = (
-            heel_rise_m(np.maximum(rise[step] - usual, 0), planted[step]) - rise[step]
-        )
-    weights = 1 + _PINNED_WEIGHT * planted
+        held[step][:, 1] = -rise[step] * heel_is_down(rise[step] - usual)
+    weights = 1 + PINNED_WEIGHT * planted
     held = smoother.smooth(held, weights, {1: _RELEASE_SECONDS**2})
-    headings, rise = headings + held[..., 0], np.maximum(rise + held[..., 1], 0)
+    headings, rise = headings + held[..., 0], rise + held[..., 1]
+    calm = np.ones(rise.shape), {2: _HEEL_SECONDS**4}
+    rise = np.maximum(smoother.smooth(rise[..., None], *calm)[..., 0], 0)
 
     balls = ankles + ankle_to_ball(rise, headings, figure)
     places = np.zeros_like(balls)
@@ -78,7 +88,7 @@ def plant_feet(
         places[step] = _middle(balls[step]) - balls[step]
     shifts = smoother.smooth(_pairs(places), weights, {1: _RELEASE_SECONDS**2})
     balls = smoother.smooth(_pairs(balls) + shifts, weights, {2: _SWING_SECONDS**4}) @ (1, 1j)
-    return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat)
+    return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat, give)
 
 
 def _pairs(places: Level) -> Floats:
@@ -106,10 +116,12 @@ def _footsteps(against: Floats, balls: Level, rise: Floats, smoother: Smoother) 
         else:
             joined.append(span)
             place = here
-    return [part for span in joined for part in _split_where_shuffled(span, balls, smoother.times)]
+    return [
+        part for span in joined for part in _split_where_shuffled(span, balls, rise, smoother.times)
+    ]
 
 
-def _split_where_shuffled(span: slice, balls: Level, times: Floats) -> list[slice]:
+def _split_where_shuffled(span: slice, balls: Level, rise: Floats, times: Floats) -> list[slice]:
     """A foot that creeps along the floor gets a place for each part of its way."""
     parts, pending = [], [span]
     while pending:
@@ -121,7 +133,7 @@ def _split_where_shuffled(span: slice, balls: Level, times: Floats) -> list[slic
         excess = (places - places.mean()).cumsum()[:-1]
         apart = np.abs(excess) * count / (before * (count - before))
         cut = int((apart * np.abs(excess)).argmax())
-        if apart[cut] < _STRAYED_M:
+        if apart[cut] * (1 + rise[span].mean() / _LIGHT_FOOT_M) < _STRAYED_M:
             parts.append(span)
             continue
         moment = times[span.start + cut]

@@ -38,6 +38,8 @@ def repair_sides(sighting: Sighting, sensor: Floats, smoother: Smoother) -> tupl
     seen = np.flatnonzero(labels)
     arrivals = seen[np.diff(smoother.times[seen], prepend=-np.inf) > _GAP_SECONDS]
     anatomy = along_forward(forward_evidence(sighting, towards_sensor(sighting, sensor)), heading)
+    # Hands behind the back or a badly placed knee must not turn someone away from the sensor.
+    anatomy = labels * np.maximum(labels * anatomy, 0)
     evidence = (_LABELS_PER_SECOND * labels + _ANATOMY_PER_SECOND * anatomy) * smoother.seconds
     evidence[arrivals] += _LABELS_ON_ARRIVAL * labels[arrivals]
     costs = _FLIP_COST * sureness

@@ -1,18 +1,24 @@
 """Smoothing with no lag, at uneven times: the curve that best trades closeness against calm."""
 
+from collections.abc import Mapping
 from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...body.kinect_joints import SENSOR_FPS
 from .banded import solve_banded
+
+PINNED_WEIGHT: Final = 1e6  # the curve goes through such a value
 
 _SHORTEST_FRAME_SECONDS: Final = 0.008
 _LONGEST_FRAME_SECONDS: Final = 1.0
 _LEAST_WEIGHT: Final = 1e-9
 _VALUES_AT_ONCE: Final = 40_000  # frames times signals; more no longer fit the processor's cache
 _MOST_ORDER: Final = 3
+_ROUNDING_SECONDS: Final = 0.05
+
+Stiffness = Mapping[int, Floats | float]
 
 
 class Smoother:
@@ -30,9 +36,7 @@ class Smoother:
             stencil[:-1] -= lower[:, :-1]
             self._stencils.append(stencil * order / (self.times[order:] - self.times[:-order]))
 
-    def smooth(
-        self, values: Floats, weights: Floats, stiffness: dict[int, Floats | float]
-    ) -> Floats:
+    def smooth(self, values: Floats, weights: Floats, stiffness: Stiffness) -> Floats:
         """(frames, signals, columns) values, with (frames, signals) weights.
 
         Minimises, over time, weight * miss^2 plus stiffness[k] * (k-th derivative)^2 for each k.
@@ -67,12 +71,12 @@ class Smoother:
             for step in range(order + 1 - row):
                 bands[step, :, row : row + count] += cost * (stencil[row] * stencil[row + step])
 
-    def blur(self, values: Floats, seconds: float) -> Floats:
+    def blur(self, values: Floats | Bools, seconds: float) -> Floats:
         """(frames, ...) averaged over about `seconds` to either side."""
         columns = values.reshape(len(values), 1, -1).astype(np.float64)
-        return self.smooth(columns, np.ones((len(values), 1)), {1: seconds**2}).reshape(
-            values.shape
-        )
+        # The stiffest pair whose kernel is nowhere negative.
+        stiffness: Stiffness = {1: seconds**2, 2: seconds**4 / 4}
+        return self.smooth(columns, np.ones((len(values), 1)), stiffness).reshape(values.shape)
 
     def rate_of(self, values: Floats) -> Floats:
         """The change per second of (frames, ...) values."""
@@ -89,6 +93,3 @@ class Smoother:
             weights = weights / (1 + (2 * (columns - smoothed)[..., 0] / leap) ** 2)
             smoothed = self.smooth(columns, weights, {1: 1.0, 2: _ROUNDING_SECONDS**2})
         return smoothed.reshape(values.shape)
-
-
-_ROUNDING_SECONDS: Final = 0.05

@@ -11,9 +11,10 @@ from .curves import clamp
 # Degrees away from the T-pose, in groups that are worked out together.
 _HUMAN_DEGREES: Final = {
     "spine": {"spine_forward": (-30, 40), "spine_left": (-30, 30), "spine_twist": (-60, 60)},
-    "head": {"head_forward": (-55, 60), "head_left": (-40, 40), "head_turn": (-80, 80)},
-    "clavicle": {"clavicle_forward": (-25, 30), "clavicle_up": (-20, 40)},
-    "swivel": {"elbow_swivel": (-115, 115), "knee_swivel": (-50, 70)},
+    "neck": {"neck_forward": (-45, 42), "neck_left": (-32, 32)},
+    "head": {"head_forward": (-65, 65), "head_left": (-45, 45), "head_turn": (-80, 80)},
+    "clavicle": {"clavicle_forward": (-30, 35), "clavicle_up": (-25, 50)},
+    "swivel": {"elbow_swivel": (-115, 115), "knee_swivel": (-60, 95)},
     "bend": {"elbow_bend": (0, 155), "knee_bend": (0, 160)},
     "hand": {"forearm_roll": (-110, 110), "wrist_down": (-70, 75), "wrist_back": (-25, 35)},
     "foot": {"foot_out": (-40, 60), "foot_down": (-30, 50)},
@@ -22,6 +23,7 @@ ANGLES: Final = tuple(name for group in _HUMAN_DEGREES.values() for name in grou
 HUMAN_LIMITS: Final = read_only(
     np.radians([span for group in _HUMAN_DEGREES.values() for span in group.values()])
 )
+MOST_NEUTRAL: Final = 0.6  # radians
 GROUPS: Final = {
     group: slice(ANGLES.index(next(iter(names))), ANGLES.index(next(iter(names))) + len(names))
     for group, names in _HUMAN_DEGREES.items()

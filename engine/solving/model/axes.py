@@ -29,8 +29,3 @@ def trunk_axes(lines: Floats) -> Floats:
     back = axes[:, :, 1] = unit_or_zero(cross(up, lines[:, :2]))
     axes[:, :, 0] = cross(back, up)
     return axes
-
-
-def in_axes(axes: Floats, vectors: Floats) -> Floats:
-    """World (..., 3) vectors as seen in (..., 3, 3) axes."""
-    return np.einsum("...ij,...j->...i", axes, vectors)

@@ -1,8 +1,13 @@
-"""Small response curves. They avoid np.clip, which costs five plain calls."""
+"""Small response curves. On a live frame, the number of numpy calls decides their cost."""
+
+from functools import cache
+from typing import Final
 
 import numpy as np
 
 from ...arrays import Floats
+
+_EASE_POINTS: Final = 65
 
 
 def clamp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
@@ -11,8 +16,13 @@ def clamp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
 
 def ease(values: Floats, start: float, end: float) -> Floats:
     """0 at `start`, 1 at `end`, level at both and beyond. `end` may be the lower one."""
-    share = clamp((values - start) * (1 / (end - start)), 0.0, 1.0)
-    return share * share * (3 - 2 * share)
+    return np.interp(values, *_ease_table(start, end))
+
+
+@cache
+def _ease_table(start: float, end: float) -> tuple[Floats, Floats]:
+    share = np.linspace(0, 1, _EASE_POINTS)[:: 1 if start < end else -1]
+    return start + share * (end - start), share * share * (3 - 2 * share)
 
 
 def beyond(values: Floats, slack: Floats | float) -> Floats:

@@ -10,11 +10,11 @@ from ...body.kinect_joints import kinect_joints
 from ...maths import quaternions
 from ...maths.vectors import TINY, X_AXIS, Z_AXIS, dot, length, unit_or_zero
 from ..settings import RollSettings
-from .curves import clamp, ease, wrapped
+from .curves import clamp, ease
 from .facing import Level, level
 from .figure import Figure
 from .hands import roll_rate
-from .landmarks import ANKLES, KNEES, OUTWARD, or_zero
+from .landmarks import ANKLES, HIPS, KNEES, OUTWARD, or_zero
 from .sighting import Sighting
 from .steady import Steady
 
@@ -30,7 +30,11 @@ _LEAP: Final = 0.35
 
 # The sensor's ankle creeps up the shin when the knee bends or the floor is near.
 _SHIN_SLACK_M: Final = 0.01
-_SHIN_RESTORED: Final = 0.8
+_SHIN_RESTORED: Final = 0.31
+_NEAR_FLOOR_M: Final = (0.4, 0.2)
+_CROUCHED_SHARE: Final = (0.87, 0.65)  # the hips' height, against the legs' length
+_MOST_CREEP_M: Final = (0.3, 0.12)
+_CREEP_RESTORED: Final = 0.7
 _MOST_HEEL_PITCH: Final = 1.0
 _FOLLOWS_SHIN_M: Final = (0.1, 0.25)  # the ankle's rise
 _TOES_ON_FLOOR_M: Final = (0.05, 0.0)  # the ball's rise
@@ -45,13 +49,22 @@ class Footing:
     headings: Floats
     planted: Floats  # 0 to 1
     flat: Floats  # 0 to 1: how far the ball has come down, which it does after the heel
+    give: Floats  # 0 to 1: how far the leg may pull the ankle from there; 0 when planted
 
 
-def restore_shins(points: Floats, figure: Figure) -> None:
+def restore_ankles(points: Floats, figure: Figure) -> None:
+    """Put ankles that have crept up their shins back down."""
     shins = points[:, ANKLES] - points[:, KNEES]
     now = length(shins)
     short = np.maximum(figure.lengths_m[:, ANKLES] - now - _SHIN_SLACK_M, 0)
+    short *= ease(points[:, ANKLES, 2], *_NEAR_FLOOR_M)
     points[:, ANKLES] += shins * (_SHIN_RESTORED * short / (now + TINY))[..., None]
+
+    legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
+    hips = (points[:, HIPS, 2] + points[:, HIPS, 2][:, ::-1]) / 2 - figure.ankle_height_m
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    crept = ease(hips / legs, *_CROUCHED_SHARE) * ease(rise, *_MOST_CREEP_M)
+    points[:, ANKLES, 2] -= _CREEP_RESTORED * crept * rise
 
 
 def foot_angles(
@@ -136,7 +149,7 @@ def pose_feet(
         quaternions.multiply(quaternions.inverse(shins), feet[0]), Z_AXIS
     )
     # The sine fades a roll that is past all reason, where the angle itself would flip.
-    rolled = quaternions.from_axis_angle(Z_AXIS, roll.lower_leg * np.sin(wrapped(twist)))
+    rolled = quaternions.from_axis_angle(Z_AXIS, roll.lower_leg * np.sin(twist))
     contacts = np.empty((*rise_m.shape, 2))
     contacts[..., 0] = footing.planted * ease(rise_m, *_HEEL_DOWN_M)
     contacts[..., 1] = footing.planted * ball_down

@@ -11,7 +11,6 @@ from ...body.skeleton import (
     INDEX,
     JOINT_COUNT,
     MEAN_OFFSETS,
-    height_m,
     joints,
 )
 from .angles import JointRanges
@@ -46,25 +45,30 @@ from .measures import (
 # Proportions are shares of the height from ankle to shoulder. A Kinect's hips are too low and
 # too close together; joints that are in proportion already are left where they are.
 _MEAN_ANKLE_TO_SHOULDER_M: Final = 1.35
-_LEG_SHARE: Final = 0.635
+_LEG_SHARE: Final = 0.63
 _HIP_WIDTH_SHARE: Final = 0.133
 _MOST_HIP_LIFT_SHARE: Final = 0.07
-_HIP_LIFT_ALONG_TRUNK: Final = 0.6  # the rest is straight up, as the pelvis leans less
-_ANKLE_HEIGHT_SHARES: Final = (0.04, 0.068)
-_MOST_ANKLE_DROP_M: Final = 0.04
-_CHEST_TOWARDS_SHOULDERS: Final = 0.4
+_HIP_LIFT_ALONG_TRUNK: Final = 0.64  # the rest is straight up, as the pelvis leans less
+_KNEE_LIFT_SHARE: Final = 0.25  # of the hips' lift
+_ARM_GROWTH_PER_LIFT: Final = 0.75  # the same sensor also finds arms a little short
+_ANKLE_HEIGHT_SHARES: Final = (0.038, 0.078)
+_CHEST_TOWARDS_SHOULDERS: Final = 0.44
 _HEAD_CENTRE_ABOVE_JOINT_M: Final = 0.05
 _BALL_HEIGHT_M: Final = 0.025
 _SHORTEST_M: Final = 0.04
+# Standing at ease: of the hips' width, the shoulders' width and the forearm.
+_STANCE_SHARE: Final = 0.6
+_ARMS_APART_SHARE: Final = 1.3
+_HANDS_FORWARD_SHARE: Final = 0.25
 
 _MEASURE_OF_BONE: Final = np.array([TRUNK_M, NECK_M, *np.repeat(np.arange(2, 8), 2)])
 _SPINE: Final = joints("Spine", "Spine1", "Spine2", "Shoulder", "UpLeg")
 _MEAN_TRUNK_M: Final = float(np.abs(MEAN_OFFSETS[_SPINE[[0, 1, 2, 3, 5]], 2]).sum())
-_NECK_BASE_SHARE: Final = 0.375  # of the way from the shoulders' line to the head joint
+_NECK_BASE_SHARE: Final = 0.28  # of the way from the shoulders' line to the head joint
 _CLAVICLES, _ARMS, _UP_LEGS, _TOES = (joints(k) for k in ("Shoulder", "Arm", "UpLeg", "ToeBase"))
 _LIMB_JOINTS: Final = joints("ForeArm", "Leg", "Hand", "Foot")
 _LIMB_DIRECTIONS: Final = np.sign(MEAN_OFFSETS[_LIMB_JOINTS])
-_MEAN_HEIGHT_M: Final = float(height_m(MEAN_OFFSETS))
+_CLAVICLE_ROOT_SHARES: Final = 0.1 * OUTWARD
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +100,15 @@ def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
     body = legs + seen[TRUNK_M] - drop
     lift = clamp(_LEG_SHARE * body - legs, 0.0, _MOST_HIP_LIFT_SHARE * body)
     ankle_height = clamp(seen[ANKLE_HEIGHT_M], *np.multiply.outer(_ANKLE_HEIGHT_SHARES, body))
-    ankle_drop = clamp(seen[ANKLE_HEIGHT_M] - ankle_height, 0.0, _MOST_ANKLE_DROP_M)
 
     real = seen.copy()
     real[TRUNK_M] -= lift + drop
     real[NECK_M] += drop
     real[HALF_SHOULDERS_M] = np.sqrt(np.maximum(seen[HALF_SHOULDERS_M] ** 2 - drop**2, 0))
     real[HIP_WIDTH_M] = np.maximum(seen[HIP_WIDTH_M], _HIP_WIDTH_SHARE * body)
-    real[THIGH_M] += lift
-    real[SHIN_M] += ankle_drop
+    real[[UPPER_ARM_M, FOREARM_M]] *= 1 + _ARM_GROWTH_PER_LIFT * lift / body
+    real[THIGH_M] += (1 - _KNEE_LIFT_SHARE) * lift
+    real[SHIN_M] += _KNEE_LIFT_SHARE * lift
     lengths = np.maximum(real.T[:, _MEASURE_OF_BONE], _SHORTEST_M)
 
     offsets = _offsets(lengths, ankle_height, body / _MEAN_ANKLE_TO_SHOULDER_M)
@@ -113,9 +117,9 @@ def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
         offsets=offsets,
         seen_lengths_m=measures_m[:, _MEASURE_OF_BONE],
         lengths_m=lengths,
-        anatomy=_anatomy(seen, real[HIP_WIDTH_M], lift, ankle_drop),
+        anatomy=_anatomy(seen, real[HIP_WIDTH_M], lift),
         hip_rise_m=(1 - _HIP_LIFT_ALONG_TRUNK) * lift,
-        standing=_standing(seen, lengths, ankle_height + ankle_drop),
+        standing=_standing(seen, lengths, ankle_height),
         ankle_height_m=ankle_height[:, None],
         foot_m=np.hypot(ball[:, 1:2], ball[:, 2:]),
         foot_slope=np.arctan2(-ball[:, 2:], -ball[:, 1:2]),
@@ -132,7 +136,7 @@ def _offsets(lengths: Floats, ankle_height: Floats, size: Floats) -> Floats:
     offsets = MEAN_OFFSETS * scale
     offsets[:, _LIMB_JOINTS] = lengths[:, ELBOWS.start :, None] * _LIMB_DIRECTIONS
     offsets[:, _UP_LEGS, 0] = lengths[:, HIPS] * OUTWARD / 2
-    offsets[:, _CLAVICLES, 0] = lengths[:, SHOULDERS] * _clavicle_root_share()
+    offsets[:, _CLAVICLES, 0] = lengths[:, SHOULDERS] * _CLAVICLE_ROOT_SHARES
     offsets[:, _ARMS, 0] = lengths[:, SHOULDERS] * OUTWARD - offsets[:, _CLAVICLES, 0]
     neck = np.maximum(lengths[:, HEAD] - _HEAD_CENTRE_ABOVE_JOINT_M * size, _SHORTEST_M)
     offsets[:, INDEX["Neck"], 2] = offsets[:, _CLAVICLES[0], 2] + _NECK_BASE_SHARE * neck
@@ -143,12 +147,7 @@ def _offsets(lengths: Floats, ankle_height: Floats, size: Floats) -> Floats:
     return offsets
 
 
-def _clavicle_root_share() -> Floats:
-    root = MEAN_OFFSETS[_CLAVICLES, 0]
-    return root / np.abs(root + MEAN_OFFSETS[_ARMS, 0])
-
-
-def _anatomy(seen: Floats, hip_width: Floats, lift: Floats, ankle_drop: Floats) -> Floats:
+def _anatomy(seen: Floats, hip_width: Floats, lift: Floats) -> Floats:
     point = np.eye(LANDMARK_COUNT)
     trunk = point[CHEST] - point[HIPS].mean(axis=0)
     anatomy = np.tile(point, (len(lift), 1, 1))
@@ -159,9 +158,8 @@ def _anatomy(seen: Floats, hip_width: Floats, lift: Floats, ankle_drop: Floats) 
     wider = (hip_width / seen[HIP_WIDTH_M] - 1) / 2
     anatomy[:, HIPS] += (_HIP_LIFT_ALONG_TRUNK * lift / seen[TRUNK_M])[:, None, None] * trunk
     anatomy[:, HIPS] += wider[:, None, None] * np.outer(OUTWARD, point[LEFT_HIP] - point[RIGHT_HIP])
-    anatomy[:, ANKLES] += (ankle_drop / seen[SHIN_M])[:, None, None] * (
-        point[ANKLES] - point[KNEES]
-    )
+    down_shins = (point[ANKLES] - point[KNEES]) / seen[SHIN_M, :, None, None]
+    anatomy[:, KNEES] -= _KNEE_LIFT_SHARE * lift[:, None, None] * down_shins
     return anatomy
 
 
@@ -182,8 +180,3 @@ def _standing(seen: Floats, lengths: Floats, ankle_height: Floats) -> Floats:
     points[:, ELBOWS, 0] = points[:, WRISTS, 0] = points[:, SHOULDERS, 0] * _ARMS_APART_SHARE
     points[:, WRISTS, 1] = -_HANDS_FORWARD_SHARE * seen[FOREARM_M, :, None]
     return points
-
-
-_STANCE_SHARE: Final = 0.6
-_ARMS_APART_SHARE: Final = 1.3
-_HANDS_FORWARD_SHARE: Final = 0.25

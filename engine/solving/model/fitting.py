@@ -14,7 +14,7 @@ from ..settings import RollSettings
 from . import landmarks
 from .axes import trunk_axes, trunk_lines
 from .curves import ease
-from .feet import Footing, foot_angles, pose_feet, restore_shins
+from .feet import Footing, foot_angles, pose_feet, restore_ankles
 from .figure import Figure
 from .hands import pose_hands, sight_hands
 from .hinges import limb_rotations, settle_hinges
@@ -28,7 +28,7 @@ from .trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
 _UPPER_BONES: Final = joints("Arm", "UpLeg")
 _FOREARMS, _HANDS = joints("ForeArm"), joints("Hand")
 _LOWER_LEGS: Final = joints("Leg", "Foot", "ToeBase")
-_FREE_ANKLE_M: Final = (0.02, 0.15)  # its rise: near the floor, the rest of the body gives way
+_FREE_ANKLE_M: Final = (0.01, 0.13)  # its rise: near the floor, the rest of the body gives way
 _BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
 
@@ -59,6 +59,8 @@ _HAND_OF_FINGER: Final = np.repeat(np.arange(2), (JOINT_COUNT - BODY_JOINT_COUNT
 # Given anatomical landmarks and (n, 2) foot headings, says where the feet go. It may move the
 # landmarks up or down, to make up for a floor that was found at the wrong height.
 PlantFeet = Callable[[Floats, Floats], Footing]
+# Given landmarks and (n, 2) planted feet, smooths away the kinks that fitting has left.
+Calm = Callable[[Floats, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +76,14 @@ def fit_body(
     roll: RollSettings,
     steady: Steady,
     plant_feet: PlantFeet,
+    calm: Calm | None = None,
     progress: Progress = no_progress,
 ) -> Poses:
     sighting, confidence = estimate.sighting, confidence_of(estimate.doubt_m2)
     points = figure.anatomical(estimate.points)
-    restore_shins(points, figure)
-    axes = trunk_axes(trunk_lines(points))
+    restore_ankles(points, figure)
+    lines = trunk_lines(points)
+    axes = trunk_axes(lines)
     heading = np.arctan2(axes[:, 1, 0, 1], axes[:, 1, 0, 0])
     angles = foot_angles(sighting, points, heading, roll, figure, steady)
     footing = plant_feet(points, heading[:, None] + angles[..., 0] * OUTWARD)
@@ -91,7 +95,9 @@ def fit_body(
         points, axes, (hands.thumbs, roll.upper_leg * angles[..., 0]), figure, steady
     )
     points[:, ANKLES] = footing.ankles
-    _hold_bone_lengths(points, estimate.doubt_m2, footing, curved_trunk_share(axes), figure)
+    _hold_bone_lengths(
+        points, estimate.doubt_m2, footing, curved_trunk_share(lines, axes), figure, calm
+    )
     progress(0.6)
 
     rotations = np.empty((len(points), JOINT_COUNT, 4))
@@ -110,15 +116,27 @@ def fit_body(
 
 
 def _hold_bone_lengths(
-    points: Floats, doubt: Floats, footing: Footing, trunk_share: Floats, figure: Figure
+    points: Floats,
+    doubt: Floats,
+    footing: Footing,
+    trunk_share: Floats,
+    figure: Figure,
+    calm: Calm | None,
 ) -> None:
     lengths = figure.lengths_m * np.ones((len(points), 1))
     lengths[:, CHEST] *= trunk_share
     give = np.ones((len(points), LANDMARK_COUNT))
     rise = footing.ankles[..., 2] - figure.ankle_height_m
-    give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * (1 - footing.planted)
+    give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * footing.give
+    _project(points, lengths, doubt, give)
+    if calm is not None:
+        points[:] = calm(points, footing.planted)
+        _project(points, lengths, doubt, give)
+    points[:, ANKLES, 2] = np.maximum(points[:, ANKLES, 2], figure.ankle_height_m)
+
+
+def _project(points: Floats, lengths: Floats, doubt: Floats, give: Floats) -> None:
     for start in range(0, len(points), _BLOCK_ROWS):
         rows = slice(start, start + _BLOCK_ROWS)
         covariance = error_covariance(doubt[rows]) * give[rows, None] * give[rows, :, None]
         points[rows] = onto_bone_lengths(points[rows], lengths[rows], covariance)
-    points[:, ANKLES, 2] = np.maximum(points[:, ANKLES, 2], figure.ankle_height_m)

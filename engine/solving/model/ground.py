@@ -2,17 +2,39 @@
 
 from typing import Final
 
+import numpy as np
+
 from ...arrays import Floats
 from .curves import ease
+from .figure import Figure
+from .landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 
 # Within the slack, feet that miss the floor are the ankles' fault; past it, the floor's.
-FLOOR_SLACK_M: Final = 0.02
+FLOOR_SLACK_M: Final = 0.035
 MOST_FLOOR_ERROR_M: Final = 0.12
 PIVOT_SLACK: Final = 0.6  # radians that a planted foot's heading may be off before it pivots
 
-_HEEL_LIFTS_M: Final = (0.03, 0.08)
+_HEEL_NOISE_M: Final = 0.016
+_HEEL_DOUBT_M: Final = 0.054
+_STANDING_SHARE: Final = 0.97  # of the legs' length
+_RUNNING_M_PER_S: Final = (1.0, 0.5)
+_FEET_REALLY_UP_M: Final = (0.3, 0.18)  # as when sitting on a table
 
 
-def heel_rise_m(rise_m: Floats, planted: Floats) -> Floats:
-    """An ankle's rise, less what is only noise on a planted foot."""
-    return rise_m * (1 - planted * ease(rise_m, *_HEEL_LIFTS_M[::-1]))
+def heel_is_down(rise_m: Floats) -> Floats:
+    """0 to 1: how far a planted ankle's rise is taken for noise."""
+    return ease(rise_m, _HEEL_NOISE_M + _HEEL_DOUBT_M, _HEEL_NOISE_M)
+
+
+def ankle_rise_m(points: Floats, travel_m_per_s: Floats, figure: Figure) -> Floats:
+    """(n, 2) above a flat foot's ankle, given the hips' (n, 1) level speed.
+
+    The sensor often lifts both ankles as somebody stands up. Short of running, both feet can only
+    be as far off the floor as the hips are above their standing height.
+    """
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
+    hips = (points[:, LEFT_HIP, 2:] + points[:, RIGHT_HIP, 2:]) / 2 - figure.ankle_height_m
+    both = np.minimum(rise, rise[:, ::-1])
+    false = np.maximum(both - np.maximum(hips - _STANDING_SHARE * legs, 0), 0)
+    return rise - false * ease(travel_m_per_s, *_RUNNING_M_PER_S) * ease(both, *_FEET_REALLY_UP_M)

@@ -25,15 +25,15 @@ def _for_each_limb(arm: list[tuple[float, ...]], leg: list[tuple[float, ...]]) -
 # points then; how that swivels as the limb leaves the middle; and where the limb cannot go.
 _HALF: Final = np.sqrt(0.5)
 _GUIDES: Final = _for_each_limb(
-    arm=[(0, -1, 0), (_HALF, 0, -_HALF), (0.75, 0, 0.4), (-0.6, 0.8, 0)],
+    arm=[(0, -1, 0), (_HALF, 0, -_HALF), (0.7, 0, 0.5), (-0.6, 0.8, 0)],
     leg=[(0, -_HALF, -_HALF), (0, -_HALF, _HALF), (0, 0, 0), (0, _HALF, _HALF)],
 )
-_MOST_TOWARDS_FORBIDDEN: Final = np.array([0.75, 0.75, 0.45, 0.45])
+_MOST_TOWARDS_FORBIDDEN: Final = np.repeat([0.75, 0.45], 2)
 _OUTWARD_SWIVEL: Final = np.array([1.0, -1.0, -1.0, 1.0])
 
 # The hinge's own position says the more about its direction, the further it is bent.
-_TELLING_BEND_M: Final = np.array([0.02, 0.02, 0.035, 0.035])
-_RELAX_PER_SECOND: Final = np.array([1.5, 1.5, 4.0, 4.0])
+_TELLING_BEND_M: Final = np.repeat([0.02, 0.033], 2)
+_RELAX_PER_SECOND: Final = np.repeat([1.5, 4.0], 2)
 _BEND_PER_SECOND: Final = 4.0
 _THUMB_PER_SECOND: Final = 1.0
 _IMPOSSIBLE_SWIVEL: Final = (1.0, 0.0)  # radians past the limit: from ignored to believed
@@ -43,7 +43,6 @@ _POLE_LEAD_M: Final = 0.015
 # Rows: along the limb, where its hinge points, and the hinge's axis, in the T-pose.
 _REST: Final = _for_each_limb(arm=[(1, 0, 0), (0, 1, 0)], leg=[(0, 0, -1), (0, -1, 0)])
 _REST_AXES: Final = np.concatenate([_REST, cross(_REST[:, :1], _REST[:, 1:])], axis=1)
-ALONG_LIMB: Final = _REST_AXES[:, 0]
 _NUDGE_M: Final = 1e-7
 
 
@@ -95,7 +94,7 @@ def settle_hinges(
 def limb_rotations(points: Floats, poles: Floats, figure: Figure) -> tuple[Floats, Floats]:
     """(n, 4, 4) world rotations of the upper and of the lower bones, as pure hinges."""
     roots = points[:, LIMB_ROOTS]
-    reach = points[:, LIMB_ENDS] - roots + _NUDGE_M * ALONG_LIMB
+    reach = points[:, LIMB_ENDS] - roots + _NUDGE_M * _REST_AXES[:, 0]
     distance = length(reach)
     axes = np.empty((len(points), 4, 3, 3))
     along = axes[:, :, 0] = reach / distance[..., None]

@@ -22,22 +22,22 @@ from .landmarks import (
 
 # The error that comes and goes with the pose, and that no filter can tell from motion.
 _LASTING_ERROR_M: Final = by_kind(
-    chest=0.009,
-    head=0.012,
-    shoulder=0.012,
-    hip=0.012,
-    elbow=0.016,
-    knee=0.016,
-    wrist=0.015,
-    ankle=0.02,
+    chest=0.0062,
+    head=0.0077,
+    shoulder=0.022,
+    hip=0.0096,
+    elbow=0.017,
+    knee=0.026,
+    wrist=0.017,
+    ankle=0.014,
 )
 _SHARE_OF_PARENTS_ERROR: Final = by_kind(
-    chest=0.6, head=0.7, shoulder=0.7, hip=0, elbow=0.5, knee=0.4, wrist=0.5, ankle=0.2
+    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.28, knee=0.24, wrist=0.29, ankle=0.13
 )
-_HIP_LINE_ERROR_SHARE: Final = 0.5
-_INFERRED_ERROR_M: Final = 0.035
-_ERROR_PER_MISFIT: Final = 0.6
-_ERROR_PER_CHILDS_MISFIT: Final = 0.3
+_HIP_LINE_ERROR_SHARE: Final = 0.91
+_INFERRED_ERROR_M: Final = 0.034
+_ERROR_PER_MISFIT: Final = 0.91
+_ERROR_PER_CHILDS_MISFIT: Final = 0.19
 _BRIDGED_ERROR_M: Final = 0.08
 _HALF_CONFIDENCE_M: Final = 0.035
 

@@ -26,6 +26,8 @@ _GROUP_OF: Final = sum(
     group * np.isin(_IN_ORDER, kinect_joints(*kinds)) for group, kinds in enumerate(_GROUPS)
 )
 _FEET: Final = kinect_joints("Foot")
+_SHOULDERS: Final = kinect_joints("Shoulder")
+_CHEST: Final = int(kinect_joints("SpineShoulder")[0])
 _TRACKED: Final = int(JointState.TRACKED)
 _NOT_TRACKED: Final = int(JointState.NOT_TRACKED)
 
@@ -43,7 +45,11 @@ class Sighting:
         joints[absent] = np.nan
         head_rotation = bodies["head_rotation"].astype(np.float64)
         head_rotation[~np.isfinite(head_rotation).all(axis=-1)] = 0
-        return Sighting(joints, (states == _TRACKED) & ~absent, head_rotation)
+        tracked = (states == _TRACKED) & ~absent
+        if np.count_nonzero(no_chest := absent[:, _CHEST]):
+            joints[no_chest, _CHEST] = joints[no_chest][:, _SHOULDERS].mean(axis=1)
+            tracked[no_chest, _CHEST] = tracked[no_chest][:, _SHOULDERS].all(axis=1)
+        return Sighting(joints, tracked, head_rotation)
 
     def with_sides_swapped(self, swapped: Bools) -> "Sighting":
         """`swapped` is (n, 4): shoulders, hips, arms, legs."""

@@ -5,6 +5,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Bools, Floats
+from .curves import ease
 from .figure import Figure
 from .landmarks import ANKLES, HIPS, KNEES, LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
 
@@ -13,7 +14,7 @@ LEG_JOINTS: Final = np.array([[KNEES.start, KNEES.start + 1], [ANKLES.start, ANK
 VIEW_SECONDS: Final = 0.4
 OUT_OF_VIEW_SHARE: Final = 0.8
 
-_FLOOR_DOUBT_M: Final = 0.06  # hips that seem this much too low still mean straight legs
+_FLOOR_DOUBT_M: Final = (0.02, 0.14)  # hips that seem a little too low still mean straight legs
 
 
 def turned_standing(figure: Figure, heading: Floats) -> Floats:
@@ -43,7 +44,8 @@ def at_ease(points: Floats, standing: Floats, heading: Floats, figure: Figure) -
 
     floor = figure.standing[:, ANKLES, 2]
     leg = figure.standing[:, HIPS, 2] - floor
-    fold = np.minimum(np.maximum(floor - eased[:, ANKLES, 2] - _FLOOR_DOUBT_M, 0), leg)
+    sunk = floor - eased[:, ANKLES, 2]
+    fold = np.minimum(sunk * ease(sunk, *_FLOOR_DOUBT_M), leg)
     forward = np.sqrt(fold * (2 * leg - fold)) / 2
     eased[:, KNEES, 0] += forward * np.sin(heading)[:, None]
     eased[:, KNEES, 1] -= forward * np.cos(heading)[:, None]

@@ -32,7 +32,7 @@ _TWISTS: Final = np.array([0.0, 0.25, 0.6, 1.0])
 _SHORTENING: Final = float(_SHARES @ (_BENDS - 1) ** 2) / 2
 
 # Rows: neck, head. A tilt seen in the head's position is mostly the neck's.
-_OF_SEEN_TILT: Final = np.array([[1.3], [0.9]])
+_OF_SEEN_TILT: Final = np.array([[1.55], [0.9]])
 _OF_FACE_TURN: Final = np.array([[0.4], [1.0]])
 _FACE_PER_SECOND: Final = 15.0
 _NO_FACE_PER_SECOND: Final = 2.0
@@ -47,9 +47,10 @@ _SIDE_PER_SECOND: Final = 20.0
 _IN_DOUBT_FRONT_PER_SECOND: Final = 0.2
 
 
-def curved_trunk_share(axes: Floats) -> Floats:
+def curved_trunk_share(lines: Floats, axes: Floats) -> Floats:
     """(n,) how much of its length is left between hips and chest, as the spine curves."""
-    return 1 - _SHORTENING * (_PELVIS_LAG * axes[:, 1, 1, 2]) ** 2
+    forward, sideways = _PELVIS_LAG * axes[:, 1, 1, 2], dot(lines[:, 1], lines[:, 2])
+    return 1 - _SHORTENING * (forward**2 + sideways**2)
 
 
 def keep_hands_out(points: Floats, axes: Floats, figure: Figure, steady: Steady) -> None:
@@ -131,7 +132,8 @@ def _neck_and_head(
 ) -> Floats:
     """(n, 2, 3) rotation vectors within the chest."""
     tilt = np.zeros((len(head), 3))
-    tilt[:, :2] = np.arctan2(head[:, 1::-1] * (-1.0, 1.0), head[:, 2:])
+    seen = np.arctan2(head[:, None, 1::-1] * (-1.0, 1.0), head[:, None, 2:])
+    tilt[:, :2] = figure.ranges.limit("neck", seen)[:, 0]
     has_face = face.any(axis=1, keepdims=True)
     further = np.zeros_like(tilt)
     if has_face.any():
