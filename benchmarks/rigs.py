@@ -2,13 +2,13 @@
 
 import bpy
 
-from livebody.engine.body.skeleton import JOINTS, LEAVES
+from livebody.engine.body.skeleton import JOINTS, LEAVES, MEAN_OFFSETS
 from livebody.scene.avatars.armature import add_unified_armature
 
 
 def add_65_bone_rig(name: str) -> bpy.types.Object:
     """Laid out as a Mixamo character: 52 joints and 13 tips. It is left active."""
-    rig = add_unified_armature(bpy.context.scene, name)
+    rig = add_unified_armature(bpy.context.scene, name, MEAN_OFFSETS)
     bpy.ops.object.mode_set(mode="EDIT")
     bones = rig.data.edit_bones
     for leaf in LEAVES:

@@ -15,6 +15,7 @@ from ...engine.errors import RigError
 from ...engine.retarget.transfer.apply import ChannelValues
 from ...engine.retarget.transfer.fallback import stands_untracked
 from ...engine.retarget.transfer.settings import Fallback, PartSwitches
+from ..face.baking import bake_face
 from ..live.timeline import frames_per_second
 from ..properties.characters import bone_settings
 from ..puppets.anchors import anchored_values
@@ -115,6 +116,7 @@ def bake_puppet(
         keyed.update_tag(refresh={"TIME"})
     if has_followers(scene, armature):
         bake_followers(scene, armature, frames, motion.at(times).hand_states)
+    bake_face(armature, motion, times, frames, settings, name)
     return actions.get(armature) or next(iter(actions.values()))
 
 

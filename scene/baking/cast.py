@@ -11,12 +11,14 @@ from ...engine.body.motion import Motion
 from ...engine.errors import InputError
 from ...engine.retarget.transfer.binding import bind_motions
 from ...engine.takes.take import Take
+from ..cloud.placing import note_bake
 from ..live.timeline import frames_per_second, timeline_frame_or_none
 from ..network.props import bake_props
 from ..properties.characters import character_settings
 from ..puppets.cast import cast_armatures
 from ..puppets.casting import cast_somebody
 from ..puppets.live import puppeteer_or_none
+from ..swarm.baking import bake_swarm_with_take
 from ..takes.sound import place_soundtrack
 from .bake import bake_puppet, default_start_frame, prepare_puppet
 from .curves import curves_by_object
@@ -48,6 +50,8 @@ def bake_take(
     actions = bake_pairs(scene, pairs, settings, take.name, start)
     bake_props(scene, take, start - skipped * fps)
     place_soundtrack(scene, take, start, span)
+    note_bake(scene, take, *pairs[0], start, span, settings)
+    bake_swarm_with_take(scene, take, motions, settings, start)
     return actions
 
 

@@ -44,6 +44,7 @@ class Casting:
         self.unkeyed: set[int] = set()
         self.ik_chains: list[IkChain] = []
         self.hinges = np.zeros((LIMB_COUNT, 3))  # in the T-pose; zero for a limb that bends any way
+        self.has_pole = np.zeros(LIMB_COUNT, bool)
         self.body = self._cast_hips() if self.figure.has(HIPS) else None
         self._cast_trunk(np.append(HIPS, SPINE), spine.bias)
         self._cast_trunk(_NECK, spine.neck_bias)
@@ -132,6 +133,7 @@ class Casting:
         ]
         for chain in chains:
             self.hinges[limb] += quaternions.rotate(self.figure.turns[upper], chain.hinge)
+            self.has_pole[limb] |= chain.pole is not None
         roles = [
             role
             for segment in (limb, limb + LIMB_COUNT)

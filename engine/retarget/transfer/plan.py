@@ -25,6 +25,7 @@ from .tables import Tables
 
 _TILTED: Final = joints("Hips", "Spine", "Spine1")
 _TILT_SHARES: Final = np.array([1, 2 / 3, 1 / 3])
+_LEG_LIMBS: Final = np.isin(SEGMENTS[:LIMB_COUNT], joints("UpLeg"))
 _NEGLIGIBLE: Final = 1e-6  # of the figure's size
 
 
@@ -65,7 +66,7 @@ def make_plan(
     tilt_kept[_TILTED, 1:3] -= settings.spine.from_hips * _TILT_SHARES[:, None]
     moves = _location_tables(casting, placement, channels, rest_rotations)
     tables = Tables(
-        legs=Legs.of(figure, settings),
+        legs=Legs.of(figure, settings, casting.has_pole[_LEG_LIMBS]),
         offsets=figure.offsets,
         tilt_kept=tilt_kept,
         squash=squash / np.linalg.norm(squash[:, 2]),
