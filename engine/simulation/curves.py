@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
+from ..maths.timeline import blend
 
 _MIXERS: Final = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))  # SplitMix64
 _GOLDEN_RATIO_BITS: Final = 0x9E3779B97F4A7C15
@@ -60,7 +61,7 @@ class Noise:
         ticks = self._ticks(times, rate_hz)
         before = np.floor(ticks)
         start, end = self._drawn(before), self._drawn(before + 1)
-        return 2 * (start + (end - start) * eased(ticks - before)) - 1
+        return 2 * blend(start, end, eased(ticks - before)) - 1
 
     def _ticks(self, times: Floats, rate_hz: float) -> Floats:
         """Each channel has a phase of its own, so that they do not all change together."""
@@ -70,4 +71,4 @@ class Noise:
         bits = ticks.astype(np.int64).view(np.uint64) * np.uint64(_GOLDEN_RATIO_BITS) + self._keys
         for shift, factor in _MIXERS:
             bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-        return bits / float(_BITS_64)
+        return bits.astype(np.float64) / _BITS_64

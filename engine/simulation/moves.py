@@ -74,8 +74,8 @@ class Move:
 
 def _through(keys: Keys, times: Floats) -> Floats:
     order = np.arange(len(keys))
-    place = np.interp(times, list(keys), order)
-    return np.interp(np.floor(place) + eased(place % 1), order, list(keys.values()))
+    place: Floats = np.interp(times, list(keys), order)
+    return np.interp(np.floor(place) + eased(place - np.floor(place)), order, list(keys.values()))
 
 
 def _held(value: float, start: float, reached: float, left: float, end: float) -> Keys:

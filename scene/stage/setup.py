@@ -12,7 +12,7 @@ from ..avatars.materials import plain_material, shader_node
 from ..avatars.meshes import mesh_from_shapes
 from .owned import add_owned, look_through, owned, remove_owned
 
-_ROLE: Final = "set"
+SET: Final = "set"
 _EARLIER_WORLD_KEY: Final = "livebody_earlier_world"
 _WORLD_NAME: Final = "Livebody Stage"
 _WORLD_COLOUR: Final = (0.022, 0.028, 0.042)
@@ -38,7 +38,7 @@ _LIGHTS: Final = {
 
 
 def has_stage(scene: Scene) -> bool:
-    return bool(owned(scene, _ROLE))
+    return bool(owned(scene, SET))
 
 
 def set_up_stage(scene: Scene) -> Object:
@@ -48,7 +48,7 @@ def set_up_stage(scene: Scene) -> Object:
         scene[_EARLIER_WORLD_KEY] = scene.world
     disc = rod(Z_AXIS, X_AXIS, -_FLOOR_THICKNESS_M, 0, _FLOOR_RADIUS_M, sides=96)
     floor = mesh_from_shapes("Stage Floor", [disc], [_floor_material()])
-    add_owned(scene, _ROLE, floor.name, floor).hide_select = True
+    add_owned(scene, SET, floor.name, floor).hide_select = True
     for name, (place, watts, size_m, colour) in _LIGHTS.items():
         light = bpy.data.lights.new(f"Stage {name} Light", "AREA")
         light.energy, light.size, light.color = watts, size_m, colour
@@ -64,7 +64,7 @@ def set_up_stage(scene: Scene) -> Object:
 
 def remove_stage(scene: Scene) -> None:
     """Puts back the earlier camera and world, unless the user has chosen others since."""
-    remove_owned(scene, owned(scene, _ROLE))
+    remove_owned(scene, owned(scene, SET))
     if (world := scene.world) and _WORLD_NAME in world:
         scene.world = None
         if not world.users:
@@ -74,7 +74,7 @@ def remove_stage(scene: Scene) -> None:
 
 
 def _add_aimed(scene: Scene, data: Any, place: tuple[float, float, float]) -> Object:
-    aimed = add_owned(scene, _ROLE, data.name, data)
+    aimed = add_owned(scene, SET, data.name, data)
     aimed.location = place
     aimed.rotation_euler = (Vector(_AIM) - aimed.location).to_track_quat("-Z", "Y").to_euler()
     return aimed
@@ -92,7 +92,7 @@ def _floor_material() -> Material:
     for column, node in enumerate((fade, radius, tiles, place), 1):
         node.location = surface.location - Vector((220 * column, 0))
     tiles.offset, radius.operation, fade.interpolation_type = 0, "LENGTH", "SMOOTHSTEP"
-    values = {
+    values: dict[Any, dict[str, Any]] = {
         tiles: {"Scale": 1, "Brick Width": _TILE_M, "Row Height": _TILE_M, "Mortar Size": _LINE_M}
         | dict.fromkeys(("Color1", "Color2"), (*_FLOOR_COLOUR, 1))
         | {"Mortar": (*_FLOOR_LINE_COLOUR, 1)},

@@ -45,6 +45,7 @@ def add_rigid_bodies(scene: Scene, armature: Object) -> None:
         ground.location.z, ground.display_type = -half, "WIRE"
         ground.hide_render = ground.hide_select = True
         members.link(ground)
+        ground.hide_set(True)
         ground.rigid_body.type, ground.rigid_body.collision_shape = "PASSIVE", "BOX"
     for capsule in capsules:
         members.link(capsule)

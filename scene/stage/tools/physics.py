@@ -24,7 +24,7 @@ class LivePhysics:
         elif _is_playing():
             self._frame = None
             pin_capsules(scene)
-        elif scene.frame_current != self._frame:
+        elif self._frame is None or scene.frame_current != self._frame:
             self.restart(scene, now)
         elif now >= self._due:
             interval = 1 / frames_per_second(scene)
