@@ -11,6 +11,7 @@ from .body.borrowed_hands import with_hands_of
 from .body.frames import JointRecording
 from .body.motion import Motion
 from .clips.bvh import motion_from_bvh
+from .clips.floor import stand_on_floor
 from .errors import InputError
 from .files import decode_text, reading
 from .progress import Progress, no_progress
@@ -62,7 +63,7 @@ def solve_take(
             f"{take.name} lasts {(end - start) / 3600:.3g} hours, and the limit is "
             f"{MAX_SOLVED_HOURS}. Trim it, or check its times for a leap."
         )
-    motions = list(take.motions)
+    motions = [_grounded(motion) for motion in take.motions]
     if take.joints is not None and len(take.joints.bodies):
         joints = _between(take.joints, start - _CONTEXT_S, end + _CONTEXT_S)
         motions += track_recording(
@@ -76,6 +77,13 @@ def solve_take(
         )
     gloves = {motion.number: motion for motion in take.hand_motions}
     return [_gloved(motion, gloves.get(motion.number)).trimmed(start, end) for motion in motions]
+
+
+def _grounded(motion: Motion) -> Motion:
+    """Suits send no foot contacts, which a character's feet need in order to stay planted."""
+    if motion.poses.contacts.any():
+        return motion
+    return replace(motion, poses=stand_on_floor(motion.times, motion.poses))
 
 
 def _between(recording: JointRecording, start: float, end: float) -> JointRecording:
