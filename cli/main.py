@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Final, NoReturn
+from typing import Any, Final, NoReturn
 
 from .. import __version__
 from ..engine.errors import LivebodyError
@@ -16,6 +16,15 @@ from . import verbs
 
 FAILED: Final = 1
 INTERRUPTED: Final = 130
+
+
+class _BriefUsage(argparse.HelpFormatter):
+    """Leaves optional flags out of the usage line, where dozens would bury an error's message."""
+
+    def add_usage(self, usage: str | None, actions: Any, groups: Any, prefix: Any = None) -> None:
+        options = argparse.Action([], "options", nargs="?", metavar="options")
+        needed = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, [*needed, options], [], prefix)
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -66,5 +75,6 @@ def _parser(first_word: str) -> argparse.ArgumentParser:
         summary = (verb.__doc__ or "").partition("\n")[0]
         verb_parser = choices.add_parser(name, help=summary, description=verb.__doc__)
         verb.add_arguments(verb_parser)
+        verb_parser.formatter_class = _BriefUsage
         verb_parser.set_defaults(run=verb.run, parser=verb_parser)
     return parser
