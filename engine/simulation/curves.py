@@ -71,4 +71,4 @@ class Noise:
         bits = ticks.astype(np.int64).view(np.uint64) * np.uint64(_GOLDEN_RATIO_BITS) + self._keys
         for shift, factor in _MIXERS:
             bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-        return bits.astype(np.float64) / _BITS_64
+        return bits.astype(np.float64) / float(_BITS_64)
