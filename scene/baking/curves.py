@@ -73,7 +73,9 @@ def _values_at(keyed: Object, frame: float) -> Callable[[str, int], Floats | Non
     fcurves = {(each.data_path, each.array_index): each for each in played_fcurves(keyed)}
 
     def values_or_none(path: str, count: int) -> Floats | None:
-        found = [fcurves.get((path, index)) for index in range(count)]
-        return np.array([each.evaluate(frame) for each in found]) if all(found) else None
+        keys = [(path, index) for index in range(count)]
+        if not all(key in fcurves for key in keys):
+            return None
+        return np.array([fcurves[key].evaluate(frame) for key in keys])
 
     return values_or_none

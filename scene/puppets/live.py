@@ -87,9 +87,9 @@ class Puppeteer(LiveListener):
         """Bring the characters up to date, and return the armatures that can be driven."""
         cast = {each.session_uid: each for each in cast_armatures(scene) if each.mode != "EDIT"}
         if not self.characters.keys() <= cast.keys():
-            for character, armature in self._with_armatures():
+            for leaving, armature in self._with_armatures():
                 if armature.session_uid not in cast:
-                    character.put_back(scene, armature)
+                    leaving.put_back(scene, armature)
             self.characters = {key: each for key, each in self.characters.items() if key in cast}
         was_edited, self._edits = Edits.count != self._edits, Edits.count
         looked_at = None

@@ -44,7 +44,6 @@ class Casting:
         self.unkeyed: set[int] = set()
         self.ik_chains: list[IkChain] = []
         self.hinges = np.zeros((LIMB_COUNT, 3))  # in the T-pose; zero for a limb that bends any way
-        self.has_pole = np.zeros(LIMB_COUNT, bool)
         self.body = self._cast_hips() if self.figure.has(HIPS) else None
         self._cast_trunk(np.append(HIPS, SPINE), spine.bias)
         self._cast_trunk(_NECK, spine.neck_bias)
@@ -133,7 +132,6 @@ class Casting:
         ]
         for chain in chains:
             self.hinges[limb] += quaternions.rotate(self.figure.turns[upper], chain.hinge)
-            self.has_pole[limb] |= chain.pole is not None
         roles = [
             role
             for segment in (limb, limb + LIMB_COUNT)
@@ -194,7 +192,7 @@ class Casting:
         figure, rig = self.figure, self.figure.rig
         span = figure.heads[end] - figure.heads[main]
         size = float(dot(span, span)) or 1.0
-        shares = {}
+        shares: dict[int, float] = {}
         for bone in np.flatnonzero((figure.carriers == figure.carriers[main]) & rig.deforms):
             offset = figure.heads[bone] - figure.heads[main]
             along = float(dot(offset, span)) / size

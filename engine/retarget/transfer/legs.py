@@ -10,11 +10,11 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Floats
 from ...body.poses import Poses, world_from_local
 from ...body.skeleton import MEAN_OFFSETS, PARENTS, joints, leg_length_m, rest_positions
 from ...maths import quaternions
-from ...maths.vectors import TINY, Z_AXIS, angle_between, cross, dot, length, unit_or_zero
+from ...maths.vectors import TINY, Z_AXIS, cross, dot, length, unit_or_zero
 from .figure import HIPS, Figure
 from .settings import CharacterSettings
 
@@ -33,10 +33,6 @@ _PLANTED_BELOW, _FREE_ABOVE = 0.04, 0.16
 _HEEL_UP_AT: Final = 0.04
 _TOE_DOWN_AT: Final = 0.2  # the sine of the foot's pitch
 _MOST_SWAY: Final = 0.15  # of the leg: how far the hips leave their path to spare the legs
-# Blender's IK flips a leg with a pole when the thigh swings about a right angle from the line
-# between hip and ankle, counted with the angle that it has at rest.
-_MOST_SWING_WITH_POLE: Final = np.radians(83)
-_FOLD_ENDS_SWAY: Final = 0.05  # of the leg: hips that must rise that much sway half as far
 _KNEE_BIAS: Final = 0.1  # of the thigh: which way a straight knee will bend
 
 
@@ -53,10 +49,9 @@ class Legs:
     planting: Floats  # () 1 or 0
     hip_levelling: Floats  # () 0 to 1: how far a wide pelvis rolls to keep both feet down
     freedom: Floats  # () the tangent of half the angle by which a leg may be changed
-    shortest: Floats  # (2,) how near to the hip joint an ankle may come
 
     @staticmethod
-    def of(figure: Figure, settings: CharacterSettings, has_pole: Bools) -> "Legs":
+    def of(figure: Figure, settings: CharacterSettings) -> "Legs":
         has_legs = figure.has(_ENDS[:, :3]) and figure.has(HIPS)
         spans = figure.segments(_ENDS)
         size = _leg_length(figure, spans)
@@ -84,7 +79,6 @@ class Legs:
             planting=np.array(float(has_legs and settings.plant_feet)),
             hip_levelling=np.clip(np.array(width - 1.5), 0, 1),
             freedom=np.tan(np.array(settings.leg_freedom / 2)),
-            shortest=_shortest_with_pole(figure) * has_pole if has_legs else np.zeros(2),
         )
 
 
@@ -95,15 +89,6 @@ def _leg_length(figure: Figure, spans: Floats) -> float:
     if figure.has(_ENDS[:, :2]):
         return float(length(spans[:, 1]).sum())
     return float(np.ptp(figure.heads, axis=0).max() or 1) * _HUMAN_LEG_M / _HUMAN_HEIGHT_M
-
-
-def _shortest_with_pole(figure: Figure) -> Floats:
-    hips, knees, ankles = figure.heads[figure.bones[_ENDS[:, :3].T]]
-    thigh, shin = length(knees - hips), length(ankles - knees)
-    swing = _MOST_SWING_WITH_POLE - angle_between(knees - hips, ankles - hips)
-    beyond_knee = shin**2 - (thigh * np.sin(swing)) ** 2
-    distance = thigh * np.cos(swing) + np.sqrt(np.maximum(beyond_knee, 0))
-    return np.where((beyond_knee > 0) & (swing > _MOST_SWING_WITH_POLE / 2), distance, 0.0)
 
 
 def stand(legs: Legs, poses: Poses, origins: Floats, squash: Floats, rotations: Floats) -> Floats:
@@ -149,18 +134,6 @@ def stand(legs: Legs, poses: Poses, origins: Floats, squash: Floats, rotations: 
     return pelvis + _reach(legs, goals, planted, rotations)
 
 
-def _unfold(legs: Legs, goals: Floats, planted: Floats, spans: Floats, give: Floats) -> Floats:
-    """Lift `give` for legs that may not fold so far; return (..., 2) the freedom that they need."""
-    folded = np.maximum(legs.shortest - length(spans[..., 1:, :].sum(axis=-2)), 0)
-    give[..., :2] /= (
-        1
-        + (folded * planted / _FOLD_ENDS_SWAY).max(axis=-1, keepdims=True) / legs.length[..., None]
-    )
-    lacking = np.maximum(legs.shortest - length(goals - give[..., None, :] - spans[..., 0, :]), 0)
-    give[..., 2] += (lacking * planted).max(axis=-1)
-    return np.maximum(folded, lacking) / length(legs.spans[..., 1, :])
-
-
 def _reach(legs: Legs, goals: Floats, planted: Floats, rotations: Floats) -> Floats:
     """Turn pelvis, thighs and shins towards (..., 2, 3) goals; return how far the pelvis gives."""
     before = rotations[..., _LEG_TURNERS, :]
@@ -171,9 +144,6 @@ def _reach(legs: Legs, goals: Floats, planted: Floats, rotations: Floats) -> Flo
     give = (misses * weights).sum(axis=-2) / np.maximum(weights.sum(axis=-2), 1)
     sway = length(give[..., :2]) / (_MOST_SWAY * legs.length)
     give[..., :2] *= (1 + sway**4)[..., None] ** -0.25
-    freedom = legs.freedom[..., None]
-    if legs.shortest.any():
-        freedom = freedom + _unfold(legs, goals, planted, spans, give)
     misses = (misses - give[..., None, :]) * weights
 
     wanted = spans.copy()
@@ -190,7 +160,6 @@ def _reach(legs: Legs, goals: Floats, planted: Floats, rotations: Floats) -> Flo
     sizes = length(legs.spans)
     thigh_size, shin_size = sizes[..., 1], sizes[..., 2]
     reach = np.minimum(distance, thigh_size + shin_size)
-    reach[1] = np.maximum(reach[1], legs.shortest)
     along = (thigh_size**2 - shin_size**2) / (2 * reach) + reach / 2
     out = np.sqrt(np.maximum(thigh_size**2 - along**2, 0))
     knee = thigh - along[0, ..., None] * axis[0]
@@ -205,6 +174,6 @@ def _reach(legs: Legs, goals: Floats, planted: Floats, rotations: Floats) -> Flo
     tangents = cross(spans, wanted) / cosines[..., None]
     largest = np.maximum(length(tangents[..., 1:, :]).max(axis=-1), TINY)
     arcs[..., 1:] = tangents
-    arcs[..., 1:, 1:] *= np.minimum(freedom / largest, 1)[..., None, None]
+    arcs[..., 1:, 1:] *= np.minimum(legs.freedom[..., None] / largest, 1)[..., None, None]
     rotations[..., _LEG_TURNERS, :] = quaternions.multiply(unit_or_zero(arcs), before)
     return give

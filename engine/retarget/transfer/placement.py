@@ -125,8 +125,11 @@ class Placement:
         if chain.pole is not None and (mover := self._mover(chain.pole, [first], top)):
             # Anywhere in this plane will do; beside the middle of the limb is where one looks.
             size = float(length(chain.tip - heads[first]))
-            out = (first, _POLE_DISTANCE * size * chain.towards_pole)
-            self._wish(mover, {chain.pole: 1.0, first: -0.5, last: -0.5}, [(last, tip[1] / 2), out])
+            turners = (first, last if chain.resting else first)
+            out = [(node, _POLE_DISTANCE * size / 2 * chain.towards_pole) for node in turners]
+            self._wish(
+                mover, {chain.pole: 1.0, first: -0.5, last: -0.5}, [(last, tip[1] / 2), *out]
+            )
 
     def _attach_loose_bones(self) -> None:
         """Feet and hands that hang from the root, as IK rigs leave them when exported."""

@@ -25,7 +25,6 @@ from .tables import Tables
 
 _TILTED: Final = joints("Hips", "Spine", "Spine1")
 _TILT_SHARES: Final = np.array([1, 2 / 3, 1 / 3])
-_LEG_LIMBS: Final = np.isin(SEGMENTS[:LIMB_COUNT], joints("UpLeg"))
 _NEGLIGIBLE: Final = 1e-6  # of the figure's size
 
 
@@ -66,7 +65,7 @@ def make_plan(
     tilt_kept[_TILTED, 1:3] -= settings.spine.from_hips * _TILT_SHARES[:, None]
     moves = _location_tables(casting, placement, channels, rest_rotations)
     tables = Tables(
-        legs=Legs.of(figure, settings, casting.has_pole[_LEG_LIMBS]),
+        legs=Legs.of(figure, settings),
         offsets=figure.offsets,
         tilt_kept=tilt_kept,
         squash=squash / np.linalg.norm(squash[:, 2]),
@@ -124,9 +123,10 @@ def _rotation_tables(
 ) -> dict[str, Floats]:
     own_rows, parent_rows = np.zeros((2, len(channels), placement.row_count + 1))
     offsets = quaternions.identity(len(channels))
+    resting = {node for chain in casting.ik_chains for node in chain.resting}
     for place, channel in enumerate(channels):
         role = casting.roles.get(channel.node)
-        if role is None:
+        if role is None or channel.node in resting:
             own_rows[place, -1] = parent_rows[place, -1] = 1
         else:
             own_rows[place, placement.controls.index(channel.node)] = 1

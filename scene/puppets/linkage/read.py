@@ -130,14 +130,16 @@ def _ik_chain(
     has_pole = constraint.pole_target is not None and Machinery.is_usable(
         owners[-1], constraint.pole_target, constraint.pole_subtarget
     )
-    angle = constraint.pole_angle
+    angle, hinge, top = constraint.pole_angle, _hinge(chain, tip, owners, nodes), owners[chain[0]]
+    is_touchy = has_pole and (top.lock_ik_x or top.lock_ik_y or top.lock_ik_z)
     return IkChain(
         bones=tuple(chain),
         tip=tip,
         target=target,
         pole=node_of(constraint.pole_target, constraint.pole_subtarget) if has_pole else None,
         towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
-        hinge=_hinge(chain, tip, owners, nodes),
+        hinge=hinge,
+        resting=tuple(chain if hinge.any() else chain[:1]) if is_touchy else (),
         matches_rotation=constraint.use_rotation,
         is_aimed=aiming_constraint_or_none(bone, constraint) is not None,
     )

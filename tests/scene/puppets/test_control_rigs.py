@@ -47,16 +47,20 @@ def test_limbs_with_ik_left_on_follow_through_their_targets(empty_blend, options
     assert matrices(rig, ENDS, frames) == pytest.approx(matrices(plain, ENDS, frames), abs=0.04)
 
 
-def test_a_hinged_knee_on_a_short_thigh_does_not_flip_in_a_deep_bend(empty_blend):
+@pytest.mark.parametrize(("locks_thigh", "deepest"), [(False, 150), (True, 115)])
+def test_a_hinged_knee_on_a_short_thigh_does_not_flip_in_a_deep_bend(
+    empty_blend, locks_thigh, deepest
+):
     offsets = MEAN_OFFSETS.copy()
     offsets[joints("Leg", "Foot"), 2] = -0.3, -0.3, -0.54, -0.54
     rig = add_ik(add_rig(offsets=offsets))
     rig.pose.bones["LeftLeg"].lock_ik_y = rig.pose.bones["LeftLeg"].lock_ik_z = True
-    kick = motion_of(*(posed(LeftUpLeg=(-90, 0, 15), LeftLeg=(n, 0, 0)) for n in range(90, 155, 5)))
+    rig.pose.bones["LeftUpLeg"].lock_ik_y = locks_thigh
+    kick = motion_of(
+        *(posed(LeftUpLeg=(-90, 0, 15), LeftLeg=(n, 0, 0)) for n in range(90, deepest + 1, 5))
+    )
     bake(rig, kick)
-    knees = heads(rig, ["LeftLeg"], frames_of(kick))[:, 0]
-    assert np.linalg.norm(np.diff(knees, axis=0), axis=1).max() < 0.04
-    assert knees[:, 1].max() < -0.2
+    assert limb_error_degrees(rig, kick, LEG_ENDS) < 3
 
 
 @pytest.mark.parametrize("empties", [False, True])
