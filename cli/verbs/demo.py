@@ -1,4 +1,4 @@
-"""Play the simulated performer through the add-on, and leave a .blend, a BVH, an FBX and a picture."""
+"""Play the simulated performer through the add-on, and leave a .blend, BVH, FBX and picture."""
 
 import argparse
 from pathlib import Path
@@ -10,11 +10,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("demo"), metavar="DIR", help="default: demo"
     )
+    parser.add_argument(
+        "--stage",
+        action="store_true",
+        help="a .blend and a picture of the stage instead: avatars, gestures, physics, a swarm",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
     with blender_with_addon("The demo"):
-        from ...scene.demo import play_demo
+        from ...scene.demo.plain import play_demo
+        from ...scene.demo.stage import play_stage_demo
 
-        for line in play_demo(arguments.output.absolute()):
+        play = play_stage_demo if arguments.stage else play_demo
+        for line in play(arguments.output.absolute()):
             print(line, flush=True)

@@ -1,0 +1,1 @@
+"""The demos: what a new user would click, done by script."""

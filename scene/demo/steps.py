@@ -1,0 +1,50 @@
+"""What both demos do."""
+
+import time
+from pathlib import Path
+from typing import Any, Final
+
+import bpy
+from bpy.types import Scene
+
+from ...engine.errors import LivebodyError
+from ..files import quiet
+from ..live.session import notices, session_or_none, tick_session
+
+_TICK_S: Final = 0.01
+_PICTURE_SAMPLES: Final = 12
+
+
+def record_simulator(scene: Scene, folder: Path, seconds: float) -> None:
+    """Start, Record and Stop. The take goes where a .blend file in `folder` would keep it."""
+    recording = scene.livebody.recording
+    scene.livebody.source.kind = "simulator"
+    for_now = {"folder": str(folder / "takes"), "delay": 0, "length": seconds, "preview": False}
+    for name, value in for_now.items():
+        setattr(recording, name, value)
+    press(bpy.ops.livebody.start_capture)
+    press(bpy.ops.livebody.toggle_recording)
+    while tick_session() and (session := session_or_none()) and session.recording.is_active:
+        time.sleep(_TICK_S)
+    if notices:
+        raise LivebodyError(notices[0])
+    press(bpy.ops.livebody.stop_capture)
+    for name in for_now:
+        recording.property_unset(name)
+
+
+def render_picture(scene: Scene, path: Path) -> None:
+    scene.render.engine = "CYCLES"  # the only one that needs no graphics card
+    scene.cycles.samples = _PICTURE_SAMPLES
+    press(bpy.ops.render.render)
+    with quiet():
+        bpy.data.images["Render Result"].save_render(str(path))
+
+
+def press(operator: Any, **properties: Any) -> None:
+    """Call an operator, whose report of an error reaches a script as a RuntimeError."""
+    try:
+        with quiet():
+            operator(**properties)
+    except RuntimeError as error:
+        raise LivebodyError(str(error).strip().removeprefix("Error: ")) from error
