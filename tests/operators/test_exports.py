@@ -114,6 +114,7 @@ def test_any_armatures_action_exports_through_a_preset(addon, exports, tmp_path)
     assert degrees_between(forearm, shown["RightHand"] - shown["RightForeArm"]).max() < 3
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_past_a_lost_take_and_overwrites_nothing(addon, add_take, tmp_path):
     add_take("pair", people=2)
     add_take("lost").unlink()
@@ -128,6 +129,7 @@ def test_a_batch_goes_on_past_a_lost_take_and_overwrites_nothing(addon, add_take
     assert (out / "solo.bvh").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_keeping_a_take_writes_each_format_to_its_own_folder(addon, add_take, exports, tmp_path):
     path = add_take("wave")
     (tmp_path / "file").touch()

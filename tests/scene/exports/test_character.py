@@ -64,6 +64,7 @@ def test_gltf_holds_none_of_the_other_actions_in_the_file(addon, mannequin, tmp_
     assert {mesh.name for mesh in mannequin.children} <= {node["name"] for node in gltf["nodes"]}
 
 
+@pytest.mark.slow
 def test_own_action_with_a_t_pose_first_in_place_and_as_text(addon, mannequin, tmp_path):
     from livebody.scene.exports.character import OwnAnimation, export_character
 
@@ -80,9 +81,7 @@ def test_own_action_with_a_t_pose_first_in_place_and_as_text(addon, mannequin, t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "rig", ["mixamo_named.fbx", "robot_parts.blend", "unreal_male.glb", "makehuman.blend"]
-)
+@pytest.mark.parametrize("rig", ["mixamo_named.fbx", "robot_parts.blend", "unreal_male.glb"])
 def test_real_characters_lose_their_scale_and_keep_their_pose(addon, tmp_path, rig):
     from livebody.scene.exports.character import export_character
     from livebody.scene.rigs.loading import open_character

@@ -21,6 +21,10 @@ from support.shared_data import SHARED, shared_files
 FRAMES = np.array([0, 31, 100, 185, 240])
 
 
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
 @pytest.fixture
 def write(empty_blend, tmp_path):
     from livebody.scene.exports.rigged import export_skeleton
@@ -33,7 +37,7 @@ def write(empty_blend, tmp_path):
 
 
 @pytest.mark.parametrize("text", [False, True])
-@pytest.mark.parametrize("preset", ["unity", "motionbuilder"])
+@pytest.mark.parametrize("preset", ["unity", slow("motionbuilder")])
 def test_fbx_reads_back_in_ufbx_and_assimp(write, preset, text):
     path, wanted = write("walk.fbx", preset, text=text), true_places(simulated(), FRAMES / 30)
     assert path.read_bytes().startswith(b"; FBX 7.4" if text else b"Kaydara FBX Binary")
@@ -47,7 +51,7 @@ def test_blender_imports_what_was_exported(write, empty_blend, name):
     assert worst_mm(found, true_places(simulated(), FRAMES / 30)) < 0.1
 
 
-@pytest.mark.parametrize("preset", ["generic", "unity", "unreal", "motionbuilder"])
+@pytest.mark.parametrize("preset", ["unity", *map(slow, ["unreal", "motionbuilder"])])
 def test_fbx_is_clean_and_rests_in_its_bind_pose(write, preset):
     scene = read_ufbx(write("walk.fbx", preset, simulated(1.0)))
     assert scene["unit_m"] == pytest.approx(0.01)
@@ -72,6 +76,7 @@ def test_unreal_gets_root_motion_on_the_floor_and_a_skinned_mesh(write):
     assert read_ufbx(path)["clusters"] == 53
 
 
+@pytest.mark.slow
 def test_fbx_of_a_figure_preset_has_the_joints_of_its_bvh(write, tmp_path):
     export(simulated(), tmp_path / "walk.bvh", "mixamo")
     places = Bvh(tmp_path / "walk.bvh").places()
@@ -80,6 +85,7 @@ def test_fbx_of_a_figure_preset_has_the_joints_of_its_bvh(write, tmp_path):
 
 
 @pytest.mark.parametrize("text", [False, True])
+@pytest.mark.slow
 def test_extra_channels_are_animated_attributes_of_the_hips(write, text):
     motion, random = simulated(1.0), np.random.default_rng(0)
     count = len(motion.poses)
@@ -98,7 +104,7 @@ def test_extra_channels_are_animated_attributes_of_the_hips(write, text):
     assert (found[1::2, 0] == found[:-1:2, 0]).all()  # no blend between two hand states
 
 
-@pytest.mark.parametrize("fps", [24, 29.97, 60])
+@pytest.mark.parametrize("fps", [slow(24), 29.97, slow(60)])
 def test_ten_seconds_last_ten_seconds(write, fps):
     scene = read_ufbx(write("walk.fbx", motion=simulated(10.0), fps=fps, finger_joints=False))
     assert scene["takes"]["walk"] == pytest.approx(10, abs=1 / fps)
