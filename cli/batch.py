@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
@@ -58,10 +59,13 @@ def serve_jobs(do: Callable[[Plain], Plain]) -> NoReturn:
     """A worker's life, which ends when its input closes."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Blender's chatter is no answer
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        for line in sys.stdin:
-            print(json.dumps(do(json.loads(line))), file=answers, flush=True)
-    os._exit(0)  # the bpy module can hang while Python shuts down
+    try:
+        with suppress(KeyboardInterrupt, BrokenPipeError):
+            for line in sys.stdin:
+                print(json.dumps(do(json.loads(line))), file=answers, flush=True)
+    except Exception:  # noqa: BLE001 - shown, and the parent reports the job as failed
+        traceback.print_exc()
+    os._exit(0)  # the bpy module can hang while Python shuts down, and the batch with it
 
 
 def _start(command: Sequence[str]) -> "subprocess.Popen[str]":

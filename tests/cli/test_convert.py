@@ -88,7 +88,7 @@ def test_workers_write_fbx_for_a_preset_that_has_no_bvh(convert, tmp_path):
 
 
 def test_a_worker_that_dies_costs_only_its_own_job():
-    echo = "while 'die' not in (line := input()): print(line, flush=True)"
-    jobs = [{"n": 0}, {"die": 1}, {"n": 2}]
-    answers = dict(run_in_workers([sys.executable, "-c", echo], jobs, workers=1))
-    assert answers == {0: jobs[0], 1: None, 2: jobs[2]}
+    never_shuts_down = "import threading; threading.Thread(target=threading.Event().wait).start()"
+    serve = "from livebody.cli.batch import serve_jobs; serve_jobs(lambda job: {'n': job['n']})"
+    command, jobs = [sys.executable, "-c", f"{never_shuts_down}\n{serve}"], [{"n": 0}, {}, {"n": 2}]
+    assert dict(run_in_workers(command, jobs, workers=1)) == {0: jobs[0], 1: None, 2: jobs[2]}
