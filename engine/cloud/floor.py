@@ -17,13 +17,14 @@ _PATCH_SAMPLES: Final = 2  # from a sample to the neighbours that give its norma
 _TRIALS: Final = 96
 _ON_PLANE_M: Final = 0.025
 _SAME_FACING: Final = math.cos(math.radians(25))
-# Tilted further up, the sensor sees no floor, and a wall would pass for one.
-_MOST_TILTED_UP: Final = math.sin(math.radians(28))
+_MOST_TILTED: Final = math.cos(math.radians(45))  # beyond this, a wall would pass for the floor
 _FEWEST_SAMPLES: Final = 60
 _NARROWEST_SPREAD_M: Final = 0.08  # a standard deviation; a mere strip leaves the tilt open
 _HEIGHTS_M: Final = (0.15, 4.0)
 _CLEARLY_BELOW_M: Final = 0.1
 _MOST_BELOW: Final = 0.15  # of all samples; a glossy floor mirrors a few points beneath itself
+_MIRRORED_SHARE: Final = 0.8
+_OUTLINE_SIDES: Final = 16
 _REFITS: Final = 3
 _MOST_LEVELS: Final = 4  # such as a table, a bed and a step above the floor
 
@@ -35,11 +36,15 @@ def floor_in_depth_or_none(depth_mm: NDArray[np.uint16], camera: Camera) -> Floa
     grid = ray_table(camera)[thinned] * depth_m[..., None]
     seen = grid[np.isfinite(depth_m)]
     points, normals = _upward_samples(grid)
-    floor, chance = None, np.random.default_rng(0)
+    floor, surface, chance = None, points[:0], np.random.default_rng(0)
     for _ in range(_MOST_LEVELS):
         plane = _largest_plane_or_none(points, normals, chance)
         if plane is None:
             break
+        members = points[_lie_on(points, normals, plane)]
+        if floor is not None and _is_mirrored_in(members, floor, surface):
+            break
+        surface = members
         floor, below = plane, _heights_m(points, plane) < -_CLEARLY_BELOW_M
         points, normals = points[below], normals[below]
     if floor is None or not _HEIGHTS_M[0] < floor[3] < _HEIGHTS_M[1]:
@@ -57,12 +62,17 @@ def _upward_samples(grid: Floats) -> tuple[Floats, Floats]:
     )
     normals = unit_or_zero(cross(down, across))
     normals *= -np.sign(dot(normals, points))[..., None]
-    upward = _could_be_up(normals)
+    upward = normals[..., 2] > MIN_UP_COSINE
     return points[upward], normals[upward]
 
 
-def _could_be_up(normals: Floats) -> Bools:
-    return (normals[..., 2] > MIN_UP_COSINE) & (normals[..., 1] < _MOST_TILTED_UP)
+def _is_mirrored_in(points: Floats, plane: Floats, surface: Floats) -> bool:
+    """What lies under a table is seen past its edge, and a reflection within its outline."""
+    crossings = points * (plane[3] / (plane[3] - _heights_m(points, plane)))[:, None]
+    angles = np.linspace(0, math.tau, _OUTLINE_SIDES, endpoint=False)
+    ways = np.stack([np.cos(angles), np.sin(angles)])
+    within = (crossings[:, :2] @ ways <= (surface[:, :2] @ ways).max(axis=0)).all(axis=1)
+    return bool(within.mean() > _MIRRORED_SHARE)
 
 
 def _heights_m(points: Floats, planes: Floats) -> Floats:
@@ -91,4 +101,5 @@ def _largest_plane_or_none(
         up = axes[:, 0] * np.sign(axes[2, 0])
         plane = np.append(up, -up @ points[members].mean(axis=0))
         members = _lie_on(points, normals, plane)
-    return plane if _could_be_up(up) and variances[1] > _NARROWEST_SPREAD_M**2 else None
+    is_broad = variances[1] > _NARROWEST_SPREAD_M**2 and members.sum() >= _FEWEST_SAMPLES
+    return plane if up[2] > _MOST_TILTED and is_broad else None

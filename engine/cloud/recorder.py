@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Final
 
 from ..errors import OutputError
@@ -26,22 +26,37 @@ class CloudRecorder:
         self.failure = ""  # once set, the rest of the cloud is dropped
         self._writer = writer
         self._waiting = 0
+        self._last_time: float | None = None
+        self._faults: list[BaseException] = []
         self._counting = threading.Lock()
         self._pool = ThreadPoolExecutor(_PACKING_THREADS, "livebody cloud")
 
     def add(self, images: ImageSet, time: float) -> None:
-        """Never waits: with too many frames unwritten, this one is dropped."""
+        """Never waits: with too many frames unwritten, this one is dropped.
+
+        Frames that never came between the last one and this count as dropped too.
+        """
+        interval_s = max(image.interval_s for image in images.images.values())
+        steps = 1 if self._last_time is None else round((time - self._last_time) / interval_s)
+        self._last_time = time
         with self._counting:
+            self.dropped += max(steps - 1, 0)
             if self.failure or self._waiting >= MAX_WAITING_FRAMES:
                 self.dropped += 1
                 return
             self._waiting += 1
-        self._pool.submit(self._write, images, time)
+        self._pool.submit(self._write, images, time).add_done_callback(self._keep_fault)
 
     def finish(self) -> None:
         """Write what is waiting, and note how many frames were lost."""
         self._pool.shutdown()
         self._writer.write_notes({DROPPED_NOTE: self.dropped})
+        if self._faults:
+            raise self._faults[0]
+
+    def _keep_fault(self, writing_one: Future[None]) -> None:
+        if fault := writing_one.exception():
+            self._faults[:] = [fault]
 
     def _write(self, images: ImageSet, time: float) -> None:
         size = 0

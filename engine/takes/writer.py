@@ -27,12 +27,14 @@ from .take import HANDS_STREAM, MAIN_STREAM, Take, pose_frames
 from .unfinished import UnfinishedMark
 
 SYNC_INTERVAL_S: Final = 0.5
+MAX_UNSYNCED_BULK_BYTES: Final = 8 << 20
 
 
 class TakeWriter:
     """A take being recorded. Each record is with the system before its call returns.
 
-    It never overwrites a file. Any thread may write.
+    The exception is a record that comes during `write_bulk`: it follows as soon as the disk lets
+    it. The writer never overwrites a file. Any thread may write.
     """
 
     def __init__(self, path: Path) -> None:
@@ -40,7 +42,10 @@ class TakeWriter:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("xb", buffering=0)
-        self._lock = threading.Lock()
+        self._lock, self._bulk_lock = threading.Lock(), threading.Lock()
+        self._held: list[bytes] | None = None  # a list while a bulk record is being written
+        self._held_failure: OutputError | None = None
+        self._unsynced_bulk_bytes = 0
         try:
             self._write(FILE_HEAD)
         except OutputError:
@@ -59,6 +64,22 @@ class TakeWriter:
     def write_record(self, record: Record) -> None:
         self._write(pack_record(record))
 
+    def write_bulk(self, record: Record) -> None:
+        """A large record, from a thread that may wait. No other caller waits for it."""
+        data = pack_record(record)
+        with self._bulk_lock:
+            with self._lock:
+                self._held = []
+            try:
+                self._put(data)
+            finally:
+                self._put_held()
+            # Once its cache is full, the system stalls every write, however small.
+            self._unsynced_bulk_bytes += len(data)
+            if self._unsynced_bulk_bytes > MAX_UNSYNCED_BULK_BYTES:
+                self._unsynced_bulk_bytes = 0
+                self._sync()
+
     def write_notes(self, notes: Mapping[str, Any]) -> None:
         self.write_record(json_record(NOTES_KIND, notes))
 
@@ -74,11 +95,31 @@ class TakeWriter:
         self._closing.set()
         self._syncer.join()
         self._mark.release()
-        with self._lock, suppress(OSError):
+        with self._bulk_lock, self._lock, suppress(OSError):
             self._file.close()
 
     def _write(self, data: bytes) -> None:
-        with self._lock, writing(self.path):
+        with self._lock:
+            if self._held_failure:
+                raise self._held_failure
+            if self._held is None:
+                self._put(data)
+            else:
+                self._held.append(data)
+
+    def _put_held(self) -> None:
+        while True:
+            with self._lock:
+                held, self._held = self._held, [] if self._held else None
+            if not held:
+                return
+            try:
+                self._put(b"".join(held))
+            except OutputError as error:
+                self._held_failure = error  # its callers have gone, so the next one is told
+
+    def _put(self, data: bytes) -> None:
+        with writing(self.path):
             if self._file.closed:
                 raise OutputError(f"{self.path.name} is no longer being recorded.")
             left = memoryview(data)
@@ -89,8 +130,11 @@ class TakeWriter:
         closing = False
         while not closing:
             closing = self._closing.wait(SYNC_INTERVAL_S)
-            with suppress(OSError):  # some network drives cannot; a real fault shows on writing
-                os.fsync(self._file.fileno())
+            self._sync()
+
+    def _sync(self) -> None:
+        with suppress(OSError):  # some network drives cannot; a real fault shows on writing
+            os.fsync(self._file.fileno())
 
 
 def append_to_take(path: Path, *records: Record) -> None:

@@ -15,6 +15,7 @@ SHOWN_AFTER_S: Final = 0.7
 SHOWN_FOR_S: Final = 1.0
 
 _COMFORTABLE_M: Final = (0.9, 4.1)
+_FAR_ENOUGH_FOR_FEET_M: Final = 3.2
 _SIDES: Final = ClippedEdge.LEFT.value | ClippedEdge.RIGHT.value
 _ANKLES: Final = kinect_joints("Ankle")
 _FLICKER_S: Final = 0.2
@@ -41,7 +42,7 @@ def framing_hints(people: People, mode: BodyMode) -> list[str]:
 
 def _hint(edges: int, distance_m: float, *, lacks_feet: bool) -> str:
     if lacks_feet:
-        is_far = distance_m > _COMFORTABLE_M[1]
+        is_far = distance_m > _FAR_ENOUGH_FOR_FEET_M
         return f"feet out of view: {'tilt the sensor down' if is_far else 'step back'}"
     if edges & ClippedEdge.TOP.value:
         return "head or hands out of view: step back"

@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
@@ -20,15 +21,16 @@ class _Counters(ctypes.Structure):
 
 
 def resident_bytes() -> int:
-    """On macOS, the most that it has held."""
+    """Where the system tells no more, as on macOS, the most that it has held."""
     if sys.platform == "win32":
         counters = _Counters(ctypes.sizeof(_Counters))
         ctypes.WinDLL("kernel32").K32GetProcessMemoryInfo(
             ctypes.c_void_p(_THIS_PROCESS), ctypes.byref(counters), counters.own_size
         )
         return int(counters.sizes[_WORKING_SET])
-    if sys.platform == "linux":
+    with suppress(OSError):
         return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
     import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    unit_bytes = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes

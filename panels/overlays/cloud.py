@@ -59,5 +59,6 @@ def rays_batch(camera: Camera) -> Any:
 
 def _gap_px(camera: Camera, world_from_sensor: Floats) -> float:
     spacing = float(np.linalg.norm(world_from_sensor[:3, 0])) / camera.focal_px[0]
-    pixels_per_unit = gpu.matrix.get_projection_matrix()[1][1] * gpu.state.viewport_get()[3] / 2
+    zoom = gpu.matrix.get_projection_matrix()[1].xyz.length
+    pixels_per_unit = zoom * gpu.state.viewport_get()[3] / 2
     return _OVERLAP * spacing * pixels_per_unit

@@ -16,6 +16,7 @@ from ..properties.views import view_settings
 
 _USER: Final = "cloud recording"
 _SHAPE_KINDS: Final = frozenset([ImageKind.DEPTH, ImageKind.BODY_INDEX])
+_NOTICED_SHARE: Final = 0.02  # fewer dropped frames are only shown in the panel
 _OLDEST_IMAGE_S: Final = 2.0  # further from the newest joints, an image is from before a restart
 
 
@@ -55,7 +56,8 @@ class CloudListener(LiveListener):
             self._finished.finish()
 
     def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
-        if (finished := self._finished) and (finished.dropped or not finished.frames):
+        finished = self._finished
+        if finished and (finished.failure or finished.dropped >= _NOTICED_SHARE * finished.frames):
             cause = finished.failure or (
                 "The disk or the processor was too slow; try Lossy, or switch off Record Room."
                 if finished.dropped

@@ -37,7 +37,7 @@ class ViewListener(LiveListener):
         self._settings = SensorViewSettings()
         self._steady = SteadyHints()
         self._reviewed_at = -math.inf
-        self._followed_at = 0.0
+        self._tracked_at: float | None = None
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
         capture, now = session.capture, session.capture.clock()
@@ -57,8 +57,8 @@ class ViewListener(LiveListener):
                 has_own = self.images.images or self.camera is None
                 self.camera = self.images.cameras.depth if has_own else self.camera
             if self._settings.follow:
-                follow(scene, session.people, min(now - self._followed_at, _REVIEW_S))
-                self._followed_at = now
+                follow(scene, session.people, now - (self._tracked_at or now))
+            self._tracked_at = now
         if tracked or (self.images is not earlier and self.images.images):
             redraw_viewports()
 

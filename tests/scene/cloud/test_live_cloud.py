@@ -1,0 +1,101 @@
+import math
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+
+from livebody.engine.body.frames import NO_FLOOR, blank_bodies
+from livebody.engine.cloud.reading import RecordedCloud
+from livebody.engine.cloud.recorder import DROPPED_NOTE
+from livebody.engine.imaging.images import ImageKind
+from livebody.engine.simulation.pretend_sensor import PretendSensor
+from livebody.engine.simulation.simulate import record
+from livebody.engine.simulation.troupe import Troupe
+from livebody.engine.takes.reader import read_take
+from livebody.engine.tracking.hints import Hints
+from livebody.scene.avatars.mannequin import add_mannequin
+from livebody.scene.cloud.playback import problems
+from livebody.scene.takes import library
+from support.clouds import placed_cloud_once_open, points_in_world, write_cloud_take
+from support.live import Live
+
+
+@pytest.fixture
+def scene(addon):
+    return bpy.context.scene
+
+
+@pytest.fixture(scope="module")
+def walk(tmp_path_factory):
+    sensor = PretendSensor((0.0, -2.5, 1.3), tilt=math.radians(-10))
+    recording = record(Troupe(1, 0, routine=("walk",)).motions(2), sensor)
+    return write_cloud_take(tmp_path_factory.mktemp("takes") / "Walk.lbtake", recording, every=5)
+
+
+def test_the_floor_is_found_with_nobody_in_view_and_depth_is_then_let_go(scene, monkeypatch):
+    live = Live(scene)
+    source, tracker = live.session.capture.source, live.session.capture.tracker
+    pretend, poll = source._source.poll, source.poll
+    tilted = np.array([0, -math.sin(0.3), math.cos(0.3), 1.6])
+    empty = {"bodies": blank_bodies(0), "floor": tilted}
+    monkeypatch.setattr(source._source, "poll", lambda: [replace(f, **empty) for f in pretend()])
+    monkeypatch.setattr(source, "poll", lambda: [replace(f, floor=NO_FLOOR) for f in poll()])
+    for _ in ("at first", "after a reset"):
+        tracker.reset_floor()
+        live.run(2.5)
+        assert live.session.people.world_from_sensor[2] == pytest.approx(tilted, abs=0.005)
+        assert not source.image_request.kinds
+    stored = Hints.from_notes(read_take(live.record(0.1)).notes)
+    assert stored.floor == pytest.approx(tilted, abs=0.005)
+
+
+def test_cloud_frames_are_recorded_at_the_times_of_their_skeletons(scene):
+    scene.livebody.views.cloud.record, scene.livebody.views.cloud.texture = True, "infrared"
+    live = Live(scene)
+    take = read_take(live.record(0.2))
+    cloud = RecordedCloud(take.path)
+    assert (len(cloud), take.notes[DROPPED_NOTE]) == (take.frame_count, 0)
+    for time in take.joints.times:
+        image = cloud.frame_or_none(time).images.images[ImageKind.INFRARED]
+        assert image.stamp == pytest.approx(time, abs=1e-6)
+    live.run(0.1)
+    assert not live.session.capture.source.image_request.kinds
+
+
+def test_the_cloud_stays_on_the_baked_character_wherever_it_stands(scene, walk):
+    scene.render.fps, scene.frame_start = 24, 100
+    armature = add_mannequin(scene)
+    armature.location, armature.rotation_euler, armature.scale = (4, 2, 0), (0, 0, 2), (2, 2, 2)
+    bpy.context.view_layer.update()
+    library.import_take(scene, walk)
+    library.selected_entry(scene).trim_start = 0.5
+    bpy.ops.livebody.bake_take()
+    library.rename_take(library.selected_entry(scene), "Renamed")
+    scene.frame_start, spots = 1, []
+    for frame in (100, 116, 132):
+        scene.frame_set(frame)
+        placed = placed_cloud_once_open(scene)
+        images, place = placed.frame.images, placed.world_from_sensor
+        assert images.images[ImageKind.DEPTH].stamp == pytest.approx(0.5 + (frame - 100) / 24)
+        spots.append(np.array(armature.matrix_world @ armature.pose.bones["Hips"].head))
+        middle = np.median(points_in_world(images, place, on_people=True), axis=0)
+        assert math.dist(middle[:2], spots[-1][:2]) < 0.35
+        floor = points_in_world(images, place, on_people=False)[:, 2].min()
+        assert floor == pytest.approx(0, abs=0.05)
+    assert math.dist(spots[0], spots[-1]) > 1
+    scene.frame_set(90)
+    assert placed_cloud_once_open(scene) is None
+
+
+def test_the_operator_exports_the_selected_take(scene, walk, tmp_path):
+    library.import_take(scene, walk)
+    bpy.ops.livebody.export_cloud(directory=str(tmp_path), fps=1)
+    assert len(list(tmp_path.glob("Walk_*.ply"))) == 3
+
+
+def test_an_unreadable_take_shows_its_problem_and_no_cloud(scene, tmp_path):
+    (path := tmp_path / "broken.lbtake").write_text("not a take at all")
+    library.add_entry(scene, path, 1.0)
+    assert placed_cloud_once_open(scene) is None
+    assert "not a Livebody take" in problems[0]
