@@ -3,10 +3,10 @@
 from typing import Final
 
 from ..arrays import Floats
-from ..body.skeleton import BODY_JOINT_COUNT, JOINTS
+from ..body.skeleton import BODY_JOINT_COUNT, INDEX, JOINTS, MEAN_OFFSETS
 from ..maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, cross, length, unit_or_zero
 from .parts import Finish, Part, mean_bone, on_both_sides
-from .shapes import ball, loft
+from .shapes import ball, loft, rod
 
 _SHAFT_M: Final = 0.02
 _FINGER_SHAFT_M: Final = 0.0045
@@ -17,6 +17,7 @@ _RIDGE_HEIGHT: Final = 2.4
 _JOINT_RADIUS: Final = 1.25
 _RIDGE_PEAK_SHARE: Final = 0.3
 _HEAD_RADIUS_M: Final = 0.085
+_HIP_BAR_M: Final = 0.014
 _GAZE_M: Final = 0.2
 
 
@@ -32,8 +33,9 @@ def arrow_parts() -> list[Part]:
     head = [*_arrow("Head", -_GAZE_M * Y_AXIS, _SHAFT_M)]
     head.append(Part("Head", Finish.COLOUR, ball(_HEAD_RADIUS_M, 24)))
     trunk += [Part("Head", part.finish, part.shape.moved(middle)) for part in head]
-    hip = loft(X_AXIS, Y_AXIS, [(-0.09, 0.014, 0.014), (0.09, 0.014, 0.014)], smoothing=0)
-    trunk.append(Part("Hips", Finish.DARK, hip.moved((0, 0, -0.06))))
+    socket = MEAN_OFFSETS[INDEX["LeftUpLeg"]]
+    hip = rod(X_AXIS, Y_AXIS, -socket[0], socket[0], _HIP_BAR_M)
+    trunk.append(Part("Hips", Finish.DARK, hip.moved((0, 0, socket[2]))))
     return trunk + on_both_sides(left)
 
 

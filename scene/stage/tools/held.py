@@ -57,13 +57,14 @@ class Handling:
 
     def __init__(self, prop: Object) -> None:
         self._grip = Grip()
-        self._home = prop.matrix_basis.copy()
+        self._home: Matrix | None = None  # known once it has been picked up
         self._was_animated_body = bool(prop.rigid_body and prop.rigid_body.kinematic)
         self.history: list[tuple[Matrix, bool]] = []
 
     def step(self, entry: Any, body: MappedBody, pose: BodyPose, hand_states: Codes) -> None:
         prop, hands = entry.prop, joints("Hand")
         palms = palm_matrices(pose.positions[hands], pose.rotations[hands], body.size)
+        was_held = self._grip.side is not None
         held = self._grip.step(
             read_settings(entry, GripSettings),
             palms,
@@ -72,23 +73,24 @@ class Handling:
             np.array(prop.bound_box),
         )
         if held is not None:
+            if self._home is None:
+                self._home = prop.matrix_basis.copy()
             prop.matrix_world = Matrix(held.tolist())
-        animated = held is not None or self._was_animated_body
-        if prop.rigid_body and prop.rigid_body.kinematic != animated:
-            prop.rigid_body.kinematic = animated
+        if prop.rigid_body and was_held != (held is not None):
+            prop.rigid_body.kinematic = not was_held or self._was_animated_body
 
     def note_frame(self, prop: Object) -> None:
         self.history.append((prop.matrix_basis.copy(), self._grip.side is not None))
 
     def put_back(self, prop: Object) -> None:
-        _put(prop, self._home, animated=self._was_animated_body)
-        self._grip = Grip()
+        if self._home is not None:
+            _put(prop, self._home, animated=self._was_animated_body)
 
     def key(self, entry: Any, frames: Floats) -> None:
         """What `note_frame` saw, if the prop was ever picked up."""
         prop, held = entry.prop, np.array([is_held for _, is_held in self.history])
         self.put_back(prop)
-        if not held.any():
+        if self._home is None:
             return
         entry.home = [value for column in self._home.col for value in column]
         entry.was_animated_body = self._was_animated_body

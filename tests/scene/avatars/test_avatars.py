@@ -38,6 +38,7 @@ def test_skinned_and_parented_move_alike_down_to_the_fingers(addon):
     assert np.sort(shapes[0], axis=0) == pytest.approx(np.sort(shapes[1], axis=0), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_character_takes_the_live_performers_size(addon, monkeypatch):
     with pytest.raises(RuntimeError, match="Nobody is in view"):
         addon.ops.livebody.add_character(size="live")
@@ -49,6 +50,7 @@ def test_character_takes_the_live_performers_size(addon, monkeypatch):
         assert surface(addon, addon.context.object)[:, 2].max() == pytest.approx(1.2, abs=0.01)
 
 
+@pytest.mark.slow
 def test_six_characters_have_six_colours_and_six_spots(addon):
     for _ in range(6):
         addon.ops.livebody.add_character(figure="arrows")
@@ -68,6 +70,7 @@ def test_character_stands_clear_of_the_default_cube_even_from_edit_mode(addon):
     assert addon.context.object.location[:] == (0, -2.5, 0)
 
 
+@pytest.mark.slow
 def test_stage_camera_frames_the_simulated_performer(addon):
     from bpy_extras.object_utils import world_to_camera_view
     from mathutils import Vector

@@ -77,6 +77,7 @@ def assert_action_becomes_a_gesture(bpy, armature, monkeypatch):
     assert scene["gesture"] == 1
 
 
+@pytest.mark.slow
 def test_action_becomes_a_moving_gesture(addon, scene, monkeypatch):
     assert_action_becomes_a_gesture(addon, addon.context.object, monkeypatch)
 
@@ -92,6 +93,7 @@ def test_gesture_is_defined_on_somebody_elses_rig(addon, path, monkeypatch):
     assert_action_becomes_a_gesture(addon, armature, monkeypatch)
 
 
+@pytest.mark.slow
 def test_preview_range_picks_the_part_of_an_action(addon, scene):
     bake(scene, addon.context.object, RAISE)
     entry = counter(addon)
@@ -108,6 +110,7 @@ def test_character_without_an_action_is_refused(addon, scene):
         addon.ops.livebody.gesture_from_action()
 
 
+@pytest.mark.slow
 def test_gesture_is_shown_on_the_character(addon, scene):
     armature = addon.context.object
     hands_up(scene, "nothing")
@@ -117,6 +120,7 @@ def test_gesture_is_shown_on_the_character(addon, scene):
 
 
 @pytest.mark.parametrize("moving", [False, True])
+@pytest.mark.slow
 def test_captured_gesture_fires_when_it_is_repeated(addon, scene, monkeypatch, moving):
     entry, gestures = counter(addon), scene.livebody.gestures
     gestures.countdown, gestures.movement_length = (0, 1.6) if moving else (0.9, 3)
@@ -131,6 +135,7 @@ def test_captured_gesture_fires_when_it_is_repeated(addon, scene, monkeypatch, m
     ("value", "expected"),
     [("held", [1, 0, 1]), ("toggle", [1, 1, 0]), ("count", [1, 1, 2]), ("nearness", [1, 0, 1])],
 )
+@pytest.mark.slow
 def test_driver_reads_the_property(addon, scene, monkeypatch, value, expected):
     hands_up(scene, "set_property", property_name="lamp", property_value=value)
     addon.ops.object.empty_add()
@@ -146,6 +151,7 @@ def test_driver_reads_the_property(addon, scene, monkeypatch, value, expected):
     assert seen == expected
 
 
+@pytest.mark.slow
 def test_somebody_elses_property_is_left_alone(scene, monkeypatch):
     scene["title"] = "Act One"
     hands_up(scene, "set_property", property_name="title")
@@ -154,6 +160,7 @@ def test_somebody_elses_property_is_left_alone(scene, monkeypatch):
     assert "cannot set a property named 'title'" in notices()
 
 
+@pytest.mark.slow
 def test_marker_falls_where_the_moment_is_in_the_take(scene, monkeypatch):
     hands_up(scene, "add_marker")
     live_with(scene, arm_motion(RAISE), monkeypatch).record(1.2)
@@ -161,6 +168,7 @@ def test_marker_falls_where_the_moment_is_in_the_take(scene, monkeypatch):
     assert (marker.name, marker.frame) == ("Hands Up", pytest.approx(25, abs=2))
 
 
+@pytest.mark.slow
 def test_osc_message_names_the_gesture_and_the_person(scene, monkeypatch):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
         receiver.bind(("127.0.0.1", 0))
@@ -190,6 +198,7 @@ def test_action_plays_once_and_is_undone_on_stop(addon, scene, monkeypatch):
     assert (door.location.x, door["glow"]) == (0, 0)
 
 
+@pytest.mark.slow
 def test_action_on_the_character_wins_over_the_performer(addon, scene, monkeypatch):
     armature = addon.context.object
     hands_up(
@@ -208,6 +217,7 @@ def test_action_on_the_character_wins_over_the_performer(addon, scene, monkeypat
     ("effect", "is_new", "left"),
     [("keep_take", True, [False]), ("drop_take", True, []), ("drop_take", False, [False])],
 )
+@pytest.mark.slow
 def test_only_a_new_take_is_kept_or_dropped(scene, monkeypatch, effect, is_new, left):
     hands_up(scene, effect)
     live = live_with(scene, arm_motion(RAISE), monkeypatch)
@@ -232,6 +242,7 @@ START_AND_STOP = {
 }
 
 
+@pytest.mark.slow
 def test_recording_pose_is_off_by_default(scene, monkeypatch):
     live = live_with(scene, arm_motion(START_AND_STOP), monkeypatch)
     live.run(2)
@@ -239,6 +250,7 @@ def test_recording_pose_is_off_by_default(scene, monkeypatch):
 
 
 @pytest.mark.parametrize("people", [1, 2])
+@pytest.mark.slow
 def test_recording_pose_records_a_take_and_is_trimmed_from_it(scene, monkeypatch, people):
     from livebody.scene.takes.places import path_of
 

@@ -94,6 +94,7 @@ def test_live_hand_knocks_over_a_box_whatever_was_baked(addon, scene, armature, 
     )
 
 
+@pytest.mark.slow
 def test_physics_lasts_as_long_as_the_bake(addon, scene, armature):
     addon.ops.livebody.add_tool(tool="rigid_bodies")
     bake(scene, armature, arm_motion({0: (OUT, OUT), 10: (DOWN, DOWN)}))
@@ -128,6 +129,7 @@ def test_removing_every_tool_leaves_the_scene_as_it_was(addon, scene, armature, 
     assert census(addon) == before
 
 
+@pytest.mark.slow
 def test_going_live_makes_no_data_for_undo_to_trip_over(addon, scene, armature, monkeypatch):
     for tool in ("rigid_bodies", "trails", "first_person"):
         addon.ops.livebody.add_tool(tool=tool)
@@ -136,6 +138,7 @@ def test_going_live_makes_no_data_for_undo_to_trip_over(addon, scene, armature, 
     assert census(addon) | {"scene": None} == before
 
 
+@pytest.mark.slow
 def test_deleting_a_character_takes_its_tools_along(addon, scene, armature):
     addon.ops.livebody.add_tool(tool="rigid_bodies")
     addon.data.objects.remove(armature)
@@ -228,6 +231,7 @@ def test_baked_trail_shows_the_last_moments_only(addon, scene, armature):
     assert_trail_spans(addon, tool_objects(scene, armature, "trails")[0], *places)
 
 
+@pytest.mark.slow
 def test_live_trail_shows_the_last_moments_only(addon, scene, armature, monkeypatch):
     addon.ops.livebody.add_tool(tool="trails")
     armature.livebody.stage.trail_length = 0.21
@@ -243,6 +247,7 @@ AT_THE_SIDE, IN_FRONT = (0.8, 0, 1.35), (0.18, -0.62, 1.35)
 
 
 @pytest.mark.parametrize("is_live", [True, False])
+@pytest.mark.slow
 def test_prop_is_carried_while_the_hand_is_closed(addon, scene, armature, monkeypatch, is_live):
     cup, far = (add_box(addon, at, (0.1,) * 3, rigid=False) for at in (AT_THE_SIDE, (0.8, 0, 0.5)))
     for addon.context.view_layer.objects.active in (cup, far):
@@ -277,6 +282,19 @@ def test_rigid_prop_falls_when_it_is_let_go(addon, scene, armature, monkeypatch,
     assert cup.matrix_world.translation.z < 0.8
 
 
+@pytest.mark.slow
+def test_untouched_prop_stays_where_the_user_moves_it_while_live(
+    addon, scene, armature, monkeypatch
+):
+    cup = add_box(addon, AT_THE_SIDE, (0.1,) * 3, rigid=False)
+    addon.ops.livebody.add_held_prop()
+    live_with(scene, arm_motion(CARRY), monkeypatch).run(0.1)
+    cup.location.x = 5
+    stop()
+    assert cup.location.x == 5
+
+
+@pytest.mark.slow
 def test_a_character_is_no_prop(addon, armature):
     with pytest.raises(RuntimeError, match="cannot be part of a character"):
         addon.ops.livebody.add_held_prop()
@@ -287,6 +305,7 @@ def shake(places):
 
 
 @pytest.mark.parametrize("is_live", [True, False])
+@pytest.mark.slow
 def test_first_person_camera_is_steadier_than_the_head(
     addon, scene, armature, monkeypatch, is_live
 ):
