@@ -92,7 +92,6 @@ def test_figure_moves_as_the_generic_export_does(preset, source, tmp_path):
 
     worst = {kind: degrees_between(found[kind][:, frames], wanted[kind]).max() for kind in LIMITS}
     floor_cm = np.abs(soles[frames] - wanted_soles * leg_cm(figure) / leg_cm(performer)).max()
-    print(f"MEASURED {preset} {source}", *(f"{value:.1f}" for value in (*worst.values(), floor_cm)))
     assert {kind: value for kind, value in worst.items() if value > LIMITS[kind]} == {}
     assert floor_cm < FLOOR_CM
 

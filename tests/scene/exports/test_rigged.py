@@ -125,5 +125,4 @@ def test_real_recordings_read_back_within_a_millimetre(write, empty_blend, tmp_p
             worst_mm(blender_places(empty_blend, path, frames), wanted),
             worst_mm(assimp_places(path, frames / 30), wanted),
         )
-        print("MEASURED", path.name, errors)
         assert max(errors) < 1
