@@ -18,11 +18,11 @@ from ...sensor.capture import Moment
 from ..live.listener import LiveListener
 from ..live.session import LiveSession, session_or_none
 from ..properties.characters import Edits
+from ..rigs.bone_map import mapping_signature
 from .cast import cast_armatures
 from .live_character import LiveCharacter
 
 _LOOK_OVER_S: Final = 0.25  # how often some character is checked for changes to its rig
-_RETRY_S: Final = 2.0  # how long an armature that cannot be driven is left alone
 
 
 class Puppeteer(LiveListener):
@@ -33,7 +33,7 @@ class Puppeteer(LiveListener):
 
     def __init__(self) -> None:
         self.characters: dict[int, LiveCharacter] = {}
-        self._refused_at: dict[int, float] = {}
+        self._refused: dict[int, object] = {}  # each with its mapping at the time
         self._binder = Binder()
         self._people: People | None = None
         self._preview: object = None
@@ -92,6 +92,7 @@ class Puppeteer(LiveListener):
                     leaving.put_back(scene, armature)
             self.characters = {key: each for key, each in self.characters.items() if key in cast}
         was_edited, self._edits = Edits.count != self._edits, Edits.count
+        self._refused = {k: v for k, v in self._refused.items() if k in cast and not was_edited}
         looked_at = None
         if cast and now - self._looked_at > _LOOK_OVER_S:
             self._looked_at, self._looks = now, self._looks + 1
@@ -100,13 +101,13 @@ class Puppeteer(LiveListener):
             character = self.characters.get(key)
             try:
                 if character is None:
-                    if was_edited or now - self._refused_at.get(key, -np.inf) > _RETRY_S:
+                    if self._refused.get(key) != mapping_signature(armature):
                         self.characters[key] = LiveCharacter(scene, armature)
                 elif was_edited or key == looked_at or not character.fits(armature):
                     character.catch_up(scene, armature, with_settings=was_edited)
             except LivebodyError as error:
                 self.characters.pop(key, None)
-                self._refused_at[key] = now
+                self._refused[key] = mapping_signature(armature)
                 session.warn(str(error))
         return {key: armature for key, armature in cast.items() if key in self.characters}
 

@@ -32,7 +32,7 @@ _THIGHS: Final = joints("UpLeg")
 _ARMS: Final = joints("Arm", "ForeArm", "Hand")
 _LEGS: Final = joints("UpLeg", "Leg")
 _FINGERS: Final = np.arange(BODY_JOINT_COUNT, JOINT_COUNT)
-_CREATURE_STOOP: Final = np.radians(40)
+_CREATURE_STOOP: Final = np.radians(50)
 _ARMS_AT_EASE: Final = np.radians([80.0, -80.0])  # down from the T-pose, left and right
 
 

@@ -132,8 +132,8 @@ def test_a_finger_of_any_length_closes_towards_the_palm(empty_blend, count):
 def stooped():
     rig = add_rig()
     with editing(rig) as bones:
-        turn_at_rest(bones, "Spine", 55, "X")
-        turn_at_rest(bones, "Head", -55, "X")
+        turn_at_rest(bones, "Spine", 75, "X")
+        turn_at_rest(bones, "Head", -75, "X")
         for side, sign in (("Left", 1), ("Right", -1)):
             turn_at_rest(bones, f"{side}Arm", 60 * sign, "Y")
             for name, degrees in (("UpLeg", -30), ("Leg", 60), ("Foot", -30)):
@@ -156,7 +156,7 @@ def test_a_creature_can_be_made_to_match_the_performer(addon):
     posture.spine = posture.head = posture.arms = posture.legs = "match"
     bake(rig, AT_EASE)
     assert limb_error_degrees(rig, AT_EASE, ARM_ENDS + LEG_ENDS) < 1
-    assert limb_error_degrees(rig, AT_EASE, ["Neck", "Head"]) < 16
+    assert limb_error_degrees(rig, AT_EASE, ["Neck", "Head"]) < 20
 
 
 def test_an_offset_holds_an_arm_out_however_the_body_turns(addon):
@@ -169,3 +169,14 @@ def test_an_offset_holds_an_arm_out_however_the_body_turns(addon):
     bake(rig, motion_of(posed(Hips=(0, 0, 90), LeftArm=(0, 80, 0))))
     assert limb_error_degrees(rig, motion_of(posed(Hips=(0, 0, 90), LeftArm=(0, 60, 0)))) < 0.1
     assert rig.pose.bones["Tail"].vector.normalized().z == pytest.approx(0.5, abs=0.001)
+
+
+def test_a_rigid_part_goes_with_its_bone(empty_blend):
+    rig = add_rig()
+    empty_blend.ops.mesh.primitive_cube_add(size=0.1)
+    part = empty_blend.context.object
+    part.parent, part.parent_type, part.parent_bone = rig, "BONE", "LeftForeArm"
+    bake(rig, varied())
+    wrist = heads(rig, ["LeftHand"], [6])[0, 0]
+    assert wrist[2] < 1.35
+    assert part.matrix_world.translation[:] == pytest.approx(wrist, abs=1e-4)

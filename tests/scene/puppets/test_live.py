@@ -80,6 +80,35 @@ def test_stop_puts_back_everything(addon):
     assert state_of(rig) == before
 
 
+def test_recording_and_baking_change_nothing_but_the_pose(addon):
+    rig = add_ik(add_rig())
+    rig.location, rig.pose.bones["Head"].rotation_mode = (1, 2, 0), "AXIS_ANGLE"
+    rig.pose.bones["Spine"].driver_add("scale", 0).driver.expression = "1"
+    before, rest = state_of(rig), matrices(rig, JOINTS)
+    Live(addon.context.scene).record(0.3)
+    addon.ops.livebody.bake_take()
+    stop_session()
+    rig.animation_data.action = None
+    for bone, (_, earlier) in zip(rig.pose.bones, before[3], strict=True):
+        bone.matrix_basis = earlier
+    assert state_of(rig) == before
+    assert matrices(rig, JOINTS) == pytest.approx(rest, abs=1e-5)
+    assert [each.driver.expression for each in rig.animation_data.drivers] == ["1"]
+
+
+@pytest.mark.parametrize(("mirror", "waving"), [(False, "Right"), (True, "Left")])
+def test_the_character_waves_the_performers_own_hand_unless_mirrored(addon, mirror, waving):
+    rig = add_rig()
+    addon.context.scene.livebody.tracking.mirror = mirror
+    Live(addon.context.scene).run(1.0)
+    hands = dict(zip(("Left", "Right"), heads(rig, ["LeftHand", "RightHand"])[0], strict=True))
+    assert hands.pop(waving)[2] > hands.popitem()[1][2] + 0.4
+    # An elbow's hinge is the T-pose's vertical, and it closes forwards.
+    upper, lower = (rig.pose.bones[waving + name] for name in ("Arm", "ForeArm"))
+    at_rest = upper.bone.matrix_local @ upper.matrix.inverted()
+    assert (at_rest.to_3x3() @ lower.vector).normalized().y < -0.3
+
+
 def test_the_live_pose_stays_on_top_while_an_action_plays(addon):
     rig = add_rig()
     key_bone(rig, "LeftArm", "rotation_quaternion", {1: (1, 0, 0, 0), 9: (0.8, -0.6, 0, 0)})

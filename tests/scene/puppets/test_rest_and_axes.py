@@ -8,9 +8,11 @@ from mathutils import Matrix
 
 from livebody.engine.body.skeleton import JOINTS
 from livebody.engine.errors import RigError
+from livebody.engine.retarget.rig import BoneMap
 from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.baking.keys import assign_action
 from livebody.scene.live.session import stop_session
+from livebody.scene.rigs.bone_map import store_mapping
 from livebody.scene.rigs.skin import meshes_of
 from support import puppets
 from support.puppets import (
@@ -159,3 +161,17 @@ def test_a_stored_reference_pose_opens_and_a_newer_one_is_refused(addon):
         rig.livebody.character.reference_pose = text
         with pytest.raises(RigError, match=message):
             bake(rig, motion_of(posed()))
+
+
+def test_any_mapping_made_by_hand_gives_a_finite_pose_that_moves(addon):
+    dice, rig = random.Random(3), add_rig()
+    with editing(rig) as bones:
+        bones["RightLeg"].head = bones["RightUpLeg"].head
+    for count in (2, 3, 5, 9, 15, 22, 22):
+        chosen = dice.sample(JOINTS[:22], count)
+        bones = dice.sample(JOINTS, count) if count % 2 else chosen
+        store_mapping(rig, BoneMap(dict(zip(chosen, bones, strict=True))))
+        bake(rig, varied())
+        shown = puppets.matrices(rig, JOINTS, [2, 7])
+        assert np.isfinite(shown).all()
+        assert np.abs(shown[0] - shown[1]).max() > 0.001
