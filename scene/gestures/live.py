@@ -21,6 +21,7 @@ from ..live.listener import LiveListener
 from ..live.session import LiveSession, session_or_none
 from ..live.timeline import frames_per_second
 from ..properties.declared import read_settings
+from ..stage.tools.physics import is_timeline_playing
 from .effects import follow_with_property, take_effect
 from .library import selected_gesture_or_none, set_shape
 from .playing import Player
@@ -49,7 +50,6 @@ class GestureWatcher(LiveListener):
         self._watched: dict[int, tuple[int, MatchSettings]] = {}
         self._recogniser = Recogniser({})
         self._player, self._remote = Player(), Remote()
-        self._recording_frame = 0  # the playhead when the take began
 
     def matchers_of(self, gesture: int) -> list[Matcher]:
         return list(self._recogniser.matchers_of(gesture).values())
@@ -72,7 +72,6 @@ class GestureWatcher(LiveListener):
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
         if recorder := session.capture.recorder:
             self._remote.origin = recorder.origin
-            self._recording_frame = scene.frame_current
 
     def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
         self._remote.trim_new_take(scene)
@@ -125,8 +124,8 @@ class GestureWatcher(LiveListener):
             take_effect(session, scene, entry, firing, self._player)
             return
         frame = scene.frame_current
-        if session.capture.recorder and frame == self._recording_frame:
-            # The playhead is still, so the marker goes where the moment will fall in the bake.
+        if session.capture.recorder and not is_timeline_playing():
+            # The playhead is not on the clock, so the marker goes where the moment will fall in the bake.
             frame = scene.frame_start + (firing.time - self._remote.origin) * frames_per_second(
                 scene
             )

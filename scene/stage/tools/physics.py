@@ -21,7 +21,7 @@ class LivePhysics:
     def step(self, scene: Scene, now: float) -> None:
         if not _is_wanted(scene):
             self.put_back(scene)
-        elif _is_playing():
+        elif is_timeline_playing():
             self._frame = None
             pin_capsules(scene)
         elif self._frame is None or scene.frame_current != self._frame:
@@ -39,7 +39,7 @@ class LivePhysics:
 
     def restart(self, scene: Scene, now: float) -> None:
         """Everything goes back to where it stood on the first frame."""
-        if not _is_wanted(scene) or _is_playing():
+        if not _is_wanted(scene) or is_timeline_playing():
             return
         cache = _cache_or_none(scene)
         if self._earlier is None:
@@ -85,5 +85,5 @@ def _is_wanted(scene: Scene) -> bool:
     return scene.livebody.physics.runs_live and bool(capsules_in(scene))
 
 
-def _is_playing() -> bool:
+def is_timeline_playing() -> bool:
     return any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)

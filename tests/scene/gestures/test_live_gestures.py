@@ -161,11 +161,16 @@ def test_somebody_elses_property_is_left_alone(scene, monkeypatch):
 
 
 @pytest.mark.slow
-def test_marker_falls_where_the_moment_is_in_the_take(scene, monkeypatch):
+def test_marker_falls_where_the_moment_is_in_the_take(addon, scene, monkeypatch):
+    from livebody.scene.live.session import tick_session
+
     hands_up(scene, "add_marker")
-    live_with(scene, arm_motion(RAISE), monkeypatch).record(1.2)
+    addon.ops.livebody.add_tool(tool="colliders")  # on slow ticks, its playhead falls behind
+    live = live_with(scene, arm_motion(RAISE), monkeypatch)
+    live.session.recording.begin(scene)
+    live.clock.run(tick_session, 1.2, interval=1 / 10)
     (marker,) = scene.timeline_markers
-    assert (marker.name, marker.frame) == ("Hands Up", pytest.approx(25, abs=2))
+    assert (marker.name, marker.frame) == ("Hands Up", pytest.approx(26, abs=3))
 
 
 @pytest.mark.slow
