@@ -1,16 +1,18 @@
 """What the Sensor View costs the main thread, and how fast and small cloud frames are."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from measure import finish, report
 
 from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from livebody.engine.body.people import People
 from livebody.engine.cloud.codec import cloud_from_record, cloud_to_record
 from livebody.engine.cloud.floor import floor_in_depth_or_none
 from livebody.engine.cloud.settings import CloudSettings, Compression
-from livebody.engine.imaging.images import ImageKind
+from livebody.engine.imaging.images import ImageKind, ImageSet
 from livebody.engine.imaging.synthesis import ImageSynthesiser
 from livebody.engine.settings.declare import settings_of
 from livebody.engine.simulation.simulate import simulate
@@ -70,7 +72,7 @@ def main() -> None:
     finish()
 
 
-def measure_drawing(images, people) -> None:
+def measure_drawing(images: ImageSet, people: People) -> None:
     """Everything but the cloud's own draw call, which a software driver runs on this thread."""
     import gpu
 
@@ -89,7 +91,7 @@ def measure_drawing(images, people) -> None:
         report("the same with drawing lines, insets and text", thread_ms(draw), FRAME_MS, "ms")
 
 
-def thread_ms(work) -> float:
+def thread_ms(work: Callable[[], object]) -> float:
     """The mean processor time of this thread, which other programs do not add to."""
     work()
     began = time.thread_time()
@@ -98,7 +100,7 @@ def thread_ms(work) -> float:
     return 1000 * (time.thread_time() - began) / REPEATS
 
 
-def noisy(images):
+def noisy(images: ImageSet) -> ImageSet:
     chance, changed = np.random.default_rng(0), dict(images.images)
     for kind, spread in NOISE.items():
         clean = changed[kind].pixels
@@ -107,7 +109,7 @@ def noisy(images):
     return replace(images, images=changed)
 
 
-def measure_codec(images, settings: CloudSettings) -> None:
+def measure_codec(images: ImageSet, settings: CloudSettings) -> None:
     name = f"{settings.compression} colour cloud, {'room' if settings.record_room else 'people'}"
     record = cloud_to_record(images, settings, 0.0)
     plain = sum(image.pixels.nbytes for image in cloud_from_record(record).images.images.values())

@@ -52,7 +52,7 @@ def cloud_to_record(images: ImageSet, settings: CloudSettings, time: float) -> R
     texture, shades = Texture.DEPTH if kind else Texture.PLAIN, []
     if kind is ImageKind.COLOUR:
         colours = _colour_of_each_pixel(images, depth)
-        colours = colours // _LOSSY_STEP if is_lossy else colours
+        colours //= np.uint8(_LOSSY_STEP if is_lossy else 1)
         red, green, blue = (colours[..., channel] for channel in range(3))
         texture, shades = Texture.COLOUR, [_steps(p) for p in (red - green, green, blue - green)]
     elif kind in INFRARED_KINDS:

@@ -7,7 +7,8 @@ from typing import Final
 
 from ..errors import OutputError
 from ..files import writing
-from ..imaging.images import ImageSet
+from ..imaging.images import ImageKind, ImageSet
+from ..imaging.shelf import are_of_one_moment
 from ..takes.writer import TakeWriter
 from .codec import cloud_to_record
 from .settings import CloudSettings
@@ -27,9 +28,25 @@ class CloudRecorder:
         self._writer = writer
         self._waiting = 0
         self._last_time: float | None = None
+        self._depth_stamp: float | None = None
+        self._incomplete: tuple[ImageSet, float] | None = None
         self._faults: list[BaseException] = []
         self._counting = threading.Lock()
         self._pool = ThreadPoolExecutor(_PACKING_THREADS, "livebody cloud")
+
+    def offer(self, images: ImageSet, time: float) -> None:
+        """Any set with depth and body index, however often. Each depth image is added once.
+
+        Streams arrive apart, so a depth image waits for the others until the next one comes.
+        """
+        stamp = images.images[ImageKind.DEPTH].stamp
+        if stamp != self._depth_stamp:
+            self._add_incomplete()
+        elif self._incomplete is None:
+            return
+        self._depth_stamp, self._incomplete = stamp, (images, time)
+        if are_of_one_moment(images.images.values()):
+            self._add_incomplete()
 
     def add(self, images: ImageSet, time: float) -> None:
         """Never waits: with too many frames unwritten, this one is dropped.
@@ -49,10 +66,16 @@ class CloudRecorder:
 
     def finish(self) -> None:
         """Write what is waiting, and note how many frames were lost."""
+        self._add_incomplete()
         self._pool.shutdown()
         self._writer.write_notes({DROPPED_NOTE: self.dropped})
         if self._faults:
             raise self._faults[0]
+
+    def _add_incomplete(self) -> None:
+        if self._incomplete:
+            self.add(*self._incomplete)
+        self._incomplete = None
 
     def _keep_fault(self, writing_one: Future[None]) -> None:
         if fault := writing_one.exception():

@@ -1,6 +1,7 @@
 """Pairing streams that arrive apart by their time stamps."""
 
 from collections import deque
+from collections.abc import Iterable
 from typing import Final
 
 from ..body.frames import JointFrame
@@ -48,10 +49,14 @@ class ImageShelf:
         leading = self._images.get(ImageKind.COLOUR) or next(iter(self._images.values()), deque())
         for stamp in (image.stamp for image in reversed(leading)):
             nearest = {kind: _nearest(kept, stamp) for kind, kept in self._images.items()}
-            stamps = [image.stamp for image in nearest.values()]
-            if max(stamps) - min(stamps) <= _SAME_MOMENT_S:
+            if are_of_one_moment(nearest.values()):
                 return nearest
         return {}
+
+
+def are_of_one_moment(images: Iterable[ImageFrame]) -> bool:
+    stamps = [image.stamp for image in images]
+    return max(stamps) - min(stamps) <= _SAME_MOMENT_S
 
 
 def _nearest(images: deque[ImageFrame], stamp: float) -> ImageFrame:

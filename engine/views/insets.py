@@ -61,7 +61,7 @@ def lay_out(
             places[kind] = Rectangle(left, bottom, height * aspect, height)
             left += height * aspect + GAP_PX
         bottom += height + GAP_PX
-    if enlarged in aspects:
+    if enlarged and enlarged in aspects:
         height = min(room.top - bottom, room.width / aspects[enlarged])
         width = height * aspects[enlarged]
         places[enlarged] = Rectangle(room.left + (room.width - width) / 2, bottom, width, height)

@@ -53,10 +53,10 @@ def marks_on(
     if settings.skeleton and len(images.bodies):
         joints = on_screen(camera.project(images.bodies["positions"]))
         marks.append(raw_bones(joints, images.bodies["states"], BONE_COLOUR))
-    boxes = images.faces[f"{lens}_box"]
+    boxes = images.faces[f"{lens}_box"].astype(np.float64)
     seen = boxes[:, 2] > boxes[:, 0]
     if settings.face and seen.any():
-        points = on_screen(images.faces[f"{lens}_points"][seen])[..., None, :]
+        points = on_screen(images.faces[f"{lens}_points"][seen].astype(np.float64))[..., None, :]
         marks.append(Strokes.around(on_screen(boxes[seen][:, _BOX_CORNERS]), FACE_COLOUR))
         marks.append(Strokes.between(points - _CROSS_ARMS_PX, points + _CROSS_ARMS_PX, FACE_COLOUR))
     return _within(Strokes.joined(marks), place)

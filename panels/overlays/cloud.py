@@ -15,7 +15,7 @@ from ...engine.imaging.images import ImageKind, ImageSet
 from ...engine.views.settings import SensorViewSettings
 from .shaders import Look, cloud_shader, draw_with
 from .shapes import drawing_state, interface_scale
-from .textures import texture_of, texture_of_nobody
+from .textures import texture_of
 
 _OVERLAP: Final = 1.5  # points a little wider than their spacing also cover slanting surfaces
 
@@ -38,10 +38,7 @@ def draw_cloud(images: ImageSet, world_from_sensor: Floats, settings: SensorView
         else None,
     )
     wanted = {"depths": ImageKind.DEPTH, "slots": ImageKind.BODY_INDEX, "shades": kind}
-    textures = {
-        name: texture_of(images.images[each]) if each in images.images else texture_of_nobody()
-        for name, each in wanted.items()
-    }
+    textures = {name: texture_of(each and images.images.get(each)) for name, each in wanted.items()}
     with drawing_state(tests_depth=True, writes_depth=True), gpu.matrix.push_pop():
         gpu.matrix.multiply_matrix(Matrix(world_from_sensor.tolist()))
         gpu.state.program_point_size_set(True)

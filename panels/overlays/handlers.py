@@ -12,7 +12,6 @@ from ...engine.views.insets import GAP_PX, Rectangle, enlarged_kind_or_none
 from ...scene.cloud.floor import FloorListener
 from ...scene.cloud.playback import forget_cloud, placed_cloud_or_none
 from ...scene.cloud.recording import CloudListener
-from ...scene.face.live import FaceListener
 from ...scene.live.session import LiveSession, session_or_none
 from ...scene.properties.views import view_settings
 from ...scene.views.live import ViewListener, lacks_images, listener_or_none
@@ -23,7 +22,7 @@ from .shaders import cloud_shader, picture_shader
 from .textures import free_textures
 from .world import draw_labels, draw_world
 
-LIVE_LISTENERS: Final = (ViewListener, FloorListener, CloudListener, FaceListener)
+LIVE_LISTENERS: Final = (ViewListener, FloorListener, CloudListener)
 
 _handles: Final[list[Any]] = []
 _drawing_of: Final = lru_cache(maxsize=1)(drawing_of)  # both handlers and all viewports share it

@@ -21,7 +21,7 @@ from .shapes import (
     fan_of,
     interface_scale,
 )
-from .textures import texture_of, texture_of_nobody
+from .textures import texture_of
 
 _IMAGE_CORNERS: Final = ((0, 1), (1, 1), (1, 0), (0, 0))  # rows run from the top down
 _BLACK, _WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
@@ -39,8 +39,7 @@ def draw_picture(
     shader = picture_shader()
     content = {"position": corners.astype(np.float32), "corner": _IMAGE_CORNERS}
     batch = batch_for_shader(shader, "TRIS", content, indices=fan_of(len(corners)))
-    bodies = texture_of(slots) if slots else texture_of_nobody()
-    draw_with(shader, batch, look, shades=texture_of(image), slots=bodies)
+    draw_with(shader, batch, look, shades=texture_of(image), slots=texture_of(slots))
 
 
 def draw_insets(

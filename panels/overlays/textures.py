@@ -25,7 +25,10 @@ def packed_pixels(image: ImageFrame) -> NDArray[np.float32]:
     return image.pixels.astype(np.float32)
 
 
-def texture_of(image: ImageFrame) -> Any:
+def texture_of(image: ImageFrame | None) -> Any:
+    """In place of an image that has not arrived, one pixel that shows nobody."""
+    if image is None:
+        return _blank_texture()
     known = _uploaded.get(image.kind)
     if known is None or known[0] is not image:
         known = _uploaded[image.kind] = image, _texture(packed_pixels(image))
@@ -33,14 +36,13 @@ def texture_of(image: ImageFrame) -> Any:
 
 
 @lru_cache(maxsize=1)
-def texture_of_nobody() -> Any:
-    """Stands in for any image that has not arrived."""
+def _blank_texture() -> Any:
     return _texture(np.full((1, 1), NOBODY, np.float32))
 
 
 def free_textures() -> None:
     _uploaded.clear()
-    texture_of_nobody.cache_clear()
+    _blank_texture.cache_clear()
 
 
 def _texture(values: NDArray[np.float32]) -> Any:

@@ -12,6 +12,7 @@ from ...engine.cloud.codec import CloudFrame
 from ...engine.cloud.placement import SensorPath, sensor_path
 from ...engine.cloud.reading import RecordedCloud
 from ...engine.errors import LivebodyError
+from ...engine.files import reading
 from ...engine.takes.reader import read_take
 from ...engine.takes.take import Take
 from ..jobs import BackgroundJob, Work
@@ -64,12 +65,15 @@ def open_cloud_or_none(scene: Scene) -> OpenCloud | None:
     """Of the selected take, with the list's trim. None until it is open, or if it has no cloud."""
     entry = selected_entry_or_none(scene)
     path = entry and path_or_none(entry)
-    if not path:
+    if entry is None or not path:
         return None
-    if _opening.key != (path, entry.seconds):
-        problems.clear()
     try:
-        cloud = _opening.result_or_none((path, entry.seconds), lambda _: _open_or_none(path))
+        with reading(path):
+            # A take that was deleted and recorded again can have the same name and length.
+            key = path, entry.seconds, path.stat().st_ino
+        if key != _opening.key:
+            problems.clear()
+        cloud = _opening.result_or_none(key, lambda _: _open_or_none(path))
     except LivebodyError as error:
         problems[:] = [str(error)]
         return None

@@ -24,7 +24,6 @@ class CloudListener(LiveListener):
     def __init__(self) -> None:
         self.recorder: CloudRecorder | None = None
         self._is_asking = False
-        self._last_stamp: float | None = None
         self._finished: CloudRecorder | None = None
 
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
@@ -35,7 +34,7 @@ class CloudListener(LiveListener):
             session.warn("This source has no depth images, so the take gets no point cloud.")
             return
         self._ask(capture.source, scene)
-        self.recorder, self._last_stamp = CloudRecorder(capture.recorder.writer, settings), None
+        self.recorder = CloudRecorder(capture.recorder.writer, settings)
         self._add_newest(session, capture.source, self.recorder)
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
@@ -52,7 +51,8 @@ class CloudListener(LiveListener):
 
     def recording_stopping(self, session: LiveSession) -> None:
         self._finished, self.recorder = self.recorder, None
-        if self._finished:
+        if self._finished and isinstance(source := session.capture.source, ImageSource):
+            self._add_newest(session, source, self._finished)
             self._finished.finish()
 
     def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
@@ -71,15 +71,13 @@ class CloudListener(LiveListener):
     def _ask(self, source: ImageSource, scene: Scene) -> None:
         settings, self._is_asking = view_settings(scene), True
         kinds = _SHAPE_KINDS | texture_kinds(settings.cloud.texture, settings.images.infrared_kind)
-        source.want_images(_USER, ImageRequest(kinds, in_step=True))
+        source.want_images(_USER, ImageRequest(kinds, settings.images.in_step))
 
     def _add_newest(self, session: LiveSession, source: ImageSource, cloud: CloudRecorder) -> None:
         images, joints, take = source.images(), session.capture.newest, session.capture.recorder
         if not (joints and take and images.images.keys() >= _SHAPE_KINDS):
             return
-        stamp = images.images[ImageKind.DEPTH].stamp
-        ahead_s = stamp - joints.frame.stamp
+        ahead_s = images.images[ImageKind.DEPTH].stamp - joints.frame.stamp
         time = joints.time + ahead_s - take.origin
-        if stamp != self._last_stamp and abs(ahead_s) < _OLDEST_IMAGE_S and time >= 0:
-            self._last_stamp = stamp
-            cloud.add(images, time)
+        if abs(ahead_s) < _OLDEST_IMAGE_S and time >= 0:
+            cloud.offer(images, time)

@@ -5,6 +5,7 @@ from typing import Final
 
 import bpy
 import numpy as np
+from bpy.app.handlers import persistent
 from bpy.types import Object, Scene
 
 from ...engine.arrays import Floats
@@ -69,11 +70,13 @@ class FaceListener(LiveListener):
         self.put_back()
 
     def put_back(self) -> None:
-        while self._faces:
-            _write(self._faces.popitem()[1].earlier)
+        for face in self._faces.values():
+            _write(face.earlier)
+            face.earlier, face.looked_at = {}, -np.inf
 
 
-def put_faces_back() -> None:
+@persistent
+def put_faces_back(*_file: object) -> None:
     """Take the live values off every shape key, until the next tick."""
     session = session_or_none()
     for listener in session.listeners if session else ():

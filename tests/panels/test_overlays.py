@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import bpy  # noqa: F401 - it brings gpu
 import numpy as np
 import pytest
 

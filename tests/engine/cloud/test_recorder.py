@@ -1,5 +1,6 @@
 import errno
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from livebody.engine.cloud.reading import RecordedCloud
 from livebody.engine.cloud.recorder import DROPPED_NOTE, MAX_WAITING_FRAMES, CloudRecorder
 from livebody.engine.cloud.settings import CloudSettings
 from livebody.engine.errors import OutputError
+from livebody.engine.imaging.images import ImageKind, ImageSet
 from livebody.engine.takes.reader import read_take
 from livebody.engine.takes.take import MAIN_STREAM
 from livebody.engine.takes.writer import TakeWriter
@@ -63,6 +65,21 @@ def test_a_stalled_disk_costs_cloud_frames_and_never_holds_up_the_skeleton(write
     assert (take.frame_count, take.warnings) == (40, ())
     assert len(RecordedCloud(writer.path)) == cloud.frames == MAX_WAITING_FRAMES
     assert take.notes[DROPPED_NOTE] == 40 - MAX_WAITING_FRAMES
+
+
+def test_each_depth_image_is_kept_once_with_the_best_colour_that_came(writer, monkeypatch):
+    cloud, added, whole = CloudRecorder(writer, CloudSettings()), [], first_images()
+    monkeypatch.setattr(cloud, "add", lambda images, _: added.append(images))
+
+    def arrival(depth, colour):
+        stamps = dict.fromkeys(whole.images, depth / 30) | {ImageKind.COLOUR: colour / 30}
+        return ImageSet({k: replace(image, stamp=stamps[k]) for k, image in whole.images.items()})
+
+    sets = [arrival(*each) for each in ((1, 0), (1, 1), (1, 1), (2, 1), (3, 1), (3, 3), (4, 3))]
+    for images in sets:
+        cloud.offer(images, 0.0)
+    cloud.finish()
+    assert added == [sets[1], sets[3], sets[5], sets[6]]
 
 
 def test_frames_that_never_came_are_counted(writer):

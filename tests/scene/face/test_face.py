@@ -60,15 +60,20 @@ def test_without_a_face_or_switched_off_nothing_is_keyed(character):
     assert blocks.id_data.animation_data is None
 
 
-def test_live_eyes_blink_and_are_put_back(character):
+def test_live_eyes_blink_and_are_put_back(character, tmp_path):
     scene, _, blocks = character
     live, lids = Live(scene), []
     while max(lids, default=0) < 0.8 and len(lids) < 300:
         live.run(1 / 30)
         lids.append(blocks["Blink_L"].value)
     assert lids[-1] >= 0.8
+    assert blocks["Fat"].value == 0.25
     assert live.session.people.poses.face[0, FaceProperty.LEFT_EYE_CLOSED] == 1
     live.run(0.5)
+    assert blocks["Blink_L"].value < 0.05
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "live.blend"), copy=True)
+    assert blocks["Blink_L"].value == 0.25
+    live.run(0.1)
     assert blocks["Blink_L"].value < 0.05
     stop_session()
     assert [block.value for block in blocks[1:]] == [0.25] * 4

@@ -12,24 +12,23 @@ from livebody.engine.views.memory import resident_bytes
 from livebody.sensor.capture import Capture
 from livebody.sensor.kinect.source import KinectSource
 
-CLOUD_FRAMES = 45
+CLOUD_FRAMES = 15
 
 
 def main(target):
     source = KinectSource()
-    source.want_images("test", ImageRequest(frozenset(ImageKind), in_step=True))
+    source.want_images("test", ImageRequest(frozenset(ImageKind)))
     with Capture(source, TrackingSettings()) as capture:
-        while not (capture.step() and len(capture.people) and source.images().images):
+        while not (capture.step() and source.images().images.keys() == set(ImageKind)):
             time.sleep(0.01)
-        take, shown = capture.start_recording(Path(target)), None
+        take = capture.start_recording(Path(target))
         cloud = CloudRecorder(take.writer, CloudSettings(compression=Compression.LOSSLESS))
         while cloud.frames < CLOUD_FRAMES and not cloud.failure:
             time.sleep(0.01)
             capture.step()
-            if (images := source.images()) is not shown:
-                shown, joints = images, capture.newest
-                ahead_s = images.images[ImageKind.DEPTH].stamp - joints.frame.stamp
-                cloud.add(images, joints.time + ahead_s - take.origin)
+            images, joints = source.images(), capture.newest
+            ahead_s = images.images[ImageKind.DEPTH].stamp - joints.frame.stamp
+            cloud.offer(images, joints.time + ahead_s - take.origin)
         cloud.finish()
     print(resident_bytes())
 
