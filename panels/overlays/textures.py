@@ -28,7 +28,7 @@ def packed_pixels(image: ImageFrame) -> NDArray[np.float32]:
 def texture_of(image: ImageFrame | None) -> Any:
     """In place of an image that has not arrived, one pixel that shows nobody."""
     if image is None:
-        return _blank_texture()
+        return texture_of_nobody()
     known = _uploaded.get(image.kind)
     if known is None or known[0] is not image:
         known = _uploaded[image.kind] = image, _texture(packed_pixels(image))
@@ -36,13 +36,13 @@ def texture_of(image: ImageFrame | None) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _blank_texture() -> Any:
+def texture_of_nobody() -> Any:
     return _texture(np.full((1, 1), NOBODY, np.float32))
 
 
 def free_textures() -> None:
     _uploaded.clear()
-    _blank_texture.cache_clear()
+    texture_of_nobody.cache_clear()
 
 
 def _texture(values: NDArray[np.float32]) -> Any:
