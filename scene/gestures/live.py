@@ -125,7 +125,7 @@ class GestureWatcher(LiveListener):
             return
         frame = scene.frame_current
         if session.capture.recorder and not is_timeline_playing():
-            # The playhead is not on the clock, so the marker goes where the moment will fall in the bake.
+            # The playhead is not on the clock: mark where the moment will fall in the bake.
             frame = scene.frame_start + (firing.time - self._remote.origin) * frames_per_second(
                 scene
             )
