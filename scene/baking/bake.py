@@ -1,9 +1,5 @@
 """Baking one motion onto one armature."""
 
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 from bpy.types import Action, Object, Scene
 
@@ -17,6 +13,7 @@ from ...engine.retarget.transfer.fallback import stands_untracked
 from ...engine.retarget.transfer.settings import Fallback, PartSwitches
 from ..face.baking import bake_face
 from ..live.timeline import frames_per_second
+from ..playhead import go_to_frame, playhead_kept
 from ..properties.characters import bone_settings
 from ..puppets.anchors import anchored_values
 from ..puppets.idle import make_fader
@@ -58,9 +55,9 @@ def prepare_puppet(
         puppeteer.put_back(scene)
     # A root that is animated stands wherever it is when the new keys begin.
     is_animated = armature.animation_data is not None and armature.animation_data.action is not None
-    with _playhead_kept(scene):
+    with playhead_kept(scene):
         if is_animated and start_frame != scene.frame_current:
-            _go_to(scene, start_frame)
+            go_to_frame(scene, start_frame)
         study = study_armature(armature)
     puppet = make_puppet(armature, study, upper_body_only=stands_untracked(motion.poses))
     if not puppet.owners:
@@ -123,24 +120,9 @@ def bake_puppet(
 def _with_anchors(
     scene: Scene, armature: Object, puppet: Puppet, frames: Floats, values: ChannelValues
 ) -> ChannelValues:
-    with _playhead_kept(scene):
+    with playhead_kept(scene):
         for place, frame in enumerate(frames.tolist()):
-            _go_to(scene, frame)
+            go_to_frame(scene, frame)
             settled = anchored_values(armature, puppet, values[place])
             values.rotations[place], values.locations[place] = settled.rotations, settled.locations
     return values
-
-
-def _go_to(scene: Scene, frame: float) -> None:
-    scene.frame_set(math.floor(frame), subframe=frame % 1)
-
-
-@contextmanager
-def _playhead_kept(scene: Scene) -> Iterator[None]:
-    before = scene.frame_current_final
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    try:
-        yield
-    finally:
-        if scene.frame_current_final != before:
-            scene.frame_set(frame, subframe=subframe)

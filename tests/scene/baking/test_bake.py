@@ -117,8 +117,9 @@ def test_baking_into_the_current_action_replaces_only_from_the_playhead(empty_bl
     empty_blend.context.scene.frame_set(10)
     assert bake(rig, motion_of(UP, UP, UP), destination="current_action") == old
     assert lifts(rig, [1, 9, 10, 11, 12, 14]) == pytest.approx([0, 0, 60, 60, 60, 0], abs=0.01)
-    assert np.ptp(values_of(played_fcurves(rig)[0])) < 1.1
-    assert played_fcurves(rig)[0].keyframe_points[0].interpolation == "BEZIER"
+    arm = next(each for each in played_fcurves(rig) if '"LeftArm"].rot' in each.data_path)
+    assert np.ptp(values_of(arm)) < 1.1
+    assert arm.keyframe_points[0].interpolation == "BEZIER"
 
 
 def test_a_strip_plays_over_the_earlier_action_and_blends_the_short_way(empty_blend):

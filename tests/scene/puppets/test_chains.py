@@ -25,6 +25,8 @@ from support.puppets import (
     varied,
 )
 
+pytestmark = pytest.mark.slow  # the maths is the same in every Blender
+
 BOW = motion_of(posed(Spine=(20, 0, 0), Spine1=(20, 0, 0), Spine2=(20, 0, 0)))
 AT_EASE = motion_of(posed(LeftArm=(0, 80, 0), RightArm=(0, -80, 0)))
 LONG_SPINE = ("Spine", "SpineB", "Spine1", "SpineD", "Spine2")

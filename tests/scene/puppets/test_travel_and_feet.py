@@ -21,6 +21,8 @@ from support.puppets import (
     with_legs,
 )
 
+pytestmark = pytest.mark.slow  # the maths is the same in every Blender
+
 FEET = ["LeftFoot", "RightFoot"]
 TWO_METRES = motion_of(posed((1, 1, 0.98)), posed((1, -1, 0.98)))
 
