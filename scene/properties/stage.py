@@ -21,9 +21,9 @@ def _restyle(settings: Any, context: Context) -> None:
 class LivebodyHeldProp(PropertyGroup):
     prop: bpy.props.PointerProperty(type=Object, name="Prop", description="The object to pick up")
     # How the prop was before a bake keyed it.
-    home: bpy.props.FloatVectorProperty(size=16, subtype="MATRIX")
-    was_animated_body: bpy.props.BoolProperty()
-    earlier_action: bpy.props.PointerProperty(type=Action)
+    home: bpy.props.FloatVectorProperty(size=16, subtype="MATRIX", options={"HIDDEN"})
+    was_animated_body: bpy.props.BoolProperty(options={"HIDDEN"})
+    earlier_action: bpy.props.PointerProperty(type=Action, options={"HIDDEN"})
 
 
 @with_settings(ToolSettings, _restyle)

@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 
 from ...engine.arrays import Codes, Floats
 from ...engine.maths.timeline import neighbours
+from ..playhead import playhead_kept
 from .body import BodyPose, MappedBody
 from .live import needs_poses, stagehand_or_none
 from .owned import owned
@@ -35,8 +36,7 @@ def bake_followers(
     entries = [] if hand_states is None else prop_entries(scene, armature)
     for entry in entries:
         unkey_prop(entry)
-    playhead = scene.frame_current
-    try:
+    with playhead_kept(scene):
         if any(entry.prop.rigid_body for entry in entries):
             for frame in range(rewind_physics(scene), first):
                 scene.frame_set(frame)
@@ -56,8 +56,6 @@ def bake_followers(
         key_first_person(scene, armature, body, frames, whole)
         if entries:
             rewind_physics(scene)
-    finally:
-        scene.frame_set(playhead)
 
 
 def follow_current_action(scene: Scene, armature: Object) -> None:
