@@ -11,7 +11,7 @@ from ..engine.errors import LivebodyError
 def blender_with_addon(purpose: str) -> Iterator[None]:
     """An empty file with the add-on enabled. `purpose` is a subject, such as "FBX export"."""
     try:
-        importlib.import_module("bpy")
+        bpy = importlib.import_module("bpy")
     except ModuleNotFoundError:
         raise LivebodyError(
             f'{purpose} needs Blender. In Livebody\'s folder run: pip install ".[blender]". '
@@ -23,6 +23,11 @@ def blender_with_addon(purpose: str) -> Iterator[None]:
             "run: apt-get install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 "
             "libxkbcommon0 libsm6 libgl1"
         ) from None
+    if not bpy.app.background:
+        raise LivebodyError(
+            f"{purpose} from the command would replace the file that is open. Use the Livebody "
+            "panels or operators here, or run: blender --command livebody ..."
+        )
     from .. import registration
     from ..scene.files import open_empty_file
 

@@ -12,7 +12,9 @@ from typing import Any, Final, NoReturn
 
 from .. import __version__
 from ..engine.errors import LivebodyError
+from ..engine.files import naming_bad_paths
 from . import verbs
+from .messages import warn
 
 FAILED: Final = 1
 INTERRUPTED: Final = 130
@@ -21,7 +23,7 @@ INTERRUPTED: Final = 130
 class _BriefUsage(argparse.HelpFormatter):
     """Leaves optional flags out of the usage line, where dozens would bury an error's message."""
 
-    def add_usage(self, usage: str | None, actions: Any, groups: Any, prefix: Any = None) -> None:
+    def add_usage(self, usage: str | None, actions: Any, _groups: Any, prefix: Any = None) -> None:
         options = argparse.Action([], "options", nargs="?", metavar="options")
         needed = [action for action in actions if action.required or not action.option_strings]
         super().add_usage(usage, [*needed, options], [], prefix)
@@ -32,14 +34,15 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     try:
         arguments = _parser(words[0] if words else "").parse_args(words)
-        return arguments.run(arguments) or 0
+        with naming_bad_paths():
+            return arguments.run(arguments) or 0
     except SystemExit as stop:  # from argparse; inside Blender it must not end the process
         return int(stop.code or 0)
     except LivebodyError as error:
-        print(f"livebody: {error}", file=sys.stderr)
+        warn(str(error))
         return FAILED
     except MemoryError:
-        print("livebody: Out of memory. Trim the take or split the file.", file=sys.stderr)
+        warn("Out of memory. Trim the take or split the file.")
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -52,6 +55,9 @@ def run() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")  # names may be in any script
     try:
         status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`; a normal exit would complain of it again
+        os._exit(FAILED)
     except Exception:  # noqa: BLE001 - a fault of ours; it must still reach the exit below
         traceback.print_exc()
         status = FAILED

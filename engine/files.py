@@ -32,7 +32,7 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except OSError as error:
-        cause = "it is a folder" if path.is_dir() else error.strerror or error
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror or error  # noqa: PTH112
         raise InputError(f"Cannot read {path}: {cause}. Choose a file you can open.") from error
 
 
@@ -42,9 +42,24 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        blocker = next(filter(os.path.isfile, path.parents), None)
+        cause = f"{blocker.name} is a file, not a folder" if blocker else error.strerror or error
         raise OutputError(
-            f"Cannot write {path}: {error.strerror or error}. "
+            f"Cannot write {path}: {cause}. "
             "Choose a folder that you may write to and that has room."
+        ) from error
+
+
+@contextmanager
+def naming_bad_paths() -> Iterator[None]:
+    """For a whole command: even `Path.exists` raises on a closed folder or a long name."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise InputError(
+            f"Cannot use {error.filename}: {error.strerror}. Choose another name or folder."
         ) from error
 
 

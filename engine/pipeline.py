@@ -17,6 +17,7 @@ from .files import decode_text, reading
 from .progress import Progress, no_progress
 from .recordings.reading import read_recording
 from .settings.storage import settings_from_plain
+from .takes.clock import NOTICED_GAP_S, gap_warning
 from .takes.layout import SIGNATURE
 from .takes.reader import read_take
 from .takes.take import TAKE_SUFFIX, Take
@@ -27,22 +28,26 @@ from .tracking.whole_take import track_recording
 MAX_SOLVED_HOURS: Final = 4
 
 _CONTEXT_S: Final = 30.0  # solved on either side of a trim, so that the floor and body are known
+_HEAD_BYTES: Final = 4096
 _BVH_BEGINNING: Final = re.compile(r"^\s*HIERARCHY\b", re.IGNORECASE | re.MULTILINE)
 
 
 def load_take(path: Path) -> Take:
     """A take, a recording or a BVH file, recognised by content. Show the user its `warnings`."""
     with reading(path), path.open("rb") as file:
-        head = file.read(4096)
+        if not file.seekable():  # what is read here would be missing when it is opened again
+            raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
+        head = file.read(_HEAD_BYTES)
     suffix = path.suffix.lower()
     if head.startswith(SIGNATURE) or suffix == TAKE_SUFFIX:
-        return read_take(path)
+        return _with_gap_named(read_take(path))
     if _BVH_BEGINNING.search(decode_text(head)) or suffix == ".bvh":
         motion = motion_from_bvh(path)
         return Take(path.stem, motion.seconds, motions=(motion,), path=path)
     warnings: list[str] = []
     joints = read_recording(path, warnings.append)
-    return Take(path.stem, float(joints.times[-1]), joints, path=path, warnings=tuple(warnings))
+    seconds = float(joints.times[-1])
+    return _with_gap_named(Take(path.stem, seconds, joints, path=path, warnings=tuple(warnings)))
 
 
 def take_settings(take: Take) -> TrackingSettings:
@@ -64,8 +69,8 @@ def solve_take(
             f"{MAX_SOLVED_HOURS}. Trim it, or check its times for a leap."
         )
     motions = [_grounded(motion) for motion in take.motions]
-    if take.joints is not None and len(take.joints.bodies):
-        joints = _between(take.joints, start - _CONTEXT_S, end + _CONTEXT_S)
+    joints = take.joints and _between(take.joints, start - _CONTEXT_S, end + _CONTEXT_S)
+    if joints and len(joints.bodies):
         motions += track_recording(
             joints, settings, quality, progress, Hints.from_notes(take.notes)
         )
@@ -76,7 +81,17 @@ def solve_take(
             "sensor, or widen the trim."
         )
     gloves = {motion.number: motion for motion in take.hand_motions}
-    return [_gloved(motion, gloves.get(motion.number)).trimmed(start, end) for motion in motions]
+    motions = [_gloved(each, gloves.get(each.number)).trimmed(start, end) for each in motions]
+    return sorted(motions, key=lambda motion: -len(motion.times)) if take.trim else motions
+
+
+def _with_gap_named(take: Take) -> Take:
+    times = take.joints.times if take.joints else np.zeros(0)
+    steps = np.diff(times)
+    if steps.max(initial=0) <= NOTICED_GAP_S:
+        return take
+    warning = gap_warning(take.name, times[steps.argmax()], steps.max())
+    return replace(take, warnings=(*take.warnings, warning))
 
 
 def _grounded(motion: Motion) -> Motion:

@@ -23,7 +23,7 @@ def summarise(take: Take) -> dict[str, Any]:
         "name": take.name,
         "frames": frames,
         "seconds": take.seconds,
-        "fps": (frames - 1) / take.seconds if take.seconds else 0.0,
+        "fps": max(frames - 1, 0) / take.seconds if take.seconds else 0.0,
         "trim": take.trim and list(take.span),
         "finished": take.finished,
         "bodies": [*_sensed_bodies(take), *map(_solved_body, take.motions)],

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..engine.errors import CancelledError, LivebodyError
+from ..engine.files import naming_bad_paths
 from ..engine.progress import no_progress
 from ..scene.jobs import BackgroundJob, Work
 
@@ -25,11 +26,15 @@ class LivebodyOperator(Operator):
         return self.reporting(self.run, context)
 
     def reporting(self, step: Any, *arguments: Any) -> set[str]:
+        data_before = _data_count()
         try:
-            message = step(*arguments)
+            with naming_bad_paths():
+                message = step(*arguments)
         except LivebodyError as error:
             self.report({"WARNING" if isinstance(error, CancelledError) else "ERROR"}, str(error))
-            return {"CANCELLED"}
+            # Blender makes no undo step for a cancelled operator, and its undo can crash on data
+            # that appeared between two steps: a mannequin, say, when the sensor then fails.
+            return {"CANCELLED" if _data_count() <= data_before else "FINISHED"}
         if message:
             self.report({"INFO"}, message)
         return {"FINISHED"}
@@ -62,8 +67,10 @@ class JobOperator(LivebodyOperator):
         if bpy.app.background or not self.from_button or self.options.is_repeat:
             return super().execute(context)
         self.from_button = False
-        if self.reporting(self._start, context) != {"FINISHED"}:
-            return {"CANCELLED"}
+        self._has_started = False
+        outcome = self.reporting(self._start, context)
+        if not self._has_started:
+            return outcome
         manager = context.window_manager
         self._timer = manager.event_timer_add(_JOB_POLL_S, window=context.window)
         manager.modal_handler_add(self)
@@ -88,3 +95,8 @@ class JobOperator(LivebodyOperator):
 
     def _start(self, context: Context) -> None:
         self._job = BackgroundJob(self.prepare(context))
+        self._has_started = True
+
+
+def _data_count() -> int:
+    return len(bpy.data.objects) + len(bpy.data.actions)

@@ -22,6 +22,13 @@ def capturing_session_or_none() -> LiveSession | None:
     return session if session and session.source else None
 
 
+def session_in_or_none(scene: Scene) -> LiveSession | None:
+    """The session of another scene counts only while it records; else a new one may replace it."""
+    session = session_or_none()
+    is_wanted = session and (session.recording.is_active or session.scene_or_none() == scene)
+    return session if is_wanted else None
+
+
 def go_live(scene: Scene, *, preview_only: bool = False) -> LiveSession:
     cast_somebody(scene)
     session = start_session(scene, preview_only=preview_only)
@@ -36,7 +43,7 @@ class LIVEBODY_OT_start_capture(LivebodyOperator):
     bl_label = "Start"
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return capturing_session_or_none() is None
 
     def run(self, context: Context) -> None:
@@ -50,7 +57,7 @@ class LIVEBODY_OT_stop_capture(LivebodyOperator):
     bl_label = "Stop"
 
     @classmethod
-    def poll(cls, context: Context) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return session_or_none() is not None
 
     def run(self, context: Context) -> None:
@@ -64,7 +71,9 @@ class LIVEBODY_OT_toggle_recording(LivebodyOperator):
     bl_label = "Record"
 
     def run(self, context: Context) -> str | None:
-        session = capturing_session_or_none() or go_live(context.scene)
+        session = session_in_or_none(context.scene)
+        if session is None or session.source is None:
+            session = go_live(context.scene)
         path = session.recording.toggle(session.scene_or_none() or context.scene)
         return f"Recorded {path.stem}" if path else None
 

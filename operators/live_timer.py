@@ -67,13 +67,14 @@ class LIVEBODY_OT_live_timer(Operator):
     def modal(self, context: Context, event: Event) -> set[str]:
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
+        earlier_notices = list(notices)
         is_running = _ticker.tick()
         if is_running and host_now() - self._began < STINT_S:
             return {"PASS_THROUGH"}
         _ticker.drop_timer()
         if is_running:
             _tick_aside_for(TICKS_ASIDE)
-        elif notices:
+        elif notices and notices != earlier_notices:
             self.report({"ERROR"}, notices[0])
         return {"FINISHED", "PASS_THROUGH"}
 

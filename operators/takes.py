@@ -1,6 +1,6 @@
 """The list of takes: import, rename, preview, keep, delete and recover."""
 
-from pathlib import Path
+import os
 from typing import Any
 
 import bpy
@@ -10,12 +10,13 @@ from bpy.types import Context, Event, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
 
 from ..engine.errors import InputError, LivebodyError
+from ..engine.takes.naming import DELETED_FOLDER
 from ..scene.files import absolute_path
 from ..scene.jobs import Work
-from ..scene.live.session import notices, session_or_none
+from ..scene.live.session import notices
 from ..scene.takes import library, places, recovery, review
 from .base import JobOperator, LivebodyOperator
-from .capture import go_live
+from .capture import go_live, session_in_or_none
 
 
 class TakeOperator(LivebodyOperator):
@@ -35,6 +36,12 @@ class LIVEBODY_OT_import_take(LivebodyOperator, ImportHelper):
 
     filter_glob: StringProperty(default="*.lbtake;*.csv;*.json;*.bvh;*.txt", options={"HIDDEN"})
     files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        # Takes of a file that was never saved lie where nobody would look for them.
+        if not self.filepath and os.path.isdir(folder := places.takes_folder(context.scene)):  # noqa: PTH112
+            self.filepath = f"{folder}{os.sep}"
+        return ImportHelper.invoke(self, context, event)
 
     def run(self, context: Context) -> str:
         chosen = absolute_path(self.filepath)
@@ -77,10 +84,9 @@ class LIVEBODY_OT_preview_take(TakeOperator):
 
     bl_idname = "livebody.preview_take"
     bl_label = "Preview"
-    bl_options = {"REGISTER"}
 
     def run(self, context: Context) -> None:
-        session = session_or_none() or go_live(context.scene, preview_only=True)
+        session = session_in_or_none(context.scene) or go_live(context.scene, preview_only=True)
         if session.recording.is_active:
             raise InputError("A take is being recorded. Stop recording first.")
         if session.preview and session.preview.name == library.selected_entry(context.scene).name:
@@ -110,8 +116,10 @@ class LIVEBODY_OT_keep_take(TakeOperator, JobOperator):
         return review.keeping_job(context.scene)
 
     def finish(self, context: Context, result: Any) -> str:
-        review.finish_keeping(context.scene, result)
-        return f"Kept {library.selected_entry(context.scene).name}"
+        path, solved = result
+        for warning in review.finish_keeping(context.scene, path, solved):
+            self.report({"WARNING"}, warning)
+        return f"Kept {path.stem}"
 
 
 class LIVEBODY_OT_delete_take(TakeOperator):
@@ -119,13 +127,14 @@ class LIVEBODY_OT_delete_take(TakeOperator):
 
     bl_idname = "livebody.delete_take"
     bl_label = "Delete"
+    bl_options = {"UNDO"}  # Repeat Last would delete the next take without asking
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return context.window_manager.invoke_confirm(
             self,
             event,
             title=f"Delete {library.selected_entry(context.scene).name}?",
-            message=f"Its file moves to the folder '{library.DELETED_FOLDER}'.",
+            message=f"Its file moves to the folder '{DELETED_FOLDER}'.",
             confirm_text="Delete",
             icon="WARNING",
         )
@@ -167,15 +176,14 @@ def _after_load(*_file: Any) -> None:
     library.forget_file_history()
     recovery.offered_takes.cache_clear()
     notices.clear()
+    for scene in bpy.data.scenes:
+        library.follow_files(scene)
 
 
 @persistent
 def _before_save(blend_path: str = "", *_unused: Any) -> None:
     for scene in bpy.data.scenes:
-        for entry in scene.livebody.takes.entries:
-            found: Path | None = places.path_or_none(entry)
-            if found and not scene.library:
-                places.remember_place(entry, found, blend_path)
+        library.follow_files(scene, blend_path)
 
 
 _HANDLERS = {

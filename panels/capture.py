@@ -1,5 +1,7 @@
 """The Capture panel: source, status, Start and Record."""
 
+import os
+
 from bpy.types import Context, UILayout
 
 from ..scene.live.audio import input_level_or_none
@@ -59,7 +61,7 @@ class LIVEBODY_PT_recording(LivebodyPanel):
         draw_settings(self.layout, context.scene.livebody.recording, RecordingSettings)
         form(self.layout).prop(context.scene.livebody.source, "hands_address")
         path = wanted_take_path(context.scene, recording_settings(context.scene))
-        if path.exists():
+        if os.path.lexists(path):
             warning = f"{path.stem} exists. It will be kept, and the new take numbered."
             draw_message(self.layout, context, warning, "ERROR")
         else:
@@ -117,6 +119,8 @@ def _draw_next_step(layout: UILayout, context: Context, live: LiveSession | None
 
 def _draw_status(layout: UILayout, context: Context, live: LiveSession) -> None:
     capture, people = live.capture, live.capture.people
+    if (scene := live.scene_or_none()) and scene != context.scene:
+        draw_message(layout, context, f"Live in the scene {scene.name}", "SCENE_DATA")
     icon = "OUTLINER_OB_CAMERA" if capture.frame_rate else "TIME"
     draw_message(layout, context, capture.source.status.message, icon)
     seen = {0: "Nobody in view", 1: "1 person"}.get(len(people), f"{len(people)} people")

@@ -37,6 +37,9 @@ def _draw_sign() -> None:
     if recorder := session.capture.recorder:
         draw_large_text(f"\N{BLACK CIRCLE} REC {recorder.seconds:.1f} s", 0.11, 0.82, _RED)
         draw_large_text(f"{recorder.frames} frames", 0.05, 0.76, _WHITE)
+        if not session.capture.people:
+            trouble = "Nobody in view" if session.capture.frame_rate else "No signal"
+            draw_large_text(trouble, 0.11, 0.5, _RED)
     elif session.recording.count:
         draw_large_text(str(session.recording.count), 0.6, 0.3, _WHITE)
     elif session.recording.is_waiting:

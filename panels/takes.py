@@ -63,7 +63,7 @@ def draw_preview(layout: UILayout, context: Context) -> None:
         return
     row = layout.row(align=True)
     row.operator("livebody.preview_take", text="", icon="PAUSE" if preview.is_playing else "PLAY")
-    if preview.job.is_done:
+    if preview.job.is_done or not preview.is_playing:
         row.prop(context.scene.livebody.takes, "preview_place", slider=True)
     else:
         row.progress(factor=preview.job.share, text="Refining")

@@ -28,7 +28,7 @@ def save_blend_copy(path: Path) -> None:
 
 def absolute_path(blender_path: str) -> Path:
     """From a path that may begin with //, which stands for the .blend file's folder."""
-    return Path(os.path.normpath(Path(bpy.path.abspath(blender_path)).expanduser().absolute()))
+    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(blender_path))))  # noqa: PTH100, PTH111 - pathlib keeps "..", and raises on "~x"
 
 
 @contextmanager

@@ -15,7 +15,7 @@ Block = tuple[float, NDArray[np.float32]]  # the host time of its first sample; 
 
 _BLOCK_S: Final = 0.02
 _MAX_WAITING_S: Final = 600
-_METER_FALL: Final = 0.9  # by block
+_METER_HOLD_S: Final = 0.5  # or a clipped peak would pass between two redraws of the panel
 _TONE_RATE: Final = 44100
 _TONE_FADE_S: Final = 0.01
 
@@ -43,6 +43,7 @@ class Microphone:
     def __init__(self, settings: AudioSettings) -> None:
         self.volume = settings.volume
         self.level = 0.0  # the recent peak, 0 to 1
+        self._peaks: deque[float] = deque(maxlen=round(_METER_HOLD_S / _BLOCK_S))
         self.channels = 2 if settings.channels is Channels.STEREO else 1
         self.sample_rate = settings.sample_rate
         self._blocks: deque[Block] = deque(maxlen=round(_MAX_WAITING_S / _BLOCK_S))
@@ -84,7 +85,8 @@ class Microphone:
             age = count / self.sample_rate
         samples = heard * np.float32(self.volume)
         self._blocks.append((host_now() - age, samples))
-        self.level = min(max(float(np.abs(samples).max(initial=0)), self.level * _METER_FALL), 1.0)
+        self._peaks.append(float(np.abs(samples).max(initial=0)))
+        self.level = min(max(self._peaks), 1.0)
 
     def _echo(self, heard: NDArray[np.float32], played: NDArray[np.float32], *rest: Any) -> None:
         self._hear(heard, *rest)

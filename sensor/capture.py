@@ -1,7 +1,7 @@
 """Sources, tracking and recording joined, with or without Blender."""
 
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Self
@@ -12,6 +12,7 @@ from ..engine.body.borrowed_hands import with_hands_of
 from ..engine.body.frames import Frame, JointFrame, PoseFrame, PropFrame, blank_bodies, host_now
 from ..engine.body.people import People
 from ..engine.body.poses import Poses
+from ..engine.errors import LivebodyError
 from ..engine.takes.actors import ActorRoster
 from ..engine.takes.clock import StreamClock
 from ..engine.takes.take import HANDS_STREAM, MAIN_STREAM
@@ -53,6 +54,8 @@ class Capture:
         self.people = People.nobody(clock())  # the newest; nobody once frames stop coming
         self.recorder: Recorder | None = None
         self.newest: Moment | None = None  # the last that gave `people`
+        self.has_begun = False  # whether the main source has sent anything
+        self._untracked: list[tuple[float, str, Frame]] = []
         self._sources = {HANDS_STREAM: hands_source} if hands_source else {}
         self._sources[MAIN_STREAM] = source
         self._clocks: dict[tuple[str, type], StreamClock] = {}
@@ -74,16 +77,10 @@ class Capture:
         return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
 
     def step(self) -> list[Moment]:
-        """Take in what has arrived. Frames reach the take before anything can go wrong with them."""
-        arrived, shown = [], self.newest
-        for stream, source in self._sources.items():
-            for time, frame in self._timed(stream, source.poll()):
-                if self.recorder:
-                    self.recorder.add(frame, stream, time)
-                if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
-                    self._recent_times.append(time)
-                arrived.append((time, stream, frame))
-        arrived.sort(key=lambda timed: timed[0])
+        """Take in what has arrived. Frames reach the take before tracking can fail on them."""
+        self._take_in()
+        arrived, self._untracked = sorted(self._untracked, key=lambda timed: timed[0]), []
+        shown = self.newest
         moments = [self._moment(*timed) for timed in arrived[-MAX_TRACKED_PER_STEP:]]
         self._forget_the_stale(has_news=self.newest is not shown)
         return moments
@@ -96,13 +93,21 @@ class Capture:
         self.recorder = Recorder(path, shown.time if shown and fresh else now, self.settings)
         if shown and fresh:
             self.recorder.add(shown.frame, shown.stream, shown.time)
+        for time, stream, frame in self._untracked:
+            self.recorder.add(frame, stream, time)
         return self.recorder
 
     def stop_recording(self) -> Recorder | None:
-        """The finished recorder, if there was one. See its `failure`."""
-        recorder, self.recorder = self.recorder, None
-        if recorder:
-            recorder.finish(self.settings, self.tracker.hints())
+        """The finished recorder, if there was one. See its `failure` and `warning`."""
+        recorder = self.recorder
+        if recorder is None:
+            return None
+        try:
+            with suppress(LivebodyError):  # a source that has failed says so again in `step`
+                self._take_in()  # after a stall, the end of the performance is still waiting
+        finally:
+            self.recorder = None
+            recorder.finish(self.settings, self.tracker.hints(), self.clock())
         return recorder
 
     def close(self) -> None:
@@ -111,12 +116,23 @@ class Capture:
                 closing.callback(source.close)
             self.stop_recording()
 
+    def _take_in(self) -> None:
+        for stream, source in self._sources.items():
+            for time, frame in self._timed(stream, source.poll()):
+                if self.recorder:
+                    self.recorder.add(frame, stream, time)
+                self.has_begun |= stream == MAIN_STREAM
+                if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
+                    self._recent_times.append(time)
+                self._untracked.append((time, stream, frame))
+
     def _timed(self, stream: str, frames: list[Frame]) -> list[tuple[float, Frame]]:
         timed: list[tuple[float, Frame]] = []
         for kind in dict.fromkeys(map(type, frames)):
             alike = [frame for frame in frames if type(frame) is kind]
             clock = self._clocks.setdefault((stream, kind), StreamClock())
-            timed += zip(clock.times(alike), alike, strict=True)
+            times = clock.times(alike, is_recording=self.recorder is not None)
+            timed += zip(times, alike, strict=True)
         return timed
 
     def _moment(self, time: float, stream: str, frame: Frame) -> Moment:

@@ -1,5 +1,6 @@
 """One take while it is being recorded."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -7,8 +8,10 @@ from .. import __version__
 from ..engine.body.frames import Frame, PropFrame
 from ..engine.errors import OutputError
 from ..engine.settings.storage import settings_to_plain
+from ..engine.takes.clock import NOTICED_GAP_S, gap_warning
 from ..engine.takes.layout import SETTINGS_KIND, json_record
 from ..engine.takes.take import MAIN_STREAM
+from ..engine.takes.unfinished import forget_unfinished
 from ..engine.takes.writer import TakeWriter
 from ..engine.tracking.hints import Hints
 from ..engine.tracking.settings import TrackingSettings
@@ -20,13 +23,16 @@ class Recorder:
         self.frames = 0
         self.seconds = 0.0
         self.failure: OutputError | None = None  # once set, nothing more is written
+        self.warning = ""  # once finished: of a time in which the source sent nothing
+        self.is_empty = True  # if it is still so when finished, no file is left
+        self._longest_gap = (0.0, 0.0)  # its length and its start, in seconds
         self.writer = TakeWriter(path)
         try:
             made = datetime.now().astimezone().isoformat(timespec="seconds")
             self.writer.write_notes({"livebody": __version__, "recorded": made})
             self._write_settings(settings)
         except OutputError:
-            self.writer.abandon()
+            self._discard()
             raise
 
     @property
@@ -42,11 +48,24 @@ class Recorder:
         except OutputError as error:
             self.failure = OutputError(f"{error} The first {self.seconds:.1f} s are saved.")
             return
-        if stream == MAIN_STREAM and not isinstance(frame, PropFrame):
-            self.frames, self.seconds = self.frames + 1, time
+        if stream == MAIN_STREAM:
+            self.is_empty = False
+            self.frames += not isinstance(frame, PropFrame)
+            self._note_gap_until(time)
+            self.seconds = max(self.seconds, time)
 
-    def finish(self, settings: TrackingSettings, hints: Hints) -> None:
+    def finish(self, settings: TrackingSettings, hints: Hints, host_time: float) -> None:
         """Never raises: a take that cannot be finished sets `failure` and stays readable."""
+        if self.is_empty:
+            self._discard()
+            self.failure = self.failure or OutputError(
+                f"The source sent nothing, so {self.path.stem} was not made. Check the source."
+            )
+            return
+        self._note_gap_until(host_time - self.origin)
+        length_s, start_s = self._longest_gap
+        if length_s > NOTICED_GAP_S:
+            self.warning = gap_warning(self.path.stem, start_s, length_s)
         try:
             if not self.failure:
                 self._write_settings(settings)
@@ -56,6 +75,15 @@ class Recorder:
             self.failure = error
         finally:
             self.writer.abandon()
+
+    def _note_gap_until(self, time: float) -> None:
+        self._longest_gap = max(self._longest_gap, (time - self.seconds, self.seconds))
+
+    def _discard(self) -> None:
+        self.writer.abandon()
+        forget_unfinished(self.path)
+        with suppress(OSError):
+            self.path.unlink()
 
     def _write_settings(self, settings: TrackingSettings) -> None:
         self.writer.write_record(json_record(SETTINGS_KIND, settings_to_plain(settings)))

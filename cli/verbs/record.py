@@ -6,9 +6,10 @@ Ctrl-C.
 
 import argparse
 import math
+import signal
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
@@ -59,22 +60,35 @@ def run(arguments: argparse.Namespace) -> None:
     source = open_source(arguments.source, people=arguments.people, loop=arguments.loop, warn=warn)
     with Capture(source, settings) as capture:
         recorder = _start_at_first_frame(capture, path, arguments.wait)
-        with suppress(KeyboardInterrupt):
-            has_seen_somebody = False
+        has_seen_somebody = bool(capture.people)
+        with _until_told_to_stop():
             for _ in _steps(capture, recorder.origin + (arguments.seconds or math.inf)):
                 has_seen_somebody |= bool(capture.people)
                 if recorder.failure:
                     break
     if recorder.failure:
         raise recorder.failure
+    if recorder.warning:
+        warn(recorder.warning)
     if not has_seen_somebody:
         warn("Nobody was in view. Stand 2 to 3 m from the sensor, with your whole body in view.")
     print(f"Recorded {recorder.frames} frames, {recorder.seconds:.1f} s: {path}")
 
 
+@contextmanager
+def _until_told_to_stop() -> Iterator[None]:
+    """By Ctrl-C, or by a script that ends its child in the usual way."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier or signal.SIG_DFL)
+
+
 def _start_at_first_frame(capture: Capture, path: Path, wait_s: float) -> Recorder:
     for _ in _steps(capture, capture.clock() + wait_s):
-        if capture.newest:
+        if capture.has_begun:
             return capture.start_recording(path)
     raise SourceError(
         f"No frame came in {wait_s:g} s ({capture.source.status.message}). "

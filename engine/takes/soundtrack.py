@@ -1,15 +1,16 @@
 """The WAV file that goes with a take."""
 
+import os
 import wave
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import OutputError
-from ..files import safe_file_stem, writing
+from ..files import writing
 from .take import Take
 
 SOUND_NOTE: Final = "sound"  # the take's note that names its WAV file, which lies beside it
@@ -52,5 +53,5 @@ def soundtrack_or_none(take: Take) -> Path | None:
     name = take.notes.get(SOUND_NOTE)
     if take.path is None or not isinstance(name, str):
         return None
-    path = take.path.with_name(f"{safe_file_stem(name.removesuffix('.wav'))}.wav")
-    return path if path.is_file() else None
+    path = take.path.parent / PureWindowsPath(name).name  # never in another folder
+    return path if path.suffix == ".wav" and os.path.isfile(path) else None  # noqa: PTH113

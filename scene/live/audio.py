@@ -9,8 +9,8 @@ from bpy.types import Scene
 from ...engine.errors import OutputError, SourceError
 from ...engine.files import unused_path
 from ...engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter
-from ...sensor.capture import Moment
 from ...sensor.audio import Block, Microphone
+from ...sensor.capture import Moment
 from ...sensor.settings import AudioSettings
 from ..properties.capture import audio_settings
 from .listener import LiveListener
@@ -38,6 +38,8 @@ class AudioListener(LiveListener):
                 raise SourceError("The audio input has stopped. Motion is recorded all the same.")
 
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
+        if self.microphone is None:  # one that failed gets another try, or a fresh warning
+            self._opened = AudioSettings()
         self._follow(audio_settings(scene))
         recorder, microphone = session.capture.recorder, self.microphone
         if recorder and microphone:

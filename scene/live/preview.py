@@ -1,6 +1,7 @@
 """Playing a take on the characters without baking it."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from typing import Final
 
 import numpy as np
 
@@ -8,37 +9,50 @@ from ...engine.body.frames import blank_bodies
 from ...engine.body.motion import Motion
 from ...engine.body.people import People
 from ...engine.body.poses import Poses
-from ...engine.progress import Progress
+from ...engine.pipeline import solve_take
+from ...engine.takes.take import Take
+from ...engine.tracking.settings import TrackingSettings
 from ..jobs import BackgroundJob
 
-_SHORTEST_STEP_S = 1 / 60
+_SHORTEST_STEP_S: Final = 1 / 60
 
 
 class Preview:
-    """It loops. Until the take is solved, it shows nothing."""
+    """It loops. Until the take is first solved, it shows nothing."""
 
-    def __init__(self, name: str, solve: Callable[[Progress], list[Motion]]) -> None:
-        self.name = name
+    def __init__(self, take: Take, settings: TrackingSettings) -> None:
+        self.name = take.name
         self.is_playing = True
-        self.share = 0.0  # of the way through the take
-        self.job = BackgroundJob(solve)
+        self.share = 0.0  # of the way through the trimmed take
+        self._motions: list[Motion] = []
         self._shown: People | None = None
+        self._solve(take, settings)
+
+    def follow(self, trim: tuple[float, float] | None, settings: TrackingSettings) -> None:
+        """Solve again if these have changed. The earlier motion plays meanwhile."""
+        if self.job.is_done and (trim, settings) != (self._take.trim, self._settings):
+            self._solve(replace(self._take, trim=trim), settings)
 
     def scrub(self, share: float) -> None:
         self.is_playing, self.share = False, share
 
     def people_or_none(self, now: float) -> People | None:
         """Raises what solving raised."""
-        if not self.job.is_done:
+        if self.job.is_done:
+            self._motions = sorted(self.job.result(), key=lambda motion: motion.number)
+        if not self._motions:
             return None
         passed = now - self._shown.time if self._shown is not None else 0.0
         if self._shown is None or passed >= _SHORTEST_STEP_S:
-            motions = sorted(self.job.result(), key=lambda motion: motion.number)
-            seconds = motions[0].seconds
+            seconds = self._motions[0].seconds
             if self.is_playing and seconds:
                 self.share = (self.share + passed / seconds) % 1
-            self._shown = _people_at(motions, self.share * seconds, now)
+            self._shown = _people_at(self._motions, self.share * seconds, now)
         return self._shown
+
+    def _solve(self, take: Take, settings: TrackingSettings) -> None:
+        self._take, self._settings = take, settings
+        self.job = BackgroundJob(lambda progress: solve_take(take, settings, progress=progress))
 
 
 def _people_at(motions: list[Motion], time: float, now: float) -> People:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Scene
 
+from ...engine.errors import OutputError
 from ...engine.files import unused_path
 from ...engine.takes.naming import take_path
 from ..properties.capture import recording_settings
 from ..takes.library import add_entry
-from ..takes.places import takes_folder, wanted_take_path
+from ..takes.places import own_takes_folder, takes_folder, wanted_take_path
 from .beeps import Beep, play_beep
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Recording:
         self._delay_s: float | None = None  # set from `begin` until the take starts
         self._starts_at: float | None = None
         self._name: str | None = None
+        self._waits_for_source = True
         self.count = 0  # the number that the countdown shows
         self.beeps: deque[Beep] = deque(maxlen=16)  # the latest
 
@@ -37,16 +39,19 @@ class Recording:
         return self.is_waiting or self._session.capture.recorder is not None
 
     def begin(self, scene: Scene, name: str | None = None, delay_s: float | None = None) -> None:
-        """`name` and `delay_s` override the scene's settings. Does nothing if already active."""
+        """`name` and `delay_s` override the scene's settings. Does nothing if already active.
+
+        Only a `delay_s` of 0, as for a trigger, starts before the source's first frame.
+        """
         if self.is_active:
             return
         self._session.stop_preview()
-        self._name, self._starts_at = name, None
+        self._name, self._starts_at, self._waits_for_source = name, None, delay_s != 0
         self._delay_s = recording_settings(scene).delay if delay_s is None else delay_s
         self.advance(scene)
 
     def end(self, scene: Scene | None, *, preview: bool = True) -> Path | None:
-        """The new take, or None if there was only a countdown to call off."""
+        """The new take, or None if there was only a countdown, or the source sent nothing."""
         session = self._session
         self._delay_s, self.count = None, 0
         recorder = session.capture.recorder
@@ -56,16 +61,17 @@ class Recording:
             session.tell(lambda listener: listener.recording_stopping(session))
         finally:
             session.capture.stop_recording()
-        if recorder.failure:
-            session.warn(str(recorder.failure))
-        if scene is None:
-            return recorder.path
-        self._beep(scene, Beep.STOP)
-        add_entry(scene, recorder.path, recorder.seconds).is_new = True
-        session.tell(lambda listener: listener.recording_stopped(session, scene, recorder.path))
-        if preview and scene.livebody.recording.preview and not recorder.failure:
-            session.start_preview(scene)
-        return recorder.path
+        path = recorder.path
+        if scene is not None:
+            self._beep(scene, Beep.STOP)
+        if scene is not None and not recorder.is_empty:
+            add_entry(scene, path, recorder.seconds, is_new=True)
+            session.tell(lambda listener: listener.recording_stopped(session, scene, path))
+            if preview and scene.livebody.recording.preview and not recorder.failure:
+                session.start_preview(scene)
+        if trouble := recorder.failure or recorder.warning:
+            session.warn(str(trouble))  # last, because the panel shows one notice
+        return None if recorder.is_empty else path
 
     def toggle(self, scene: Scene) -> Path | None:
         if self.is_active:
@@ -79,7 +85,7 @@ class Recording:
             length = scene.livebody.recording.length
             if recorder.failure or 0 < length <= capture.clock() - recorder.origin:
                 self.end(scene)
-        elif self._delay_s is not None and (capture.newest or not self._delay_s):
+        elif self._delay_s is not None and (capture.has_begun or not self._waits_for_source):
             now = capture.clock()
             if self._starts_at is None:
                 self._starts_at = now + self._delay_s
@@ -96,9 +102,17 @@ class Recording:
             if self._name is None
             else take_path(takes_folder(scene), self._name)
         )
-        path = session.capture.start_recording(unused_path(wanted)).path
-        if path != wanted:
-            session.warn(f"There is a take named {wanted.stem} already, so this is {path.stem}.")
+        try:
+            path = session.capture.start_recording(unused_path(wanted)).path
+            if path != wanted:
+                session.warn(
+                    f"There is a take named {wanted.stem} already, so this is {path.stem}."
+                )
+        except OutputError as error:  # the performer is in place, and cannot read this from there
+            path = session.capture.start_recording(
+                unused_path(own_takes_folder() / wanted.name)
+            ).path
+            session.warn(f"{error} This take goes to {path.parent} instead.")
         self._beep(scene, Beep.START)
         session.tell(lambda listener: listener.recording_started(session, scene))
 

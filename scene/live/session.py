@@ -15,8 +15,7 @@ from ...engine.errors import LivebodyError
 from ...sensor.settings import SourceSettings
 from ...sensor.source import HostClock, SourceState
 from ..properties.capture import source_settings, tracking_settings
-from ..takes.library import selected_take
-from ..takes.solving import motions_job
+from ..takes.library import selected_entry_or_none, selected_take, trim_or_none
 from .listener import LISTENER_CLASSES, LiveListener
 from .preview import Preview
 from .recording import Recording
@@ -60,8 +59,7 @@ class LiveSession:
     def start_preview(self, scene: Scene) -> None:
         """Of the selected take."""
         self.stop_preview()
-        take = selected_take(scene)
-        self.preview = Preview(take.name, motions_job(scene, take))
+        self.preview = Preview(selected_take(scene), tracking_settings(scene))
 
     def stop_preview(self) -> None:
         if self.preview:
@@ -74,7 +72,7 @@ class LiveSession:
         previewed = None
         try:
             self.recording.advance(scene)
-            previewed = self.preview and self.preview.people_or_none(self.capture.clock())
+            previewed = self._previewed_or_none(scene)
         except LivebodyError as error:
             self.stop_preview()
             self.warn(str(error))
@@ -90,6 +88,17 @@ class LiveSession:
             with self.capture:
                 self.listeners.reverse()
                 self.tell(lambda listener: listener.stopped(self, scene))
+
+    def _previewed_or_none(self, scene: Scene) -> People | None:
+        if self.preview is None:
+            return None
+        entry = selected_entry_or_none(scene)
+        if entry is None or entry.name != self.preview.name:  # its buttons have gone too
+            self.stop_preview()
+            return None
+        people = self.preview.people_or_none(self.capture.clock())
+        self.preview.follow(trim_or_none(entry), self.capture.settings)
+        return people
 
 
 def session_or_none() -> LiveSession | None:
@@ -142,6 +151,8 @@ def tick_session() -> bool:
         session.warn(str(error))
         return False
     has_ended = session.capture.source.status.state is SourceState.FINISHED
+    if has_ended and session.recording.is_waiting:
+        session.warn("The file ended before recording began. Turn on Loop, or shorten Countdown.")
     if scene is None or has_ended or not (session.source or session.preview):
         stop_session()
     return session_or_none() is not None

@@ -14,7 +14,7 @@ from .session import LiveSession
 
 TIMELINE_NOTE: Final = "timeline_seconds"  # the scene's frame / fps at the take's time 0
 
-_FEWEST_SAMPLES: Final = 5  # fewer frame changes are a click on the timeline, not playback
+_FEWEST_SAMPLES: Final = 5  # enough to outvote a frame that was slow to draw
 _ENOUGH_SAMPLES: Final = 150
 
 
@@ -39,9 +39,12 @@ class TimelineListener(LiveListener):
         recorder = session.capture.recorder
         if recorder and self._is_measuring and scene.frame_current != self._last_frame:
             has_looped = scene.frame_current < self._last_frame
+            if has_looped and len(self._starts_s) < _FEWEST_SAMPLES:
+                # From the last frame or past it, playback begins by jumping to the first.
+                self._starts_s, has_looped = [], False
             self._is_measuring = not has_looped and len(self._starts_s) < _ENOUGH_SAMPLES
             self._last_frame = scene.frame_current
-            if self._is_measuring:
+            if self._is_measuring and is_timeline_playing():  # live physics steps frames too
                 recorded_s = session.capture.clock() - recorder.origin
                 self._starts_s.append(scene.frame_current / frames_per_second(scene) - recorded_s)
 
@@ -65,6 +68,12 @@ def timeline_frame_or_none(scene: Scene, take: Take) -> float | None:
 
 def frames_per_second(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
+
+
+def is_timeline_playing() -> bool:
+    """Blender counts dragging the playhead as playing; this does not."""
+    screens = [window.screen for window in bpy.context.window_manager.windows]
+    return any(each.is_animation_playing and not each.is_scrubbing for each in screens)
 
 
 def _write_note(session: LiveSession, seconds: float) -> None:

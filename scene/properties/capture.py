@@ -11,6 +11,7 @@ from ...engine.tracking.settings import TrackingSettings
 from ...sensor.settings import AudioSettings, RecordingSettings, SourceKind, SourceSettings
 from .declared import choice_items, property_group, read_settings, with_settings
 
+# For the panels, which may not import `sensor`.
 __all__ = ["AudioSettings", "RecordingSettings", "SourceKind", "SourceSettings"]
 
 _KIND = next(each for each in settings_of(SourceSettings) if each.name == "kind")

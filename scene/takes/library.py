@@ -2,7 +2,7 @@
 
 import shutil
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,20 +10,26 @@ from bpy.types import Scene
 
 from ...engine.errors import InputError, LivebodyError, OutputError
 from ...engine.files import replacing, unused_path, writing
+from ...engine.takes.fingerprint import fingerprint_of
 from ...engine.takes.layout import NOTES_KIND, is_take, json_record
-from ...engine.takes.naming import take_path
+from ...engine.takes.naming import DELETED_FOLDER, take_path
 from ...engine.takes.reader import read_take
 from ...engine.takes.soundtrack import SOUND_NOTE, soundtrack_or_none
 from ...engine.takes.take import Take
 from ...engine.takes.writer import append_to_take, trim_record, write_take
 from .places import path_of, path_or_none, remember_place, takes_folder
 
-DELETED_FOLDER: Final = "deleted"
 
-# Undo knows nothing of files, so what happened to them since the .blend opened is kept here:
-# the scene and length of each take that was added, and the new path of each that was moved.
-_added: dict[Path, tuple[int, float]] = {}
-_moved: dict[Path, Path | None] = {}
+@dataclass
+class _History:
+    """What has been done to files since the .blend opened, of which undo knows nothing."""
+
+    added: dict[Path, tuple[int, bool]] = field(default_factory=dict)  # scene's uid, `is_new`
+    trims: dict[Path, tuple[float, float]] = field(default_factory=dict)  # as last stored
+    deleted: set[str] = field(default_factory=set)  # fingerprints
+
+
+_history: Final = _History()
 
 
 def selected_entry_or_none(scene: Scene) -> Any | None:
@@ -40,27 +46,30 @@ def selected_entry(scene: Scene) -> Any:
 
 def take_of(entry: Any) -> Take:
     """Read from its file, with the trim that the list shows."""
-    take = read_take(path_of(entry))
-    return replace(take, trim=_span(entry) if entry.trim_start or entry.trim_end else None)
+    return replace(read_take(path_of(entry)), trim=trim_or_none(entry))
+
+
+def trim_or_none(entry: Any) -> tuple[float, float] | None:
+    return _span(entry) if entry.trim_start or entry.trim_end else None
 
 
 def selected_take(scene: Scene) -> Take:
     return take_of(selected_entry(scene))
 
 
-def add_entry(scene: Scene, path: Path, seconds: float) -> Any:
+def add_entry(scene: Scene, path: Path, seconds: float, *, is_new: bool = False) -> Any:
     """List the .lbtake at `path`, unless it is listed already, and select it."""
     takes = scene.livebody.takes
     listed = [path_or_none(entry) for entry in takes.entries]
     if path not in listed:
-        entry = takes.entries.add()
-        entry.name, entry.seconds = path.stem, seconds
-        remember_place(entry, path)
+        takes.entries.add().fingerprint = fingerprint_of(path)
         listed.append(path)
     takes.active = listed.index(path)
-    _added[path] = (scene.session_uid, seconds)
-    _moved.pop(path, None)
-    return takes.entries[takes.active]
+    entry = takes.entries[takes.active]
+    entry.seconds, entry.is_new = seconds, is_new
+    _point_at(entry, path)
+    _history.added[path] = (scene.session_uid, is_new)
+    return entry
 
 
 def import_take(scene: Scene, source: Path) -> Take:
@@ -75,39 +84,43 @@ def import_take(scene: Scene, source: Path) -> Take:
         if sound := soundtrack_or_none(take):
             with replacing(copy := unused_path(path.with_suffix(".wav"))) as draft:
                 shutil.copyfile(sound, draft)
-            append_to_take(path, json_record(NOTES_KIND, {SOUND_NOTE: copy.name}))
-    entry = add_entry(scene, path, take.seconds)
-    if take.trim:
-        entry.trim_start, entry.trim_end = take.span[0], take.seconds - take.span[1]
+            _name_sound(path, copy.name)
+        elif SOUND_NOTE in take.notes:  # here, another take's sound may have that name
+            _name_sound(path, None)
+    _show_trim(add_entry(scene, path, take.seconds), take)
     return take
 
 
 def rename_take(entry: Any, name: str) -> None:
+    if not name.strip():
+        raise InputError("A take needs a name. Type one.")
     old = path_of(entry)
     new = take_path(old.parent, name)
-    if new.exists() and not new.samefile(old):
-        raise OutputError(f"There is a take named {new.stem} already. Choose another name.")
     with writing(new):
+        if new.exists() and not new.samefile(old):
+            raise OutputError(f"There is a take named {new.stem} already. Choose another name.")
         old.rename(new)
-    entry.name = new.stem
-    remember_place(entry, new)
-    _note_move(old, new)
+    _point_at(entry, new)
+    if added := _history.added.pop(old, None):
+        _history.added[new] = added
+    if trim := _history.trims.pop(old, None):
+        _history.trims[new] = trim
 
 
 def delete_selected_take(scene: Scene) -> Path | None:
     """Move it and its sound to a folder of deleted takes, and return its place there."""
-    takes, path = scene.livebody.takes, path_or_none(selected_entry(scene))
-    binned = None
+    takes, entry = scene.livebody.takes, selected_entry(scene)
+    path, binned = path_or_none(entry), None
     if path is not None:
         sound = None
         with suppress(InputError):
             sound = soundtrack_or_none(read_take(path))
         binned = _moved_to_deleted(path)
-        _note_move(path, None)
+        _history.deleted.add(entry.fingerprint)
+        _history.added.pop(path, None)
         if sound:
             with suppress(OutputError):  # it may be playing; then it stays where it is
-                note = {SOUND_NOTE: _moved_to_deleted(sound).name}
-                append_to_take(binned, json_record(NOTES_KIND, note))
+                _name_sound(binned, _moved_to_deleted(sound).name)
     takes.entries.remove(takes.active)
     takes.active = max(min(takes.active, len(takes.entries) - 1), 0)
     return binned
@@ -116,29 +129,62 @@ def delete_selected_take(scene: Scene) -> Path | None:
 def store_trim(entry: Any) -> None:
     """Append the list's trim to the take, so that the command sees it too."""
     with suppress(LivebodyError):  # a read-only take is still trimmed within this .blend
-        append_to_take(path_of(entry), trim_record(*_span(entry)))
+        path = path_of(entry)
+        append_to_take(path, trim_record(*_span(entry)))
+        _history.trims[path] = _span(entry)
+
+
+def follow_files(scene: Scene, blend_path: str | None = None) -> None:
+    """Give each entry the name and place that its file has now."""
+    if scene.library is None:
+        for entry in scene.livebody.takes.entries:
+            if path := path_or_none(entry):
+                _point_at(entry, path, blend_path)
 
 
 def follow_files_after_undo(scene: Scene) -> None:
-    """Undo must neither drop a take from the list nor list a file that has moved."""
-    entries = scene.livebody.takes.entries
-    for index, entry in reversed(list(enumerate(entries))):
-        path = Path(entry.last_path)
-        if path in _moved and not path.exists():
-            if (new := _moved[path]) is None:
-                entries.remove(index)
-            else:
-                entry.name = new.stem
-                remember_place(entry, new)
-    listed = {path_or_none(entry) for entry in entries}
-    for path, (owner, seconds) in list(_added.items()):
-        if owner == scene.session_uid and path not in listed and path.exists():
-            add_entry(scene, path, seconds)
+    """Undo must neither drop a take from the list nor bring back one that was deleted."""
+    takes = scene.livebody.takes
+    for index, entry in reversed(list(enumerate(takes.entries))):
+        if entry.fingerprint in _history.deleted and _is_gone(entry):
+            takes.entries.remove(index)
+    takes.active = max(min(takes.active, len(takes.entries) - 1), 0)
+    follow_files(scene)
+    listed = {path_or_none(entry): entry for entry in takes.entries}
+    for path, stored in list(_history.trims.items()):
+        if path in listed and _span(listed[path]) != stored:
+            store_trim(listed[path])
+    for path, (owner, is_new) in list(_history.added.items()):
+        if owner == scene.session_uid and path not in listed:
+            with suppress(InputError):
+                take = read_take(path)
+                _show_trim(add_entry(scene, path, take.seconds, is_new=is_new), take)
 
 
 def forget_file_history() -> None:
-    _added.clear()
-    _moved.clear()
+    _history.added.clear()
+    _history.trims.clear()
+    _history.deleted.clear()
+
+
+def _is_gone(entry: Any) -> bool:
+    """A take that was imported twice leaves a twin, which belongs to the other entry."""
+    path, entries = path_or_none(entry), entry.id_data.livebody.takes.entries
+    return path is None or any(each != entry and each.last_path == str(path) for each in entries)
+
+
+def _point_at(entry: Any, path: Path, blend_path: str | None = None) -> None:
+    entry.name = path.stem
+    remember_place(entry, path, blend_path)
+
+
+def _show_trim(entry: Any, take: Take) -> None:
+    if take.trim:
+        entry.trim_start, entry.trim_end = take.span[0], take.seconds - take.span[1]
+
+
+def _name_sound(path: Path, file_name: str | None) -> None:
+    append_to_take(path, json_record(NOTES_KIND, {SOUND_NOTE: file_name}))
 
 
 def _span(entry: Any) -> tuple[float, float]:
@@ -151,9 +197,3 @@ def _moved_to_deleted(path: Path) -> Path:
     with writing(binned):
         binned.parent.mkdir(exist_ok=True)
         return path.rename(binned)
-
-
-def _note_move(old: Path, new: Path | None) -> None:
-    _moved.update({first: new for first, last in _moved.items() if last == old} | {old: new})
-    if (added := _added.pop(old, None)) and new:
-        _added[new] = added

@@ -20,7 +20,7 @@ from .solving import motions_job
 
 def keep_take(scene: Scene) -> None:
     """Mark the selected take as kept, bake it if so set, and write its automatic exports."""
-    finish_keeping(scene, keeping_job(scene)(no_progress))
+    finish_keeping(scene, *keeping_job(scene)(no_progress))
 
 
 def baking_job(scene: Scene) -> Work:
@@ -32,18 +32,25 @@ def baking_job(scene: Scene) -> Work:
 
 
 def keeping_job(scene: Scene) -> Work:
-    """The take is kept from here on, even if the work fails or is cancelled."""
-    selected_entry(scene).is_new = False
+    """Work that gives what `finish_keeping` needs, whichever take is selected by then.
+
+    The take is kept from here on, even if the work fails or is cancelled.
+    """
+    entry = selected_entry(scene)
+    path, entry.is_new = path_of(entry), False
     stop_preview()
-    return baking_job(scene) if scene.livebody.recording.bake_on_keep else lambda _progress: None
+    solve = baking_job(scene) if scene.livebody.recording.bake_on_keep else None
+    return lambda progress: (path, solve(progress) if solve else None)
 
 
-def finish_keeping(scene: Scene, solved: tuple[Take, list[Motion]] | None) -> None:
+def finish_keeping(scene: Scene, path: Path, solved: tuple[Take, list[Motion]] | None) -> list[str]:
+    """The warnings of the automatic exports."""
     try:
         if solved:
             bake_take(scene, *solved, bake_settings(scene))
     finally:
-        export_kept_take(scene, path_of(selected_entry(scene)))
+        outcome = export_kept_take(scene, path)
+    return outcome.warnings
 
 
 def drop_take(scene: Scene) -> Path | None:

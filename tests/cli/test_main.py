@@ -1,6 +1,8 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -18,7 +20,10 @@ def recording(tmp_path):
 
 
 def test_help_lists_the_verbs_without_loading_blender():
-    script = "import sys; from livebody.cli.main import main; main(['-h']); sys.exit('bpy' in sys.modules)"
+    script = (
+        "import sys; from livebody.cli.main import main\n"
+        "main(['-h']); sys.exit('bpy' in sys.modules)"
+    )
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
@@ -66,3 +71,39 @@ def test_record_keeps_every_frame_of_a_file_and_its_settings_and_overwrites_noth
     assert take.frame_count == len(short_recording(people=2))
     assert not take_settings(take).smoothing.enabled
     assert take_settings(take).floor.rotation[0] == pytest.approx(3.14159, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["info", "LONG"],
+        ["convert", "GOOD", "-o", "LONG.bvh"],
+        ["convert", "GOOD", "-o", "GOOD/walk.bvh"],
+        ["record", "--source", "GOOD", "-o", "LONG.lbtake"],
+    ],
+)
+def test_path_that_the_system_refuses_gets_a_message(words, recording, tmp_path, capsys):
+    long = str(tmp_path / ("x" * 300))
+    assert main([word.replace("GOOD", recording).replace("LONG", long) for word in words]) == 1
+    assert "Cannot " in capsys.readouterr().err
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_leap_in_time_is_named(tmp_path, capsys):
+    header, *rows = joint_csv_rows(short_recording())
+    late = [[str(float(time_s) + 60), *rest] for time_s, *rest in rows[15:]]
+    (tmp_path / "leap.csv").write_text(as_text([header, *rows[:15], *late]))
+    assert main(["info", str(tmp_path / "leap.csv")]) == 0
+    assert "no frames for 60.0 s, from 0.5 s on" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_record_finishes_its_take_when_a_script_ends_it(tmp_path):
+    path = tmp_path / "take.lbtake"
+    words = [sys.executable, "-m", "livebody", "record", "--source", "simulator", "-o", path]
+    with subprocess.Popen(words) as child:
+        while child.poll() is None and not (path.exists() and path.stat().st_size > 10_000):
+            time.sleep(0.02)
+        child.send_signal(signal.SIGTERM)
+    assert child.returncode == 0
+    assert read_take(path).finished

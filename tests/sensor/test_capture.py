@@ -8,6 +8,7 @@ import pytest
 from livebody.engine.body.motion import Motion
 from livebody.engine.body.poses import Poses, local_from_world, world_from_local
 from livebody.engine.body.skeleton import INDEX
+from livebody.engine.errors import InputError
 from livebody.engine.maths import quaternions
 from livebody.engine.maths.vectors import Y_AXIS, Z_AXIS
 from livebody.engine.pipeline import solve_take, take_settings
@@ -106,3 +107,25 @@ def test_full_disk_ends_the_take_with_a_message_and_keeps_what_fitted(tmp_path):
     assert "s are saved" in done.stderr
     assert read_take(path).frame_count >= 20
     assert unfinished_takes() == [path]
+
+
+def test_frames_that_wait_when_recording_stops_reach_the_take(clock, tmp_path):
+    with Capture(playback(clock), TrackingSettings(), clock=clock) as capture:
+        capture.step()
+        capture.start_recording(tmp_path / "take.lbtake")
+        clock.now += 3
+    assert read_take(tmp_path / "take.lbtake").seconds == pytest.approx(3, abs=0.07)
+
+
+def test_source_that_is_cut_off_during_a_take_is_reported(clock, tmp_path):
+    with Capture(playback(clock, loop=False), TrackingSettings(), clock=clock) as capture:
+        recorder = capture.start_recording(tmp_path / "take.lbtake")
+        clock.run(capture.step, 4.0)
+    assert "no frames for 3.0 s, from 1.0 s on" in recorder.warning
+
+
+def test_trim_far_from_any_frame_is_refused_in_words():
+    joints = short_recording()
+    take = Take("walk", 200.0, joints, trim=(100.0, 110.0))
+    with pytest.raises(InputError, match="Nobody is in view in walk"):
+        solve_take(take, TrackingSettings())

@@ -36,3 +36,18 @@ def test_time_rises_whatever_the_stamps(pairs):
     times = times_of(pairs)
     assert np.isfinite(times).all()
     assert (np.diff(times) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("first_late_s", "drift", "is_recording"),
+    [(0.3, 0, False), (0, 2e-4, True), (0, -2e-4, True)],
+)
+def test_times_stay_within_a_frame_of_the_host_clock(first_late_s, drift, is_recording):
+    clock, made = StreamClock(), np.arange(9000) / 30
+    arrivals = np.maximum(made + np.random.default_rng(0).uniform(0, 0.02, 9000), first_late_s)
+    times = [
+        clock.times([JointFrame(*pair, blank_bodies(0), NO_FLOOR)], is_recording=is_recording)[0]
+        for pair in zip(made * (1 + drift), arrivals, strict=True)
+    ]
+    assert np.abs(times - made)[150:].max() < 0.033
+    assert np.diff(times)[150:] == pytest.approx(1 / 30, abs=1e-4)

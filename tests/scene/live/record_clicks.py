@@ -53,8 +53,8 @@ tick_until(lambda: len(room) > 100 and len(speakers) > 100 and session.capture.n
 session.recording.begin(scene, delay_s=0)
 recorder = session.capture.recorder
 
-sound = np.zeros((6, RATE * 3 // 10), np.float32)
-sound[1:, :960] = 0.5
+sound = np.zeros((24, RATE // 10), np.float32)
+sound[[3, 5, 9, 12, 18], :960] = 0.5  # unevenly, so that no shift can line them up again
 player = subprocess.Popen(["pacat", "--device=room", *RAW], stdin=subprocess.PIPE)
 threading.Thread(target=player.communicate, args=(sound.tobytes(),)).start()
 highest_level = tick_until(lambda: player.poll() is not None)

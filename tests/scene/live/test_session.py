@@ -8,6 +8,7 @@ import pytest
 
 import livebody
 from livebody.engine.takes.reader import read_take
+from livebody.scene.live import timeline
 from livebody.scene.live.beeps import Beep
 from livebody.scene.live.listener import LiveListener
 from livebody.scene.live.session import notices, session_or_none, stop_session, tick_session
@@ -94,14 +95,49 @@ def test_take_of_the_same_name_is_kept_and_the_user_warned(scene, live):
     assert "already" in notices[0]
 
 
-def test_folder_that_cannot_be_written_is_named_and_capture_goes_on(scene, live, tmp_path):
+def test_take_that_its_folder_refuses_is_saved_elsewhere(scene, live, tmp_path, livebody_home):
     (tmp_path / "file").touch()
     scene.livebody.recording.folder = str(tmp_path / "file" / "takes")
-    scene.livebody.recording.delay = 1
-    bpy.ops.livebody.toggle_recording()
-    live.run(1.3)
+    assert live.record(0.3).parent == livebody_home / "takes"
     assert "Cannot write" in notices[0]
-    assert session_or_none() is live.session
+
+
+def test_take_of_a_silent_source_leaves_no_file_and_says_so(scene, live, livebody_home):
+    live.session.capture.source.poll = list
+    live.run(0.3)
+    assert live.record(0.3) is None
+    assert "sent nothing" in notices[0]
+    assert not scene.livebody.takes.entries
+    assert not [each for each in livebody_home.rglob("*") if each.is_file()]
+
+
+def test_record_with_no_countdown_still_waits_for_the_source(scene):
+    scene.livebody.source.kind, scene.livebody.recording.delay = "simulator", 0
+    bpy.ops.livebody.toggle_recording()
+    assert session_or_none().recording.is_waiting
+
+
+def test_record_in_another_scene_records_there(scene, live):
+    other = bpy.data.scenes.new("Other")
+    other.livebody.source.kind = "simulator"
+    with bpy.context.temp_override(scene=other, view_layer=other.view_layers[0]):
+        bpy.ops.livebody.toggle_recording()
+    assert session_or_none().scene_or_none() == other
+
+
+def test_uneven_capture_lasts_as_long_in_the_scene(scene, tmp_path):
+    header, *rows = joint_csv_rows(short_recording())
+    times = np.arange(296) / 29.5 + np.random.default_rng(0).uniform(0, 0.01, 296)
+    uneven = [[f"{time_s:.6f}", *rows[n % len(rows)][1:]] for n, time_s in enumerate(times)]
+    (tmp_path / "uneven.csv").write_text(as_text([header, *uneven]))
+    scene.livebody.source.file, scene.livebody.source.loop = str(tmp_path / "uneven.csv"), False
+    scene.render.fps, scene.render.fps_base = 30, 1.001
+    live = Live(scene, "file")
+    live.session.recording.begin(scene, delay_s=0)
+    live.clock.run(tick_session, 12, interval=3)
+    bpy.ops.livebody.keep_take()
+    first, last = rig().animation_data.action.frame_range
+    assert last - first == pytest.approx(10 * 29.97, abs=1)
 
 
 def test_file_that_ends_finishes_the_take_and_the_session(scene, tmp_path):
@@ -176,10 +212,15 @@ def test_fault_in_one_feature_costs_no_frame(scene, live):
 def test_without_audio_only_audio_is_missing(scene, live):
     scene.livebody.audio.enabled, scene.livebody.audio.device = True, "No such microphone"
     assert read_take(live.record(0.3)).frame_count >= 8
-    assert "Motion is recorded all the same" in notices[0]
+    assert "Motion is recorded all the same" in notices.pop()
+    live.record(0.1)
+    assert "Motion is recorded all the same" in notices.pop()
 
 
-def test_take_acted_to_the_timeline_knows_its_frame_though_playback_starts_late(scene, live):
+def test_take_acted_to_the_timeline_knows_its_frame_though_playback_starts_late(
+    scene, live, monkeypatch
+):
+    monkeypatch.setattr(timeline, "is_timeline_playing", lambda: True)  # it needs a window
     scene.render.fps, scene.livebody.recording.play_timeline = 30, True
     scene.frame_set(100)
     live.session.recording.begin(scene, delay_s=0)
@@ -190,6 +231,38 @@ def test_take_acted_to_the_timeline_knows_its_frame_though_playback_starts_late(
     take = read_take(live.session.recording.end(scene))
     assert timeline_frame_or_none(scene, take) == pytest.approx(94, abs=1)
     assert scene.sync_mode == "NONE"
+
+
+@pytest.mark.parametrize(
+    ("is_playing", "first_frame"),
+    [(True, 1), (False, None)],
+    ids=["playback that jumps to the start", "frames stepped by something else"],
+)
+def test_only_playback_places_a_take(scene, live, monkeypatch, is_playing, first_frame):
+    if is_playing:
+        monkeypatch.setattr(timeline, "is_timeline_playing", lambda: True)
+    scene.render.fps = 30
+    scene.frame_set(300)
+    live.session.recording.begin(scene, delay_s=0)
+    for frame in range(1, 13):
+        scene.frame_set(frame)
+        live.run(1 / 30)
+    take = read_take(live.session.recording.end(scene))
+    assert timeline_frame_or_none(scene, take) == pytest.approx(first_frame, abs=1.1)
+
+
+def test_preview_follows_the_trim_and_ends_with_its_selection(scene, live):
+    live.record(0.1)
+    scene.livebody.recording.preview = True
+    live.record(0.6)
+    preview, takes = live.session.preview, scene.livebody.takes
+    preview.job.result()
+    takes.entries[1].trim_end = 0.3
+    live.run(0.1)
+    assert preview.job.result()[0].seconds == pytest.approx(0.3, abs=0.04)
+    takes.active = 0
+    live.run(0.1)
+    assert live.session.preview is None
 
 
 def test_new_take_is_previewed_and_can_be_paused_scrubbed_and_kept(scene, live):

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -10,8 +11,9 @@ from livebody.engine.takes.reader import read_take
 from livebody.engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter, soundtrack_or_none
 from livebody.engine.takes.take import MAIN_STREAM
 from livebody.engine.takes.writer import TakeWriter, append_to_take
+from livebody.scene.properties.capture import recording_settings
 from livebody.scene.takes.library import selected_entry, selected_take
-from livebody.scene.takes.places import path_of
+from livebody.scene.takes.places import path_of, path_or_none, wanted_take_path
 from livebody.scene.takes.recovery import offered_takes
 from livebody.scene.takes.sound import place_soundtrack
 from support.recordings import as_text, joint_csv_rows, short_recording
@@ -121,3 +123,70 @@ def test_sound_strip_follows_the_trim_and_is_not_doubled(entry):
         assert place_soundtrack(scene, selected_take(scene), 50, (0.2, 0.7))
     (strip,) = scene.sequence_editor.strips
     assert (strip.frame_start, strip.frame_final_start, strip.frame_final_end) == (44, 50, 66)
+
+
+def import_another(tmp_path, name):
+    path = tmp_path / f"{name}.csv"
+    path.write_text(as_text(joint_csv_rows(short_recording(people=2))))
+    bpy.ops.livebody.import_take(filepath=str(path))
+
+
+def test_take_renamed_after_saving_is_found_though_another_has_its_name(entry, tmp_path):
+    name, blend = entry.name, str(tmp_path / "shot.blend")
+    bpy.context.scene.livebody.recording.folder = str(path_of(entry).parent)
+    bpy.ops.wm.save_as_mainfile(filepath=blend)
+    bpy.ops.livebody.rename_take(name="Better")
+    import_another(tmp_path, name)
+    bpy.ops.wm.open_mainfile(filepath=blend)
+    assert bpy.context.scene.livebody.takes.entries.keys() == ["Better"]
+    assert selected_take(bpy.context.scene).name == "Better"
+
+
+def test_another_take_never_stands_in_for_a_missing_one(entry, tmp_path):
+    path_of(entry).unlink()
+    import_another(tmp_path, entry.name)
+    missing, present = bpy.context.scene.livebody.takes.entries
+    assert (path_or_none(missing), path_or_none(present)) == (None, Path(missing.last_path))
+
+
+def test_imported_take_never_borrows_another_sound(entry, tmp_path):
+    give_sound(entry)
+    bpy.ops.livebody.import_take(filepath=str(shutil.copy(path_of(entry), tmp_path)))
+    assert soundtrack_or_none(selected_take(bpy.context.scene)) is None
+
+
+def test_counter_passes_deleted_takes_and_those_in_other_folders(entry, tmp_path):
+    scene = bpy.context.scene
+
+    def next_name():
+        return wanted_take_path(scene, recording_settings(scene)).stem
+
+    import_another(tmp_path, "Take 007")
+    bpy.ops.livebody.delete_take()
+    assert next_name() == "Take 008"
+    import_another(tmp_path, "Take 009")
+    scene.livebody.recording.folder = str(tmp_path / "elsewhere")
+    assert next_name() == "Take 010"
+    scene.livebody.recording.name = "歩" * 60
+    assert next_name().endswith(" 001")
+
+
+def test_undo_keeps_list_and_file_agreed_on_the_trim(addon, recording):
+    bpy.ops.ed.undo_push()
+    bpy.ops.livebody.import_take(filepath=str(recording))
+    for trim_start in (0.25, 0.5):
+        selected_entry(bpy.context.scene).trim_start = trim_start
+        bpy.ops.ed.undo_push()
+    for _ in range(2):
+        bpy.ops.ed.undo()
+        entry = selected_entry(bpy.context.scene)
+        assert entry.trim_start == read_take(path_of(entry)).trim[0] == 0.25
+
+
+def test_undo_brings_back_no_deleted_take_though_it_has_a_twin(entry, recording):
+    bpy.ops.livebody.import_take(filepath=str(recording))
+    bpy.ops.ed.undo_push()
+    bpy.ops.livebody.delete_take()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert bpy.context.scene.livebody.takes.entries.keys() == [recording.stem]
