@@ -38,7 +38,9 @@ def draw_cloud(images: ImageSet, world_from_sensor: Floats, settings: SensorView
         else None,
     )
     wanted = {"depths": ImageKind.DEPTH, "slots": ImageKind.BODY_INDEX, "shades": kind}
-    textures = {name: texture_of(each and images.images.get(each)) for name, each in wanted.items()}
+    textures = {
+        name: texture_of(images.images.get(each) if each else None) for name, each in wanted.items()
+    }
     with drawing_state(tests_depth=True, writes_depth=True), gpu.matrix.push_pop():
         gpu.matrix.multiply_matrix(Matrix(world_from_sensor.tolist()))
         gpu.state.program_point_size_set(True)
