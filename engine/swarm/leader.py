@@ -1,5 +1,6 @@
 """Where the leader is heading: from one random spot to the next, or to a raised hand."""
 
+import math
 from typing import Final
 
 import numpy as np
@@ -26,12 +27,14 @@ class Leader:
         self._patience_s = 0.0
 
     def goal(self, place: Floats, crowd: Crowd, settings: SwarmSettings, step_s: float) -> Floats:
-        """The hand that came up first keeps the swarm until it drops."""
+        """The nearest raised hand calls the swarm, and keeps it until it drops."""
         lifts_m = crowd.lifts_m if settings.gathers else {}
         had_hand = self.hand is not None
         if self.hand is None or lifts_m.get(self.hand, -np.inf) < _DROPPED_M:
             raised = (hand for hand, lift_m in lifts_m.items() if lift_m > _RAISED_M)
-            self.hand = max(raised, key=lifts_m.__getitem__, default=None)
+            self.hand = min(
+                raised, key=lambda hand: math.dist(crowd.palms[hand], place), default=None
+            )
         if self.hand is not None:
             return crowd.palms[self.hand]
         self._patience_s -= step_s

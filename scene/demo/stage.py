@@ -30,22 +30,23 @@ from .things import add_sign, add_torch, add_tower
 
 _SECONDS: Final = 13.0
 # What the simulated performer does when. They walk a metre towards +X after the wave.
-_WAVE_S: Final = 1.5
-_WALK_S: Final = 4.3
+_WAVE_S: Final = 1.7
+_WALK_S: Final = 3.7
 _SQUAT_S: Final = 6.9
 _GRAB_S: Final = 9.4
 _HOLD_S: Final = 10.2
 
 # Where each stands along X, and its tools.
 _CAST: Final = {
-    Figure.ARROWS: (-1.65, (Tool.LINES, Tool.COLLIDERS)),
-    Figure.MANNEQUIN: (-0.6, (Tool.TRAILS,)),
-    Figure.ROBOT: (0.45, (Tool.RIGID_BODIES, Tool.FIRST_PERSON)),
+    Figure.MANNEQUIN: (-1.45, (Tool.TRAILS, Tool.FIRST_PERSON)),
+    Figure.ARROWS: (-0.45, (Tool.LINES, Tool.COLLIDERS)),
+    Figure.ROBOT: (0.55, (Tool.RIGID_BODIES,)),
 }
-_TOWER_SPOT: Final = (1.05, -0.05)
+_TOWER_SPOT: Final = (1.15, -0.05)
 _SIGN_PLACE: Final = (0.0, 0.6, 1.95)
 _GESTURE_HOLD_S: Final = 0.15
-_PICTURE_PIXELS: Final = (640, 400)
+_LENS_MM: Final = 34
+_PICTURE_PIXELS: Final = (560, 350)
 
 
 def play_stage_demo(folder: Path) -> Iterator[str]:
@@ -56,14 +57,17 @@ def play_stage_demo(folder: Path) -> Iterator[str]:
     yield "Building the stage"
     first_person = build_stage(scene)
     yield f"Recording {_SECONDS:g} s of the simulated performer"
-    record_simulator(scene, folder, _SECONDS)
+    scene.livebody.physics.runs_live = False  # nobody is watching yet
+    record_simulator(scene, folder, _SECONDS, real_time=False)
+    scene.livebody.physics.property_unset("runs_live")
     yield "Refining and baking"
     press(bpy.ops.livebody.keep_take)
     rewind_physics(scene)
     save_blend_copy(folder / "demo.blend")
     yield f"Wrote {folder / 'demo.blend'}"
     front = scene.camera
-    shots = [(_WAVE_S, front), (_WALK_S, front), (_HOLD_S, front), (_HOLD_S, first_person)]
+    scene.cycles.denoising_prefilter = scene.cycles.denoising_quality = "FAST"
+    shots = [(_WAVE_S, front), (_WALK_S, front), (_WALK_S, first_person), (_HOLD_S, front)]
     _save_sheet([_shoot(scene, *shot) for shot in shots], folder / "demo.png")
     yield f"Wrote {folder / 'demo.png'}"
 
@@ -72,6 +76,7 @@ def build_stage(scene: Scene) -> Object:
     """Ready to go live. Returns the first-person camera."""
     press(bpy.ops.livebody.set_up_stage)
     front = scene.camera
+    front.data.lens = _LENS_MM
     press(bpy.ops.livebody.add_augmented_view)
     cast = {figure: _add_avatar(scene, figure) for figure in _CAST}
     first_person = scene.camera

@@ -7,25 +7,42 @@ from typing import Any, Final
 import bpy
 from bpy.types import Scene
 
+from ...engine.body.kinect_joints import SENSOR_FPS
 from ...engine.errors import LivebodyError
 from ..files import quiet
-from ..live.session import notices, session_or_none, tick_session
+from ..live.session import notices, session_or_none, start_session, tick_session
 
 _TICK_S: Final = 0.01
 _PICTURE_SAMPLES: Final = 12
 
 
-def record_simulator(scene: Scene, folder: Path, seconds: float) -> None:
-    """Start, Record and Stop. The take goes where a .blend file in `folder` would keep it."""
+class _SteppedClock:
+    now = 0.0
+
+    def __call__(self) -> float:
+        return self.now
+
+
+def record_simulator(scene: Scene, folder: Path, seconds: float, *, real_time: bool = True) -> None:
+    """Start, Record and Stop. The take goes where a .blend file in `folder` would keep it.
+
+    Without `real_time` the performer waits for the computer, so every run is the same.
+    """
     recording = scene.livebody.recording
     scene.livebody.source.kind = "simulator"
     for_now = {"folder": str(folder / "takes"), "delay": 0, "length": seconds, "preview": False}
     for name, value in for_now.items():
         setattr(recording, name, value)
-    press(bpy.ops.livebody.start_capture)
+    clock = _SteppedClock()
+    if real_time:
+        press(bpy.ops.livebody.start_capture)
+    else:
+        start_session(scene, clock)
     press(bpy.ops.livebody.toggle_recording)
     while tick_session() and (session := session_or_none()) and session.recording.is_active:
-        time.sleep(_TICK_S)
+        if real_time:
+            time.sleep(_TICK_S)
+        clock.now += 1 / SENSOR_FPS
     if notices:
         raise LivebodyError(notices[0])
     press(bpy.ops.livebody.stop_capture)
