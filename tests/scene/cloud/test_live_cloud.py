@@ -88,6 +88,16 @@ def test_the_cloud_stays_on_the_baked_character_wherever_it_stands(scene, walk):
     assert placed_cloud_once_open(scene) is None
 
 
+def test_a_recorded_cloud_shows_in_a_preview_and_not_over_live_people(scene, walk):
+    library.import_take(scene, walk)
+    live = Live(scene)
+    assert placed_cloud_once_open(scene) is None
+    live.session.start_preview(scene)
+    live.session.preview.scrub(0.5)
+    depth = placed_cloud_once_open(scene).frame.images.images[ImageKind.DEPTH]
+    assert depth.stamp == pytest.approx(1.0)
+
+
 def test_the_operator_exports_the_selected_take(scene, walk, tmp_path):
     library.import_take(scene, walk)
     bpy.ops.livebody.export_cloud(directory=str(tmp_path), fps=1)
