@@ -39,8 +39,9 @@ class LIVEBODY_OT_import_take(LivebodyOperator, ImportHelper):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         # Takes of a file that was never saved lie where nobody would look for them.
-        if not self.filepath and os.path.isdir(folder := places.takes_folder(context.scene)):  # noqa: PTH112
-            self.filepath = f"{folder}{os.sep}"
+        folder = places.takes_folder(context.scene)
+        if not self.properties.filepath and os.path.isdir(folder):  # noqa: PTH112
+            self.properties.filepath = f"{folder}{os.sep}"
         return ImportHelper.invoke(self, context, event)
 
     def run(self, context: Context) -> str:

@@ -15,7 +15,7 @@ from ...engine.errors import LivebodyError
 from ...sensor.settings import SourceSettings
 from ...sensor.source import HostClock, SourceState
 from ..properties.capture import source_settings, tracking_settings
-from ..takes.library import selected_entry_or_none, selected_take, trim_or_none
+from ..takes.library import selected_entry, selected_entry_or_none, selected_take, trim_or_none
 from .listener import LISTENER_CLASSES, LiveListener
 from .preview import Preview
 from .recording import Recording
@@ -36,6 +36,7 @@ class LiveSession:
         self.preview: Preview | None = None
         self.listeners: list[LiveListener] = []
         self._scene_id = scene.session_uid
+        self._previewed_path = ""  # takes in two folders can share a name
 
     def scene_or_none(self) -> Scene | None:
         return next((each for each in bpy.data.scenes if each.session_uid == self._scene_id), None)
@@ -60,6 +61,7 @@ class LiveSession:
         """Of the selected take."""
         self.stop_preview()
         self.preview = Preview(selected_take(scene), tracking_settings(scene))
+        self._previewed_path = selected_entry(scene).last_path
 
     def stop_preview(self) -> None:
         if self.preview:
@@ -93,7 +95,7 @@ class LiveSession:
         if self.preview is None:
             return None
         entry = selected_entry_or_none(scene)
-        if entry is None or entry.name != self.preview.name:  # its buttons have gone too
+        if entry is None or entry.last_path != self._previewed_path:  # its buttons have gone too
             self.stop_preview()
             return None
         people = self.preview.people_or_none(self.capture.clock())

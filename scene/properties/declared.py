@@ -75,7 +75,8 @@ def _property(declared: Setting, update: Update | None) -> Any:
     default = declared.default
     common = {"name": declared.label, "description": declared.help, "override": OVERRIDABLE}
     if declared.is_group:
-        return props.PointerProperty(type=property_group(type(default), update), **common)
+        group: type = type(default)
+        return props.PointerProperty(type=property_group(group, update), **common)
     options: dict[str, Any] = common | {"options": set()} | ({"update": update} if update else {})
     if isinstance(default, Choice):
         items = choice_items(type(default))
