@@ -12,6 +12,8 @@ from ..maths import quaternions
 from ..maths.vectors import angle_between
 from ..retarget.mapping.find import find_bone_map
 from ..retarget.rig import BoneMap, Rig
+from ..retarget.tpose.aiming import roll_angle
+from ..retarget.tpose.axes import nearest_axis
 
 _LANDMARKS: Final = joints("Arm", "UpLeg", "Foot").reshape(3, 2)
 _MAX_REST_SLOUCH: Final = np.radians(25)
@@ -33,9 +35,30 @@ def with_human_rest(
     if at_rest < max(_MAX_REST_SLOUCH, in_frames.min() + _MIN_GAIN):
         return rig, rough_map, turns
     frame = int(in_frames.argmin())
-    rig = _resting_as(rig, heads[frame], turns[frame])
-    turns = quaternions.multiply(turns, quaternions.inverse(turns[frame]))
+    rest_heads, rest_turns = _standing(rig, landmarks, heads, turns, frame)
+    rig = _resting_as(rig, rest_heads, rest_turns)
+    turns = quaternions.multiply(turns, quaternions.inverse(rest_turns))
     return rig, bone_map or find_bone_map(rig), turns
+
+
+def _standing(
+    rig: Rig, landmarks: Ints, heads: Floats, turns: Floats, frame: int
+) -> tuple[Floats, Floats]:
+    """That frame, but with each foot as it is at its lowest, which is flat on the floor."""
+    arms, thighs, feet = landmarks
+    rest_heads, rest_turns = heads[frame].copy(), turns[frame].copy()
+    up = nearest_axis((heads[:, arms] - heads[:, thighs]).mean(axis=(0, 1)))
+    hip_lines = heads[:, thighs[0]] - heads[:, thighs[1]]
+    for foot in feet:
+        flat = int((heads[:, foot] @ up).argmin())
+        heading = quaternions.from_axis_angle(up, roll_angle(hip_lines[flat], hip_lines[frame], up))
+        bones = [foot]
+        for bone in bones:
+            bones += np.flatnonzero(rig.parents == bone).tolist()
+        from_ankle = quaternions.rotate(heading, heads[flat, bones] - heads[flat, foot])
+        rest_heads[bones] = heads[frame, foot] + from_ankle
+        rest_turns[bones] = quaternions.multiply(heading, turns[flat, bones])
+    return rest_heads, rest_turns
 
 
 def _slouch(heads: Floats, landmarks: Ints) -> Floats:

@@ -15,7 +15,9 @@ from .converter import PoseConverter
 from .floor import stand_on_floor
 from .rest_pose import with_human_rest
 
-_UPRIGHT: Final = 0.7  # cosine
+# Cosines.
+_UPRIGHT: Final = 0.7
+_SAME_WAY: Final = 1 - 1e-9
 
 
 def motion_from_bones(
@@ -40,9 +42,9 @@ def motion_from_bones(
 
 
 def _stood_up(poses: Poses, usual_up: Floats) -> Poses:
-    """A skeleton may rest lying down and be stood up by its animation."""
+    """A skeleton may rest lying down or leaning, and be stood up by its animation."""
     mean_up = quaternions.rotate(poses.rotations[:, INDEX["Hips"]], Z_AXIS).mean(axis=0)
-    if usual_up[2] > _UPRIGHT or mean_up @ usual_up < _UPRIGHT:
+    if usual_up[2] > _SAME_WAY or mean_up @ usual_up < _UPRIGHT:
         return poses
     turn = quaternions.shortest_arc(usual_up, Z_AXIS)
     rotations = quaternions.multiply(turn, poses.rotations)

@@ -1,7 +1,7 @@
 """A user's armature as plain arrays, and which of its bones play which joints."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,10 +21,7 @@ class Rig:
     skin: Floats  # (bones,) the share of the mesh that follows each; all zeros with no mesh
     skin_centres: Floats | None = None  # (bones, 3) the middle of the mesh that follows each
     skin_spreads: Floats | None = None  # (bones, 3, 3) that part's covariance
-    # Bones that a constraint moves with another bone, as a parent would.
-    leaders: Mapping[int, int] = field(default_factory=dict)
-    # Bones that an IK constraint reaches for, to the last bone of the chain that reaches.
-    ik_targets: Mapping[int, int] = field(default_factory=dict)
+    ik_targets: frozenset[int] = frozenset()  # bones that an IK constraint reaches for
 
     @property
     def heads(self) -> Floats:

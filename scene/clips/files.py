@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Final
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Action, Object, Scene
+from mathutils import Matrix
 
 from ...engine.body.motion import Motion
 from ...engine.clips.bvh import motion_from_bvh
 from ...engine.errors import InputError, RigError
+from ..baking.keys import fcurves_of
 from ..rigs.loading import import_objects, pick_armature
 from .actions import motion_from_armature
 
@@ -21,18 +23,21 @@ _IMPORTED_DATA: Final = (
 )  # fmt: skip
 
 
-def motion_from_file(path: Path) -> Motion:
-    """BVH, FBX or glTF. Of several animations in a file, the one that Blender assigns is read."""
+def motion_from_file(path: Path, animation: str = "") -> Motion:
+    """BVH, FBX or glTF. `animation` names one of several; by default Blender's importer chooses."""
     if path.suffix.lower() == ".bvh":
         return motion_from_bvh(path)
     scene = bpy.context.scene
     with _left_as_it_was(scene):
         scene.render.fps, scene.render.fps_base = _GLTF_FPS, 1
+        old_actions = set(bpy.data.actions)
         objects = import_objects(path)
         animated = [found for found in objects if found.type == "ARMATURE" and _moves(found)]
         if not animated:
             raise InputError(f"{path.name} has no animated skeleton. Choose a file with motion.")
         armature = pick_armature(animated, path.name)
+        if animation:
+            _play(armature, _named_action(set(bpy.data.actions) - old_actions, animation, path))
         for mesh in objects:
             for modifier in mesh.modifiers:
                 modifier.show_viewport = False  # skinning is slow, and only bones are read
@@ -40,6 +45,33 @@ def motion_from_file(path: Path) -> Motion:
             return motion_from_armature(scene, armature)
         except RigError as error:
             raise RigError(f"{path.name}: {error}") from error
+
+
+def _named_action(actions: set[Action], name: str, path: Path) -> Action:
+    """Importers add to a name: "Walk" may have become "Armature|Walk" or "Walk_Armature.001"."""
+    skeletal = [action for action in actions if _moves_bones(action)]
+    matching = [action for action in skeletal if name.casefold() in action.name.casefold()]
+    if not matching:
+        choices = ", ".join(sorted(repr(action.name) for action in skeletal))
+        raise InputError(f"{path.name} has no animation named {name!r}. Choose from {choices}.")
+    return min(matching, key=lambda action: (len(action.name), action.name))
+
+
+def _play(armature: Object, action: Action) -> None:
+    # A bone that this action leaves alone would keep its pose from the importer's choice.
+    for bone in armature.pose.bones:
+        bone.matrix_basis = Matrix()
+    animation = armature.animation_data or armature.animation_data_create()
+    animation.action = action
+    for slot in getattr(action, "slots", ()):  # Blender 4.4 and later
+        if _moves_bones(action, slot):
+            animation.action_slot = slot
+            if slot.name_display == armature.name:
+                break
+
+
+def _moves_bones(action: Action, slot: object = None) -> bool:
+    return any(curve.data_path.startswith("pose.") for curve in fcurves_of(action, slot))
 
 
 def _moves(owner: Object | None) -> bool:

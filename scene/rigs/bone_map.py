@@ -1,8 +1,10 @@
 """An armature's mapping: the one stored on it, or else the one that is found."""
 
+import hashlib
+import pickle
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from bpy.types import Object
 
@@ -14,13 +16,16 @@ from ...engine.retarget.mapping.templates import VERSION, fitted_to, read_templa
 from ...engine.retarget.rig import BoneMap, Rig
 from .read import read_rig
 
+_MAX_REMEMBERED: Final = 32
+_found_by_digest: dict[bytes, BoneMap] = {}
+
 
 def bone_map_of(armature: Object, rig: Rig | None = None) -> BoneMap:
     """Pass `rig` if it has been read already."""
     stored = stored_map_or_none(armature)
     if stored is None:
         try:
-            return find_bone_map(rig or read_rig(armature))
+            return _found_map(rig or read_rig(armature))
         except RigError as error:
             raise RigError(f"{armature.name}: {error}") from error
     if armature.livebody.mapping.version > VERSION:
@@ -31,12 +36,22 @@ def bone_map_of(armature: Object, rig: Rig | None = None) -> BoneMap:
     bones = {joint: bone for joint, bone in stored.bones.items() if bone in armature.data.bones}
     if len(bones) < len(stored.bones):  # bones were renamed or deleted since
         with suppress(RigError):
-            for joint, bone in find_bone_map(rig or read_rig(armature)).bones.items():
+            for joint, bone in _found_map(rig or read_rig(armature)).bones.items():
                 if joint in stored.bones and bone not in bones.values():
                     bones.setdefault(joint, bone)
     if not bones:
         raise RigError(f"{armature.name} has no mapped bones. Fill in Characters > Mapping.")
     return BoneMap(bones, stored.doubtful.intersection(bones))
+
+
+def _found_map(rig: Rig) -> BoneMap:
+    """The search is half of a short bake's time, and its answer depends on the rig alone."""
+    digest = hashlib.sha256(pickle.dumps(rig)).digest()
+    if digest not in _found_by_digest:
+        if len(_found_by_digest) >= _MAX_REMEMBERED:
+            _found_by_digest.clear()
+        _found_by_digest[digest] = find_bone_map(rig)
+    return _found_by_digest[digest]
 
 
 def stored_map_or_none(armature: Object) -> BoneMap | None:
@@ -70,6 +85,19 @@ def store_found_mapping(armature: Object) -> BoneMap:
         bone_map, problem = BoneMap({}), str(error)
     store_mapping(armature, bone_map, problem)
     return bone_map
+
+
+def store_declared_roles(armature: Object, roles: BoneMap) -> None:
+    """Keep a file's own table if the search contradicts it. Otherwise the search, which also finds
+    the fingers that such tables often leave out, stays in charge."""
+    names = set(armature.data.bones.keys())
+    is_usable = "Hips" in roles.bones and len(names & {*roles.bones.values()}) == len(roles.bones)
+    if not is_usable or not hasattr(armature, "livebody"):
+        return
+    with suppress(RigError):
+        if roles.bones.items() <= _found_map(read_rig(armature)).bones.items():
+            return
+    store_mapping(armature, roles)
 
 
 def swap_sides(armature: Object) -> None:

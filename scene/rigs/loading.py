@@ -10,6 +10,8 @@ from bpy.types import Object
 from ...engine.errors import InputError, RigError
 from ...engine.files import reading
 from ...engine.retarget.mapping.find import find_bone_map
+from ...engine.retarget.mapping.vrm import read_vrm_roles
+from .bone_map import store_declared_roles
 from .read import read_rig
 from .skin import meshes_of
 
@@ -34,7 +36,10 @@ def open_character(path: Path, armature_name: str | None = None) -> Object:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         import_objects(path)
     bpy.context.view_layer.update()
-    return pick_armature(bpy.context.scene.objects, path.name, armature_name)
+    armature = pick_armature(bpy.context.scene.objects, path.name, armature_name)
+    if path.suffix.lower() in (".vrm", ".glb"):
+        store_declared_roles(armature, read_vrm_roles(path))
+    return armature
 
 
 def import_objects(path: Path) -> list[Object]:

@@ -1,6 +1,6 @@
 """An armature object as plain arrays."""
 
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -9,8 +9,6 @@ from ...engine.errors import RigError
 from ...engine.maths.vectors import TINY, transform_points
 from ...engine.retarget.rig import Rig
 from .skin import read_skin
-
-_PARENTING_CONSTRAINTS: Final = ("COPY_TRANSFORMS", "CHILD_OF", "COPY_LOCATION")
 
 
 def read_rig(armature: Object) -> Rig:
@@ -25,7 +23,6 @@ def read_rig(armature: Object) -> Rig:
         raise RigError(f"{armature.name} is scaled to nothing. Give it a scale above zero.")
     index = {bone.name: place for place, bone in enumerate(bones)}
     skin, skin_centres, skin_spreads = read_skin(armature, index)
-    leaders, ik_targets = _constraint_links(armature, index)
     return Rig(
         names=tuple(index),
         parents=np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones]),
@@ -35,8 +32,7 @@ def read_rig(armature: Object) -> Rig:
         skin=skin,
         skin_centres=skin_centres,
         skin_spreads=skin_spreads,
-        leaders=leaders,
-        ik_targets=ik_targets,
+        ik_targets=_ik_targets(armature, index),
     )
 
 
@@ -48,20 +44,14 @@ def _parents_first(bones: Any) -> list[Any]:
     return ordered
 
 
-def _constraint_links(
-    armature: Object, index: dict[str, int]
-) -> tuple[dict[int, int], dict[int, int]]:
-    leaders: dict[int, int] = {}
-    ik_targets: dict[int, int] = {}
+def _ik_targets(armature: Object, index: dict[str, int]) -> frozenset[int]:
     # A new armature has no pose until the scene is next evaluated.
-    for bone in armature.pose.bones if armature.pose else ():
-        for constraint in bone.constraints:
-            is_own = getattr(constraint, "target", None) == armature
-            target = index.get(getattr(constraint, "subtarget", "")) if is_own else None
-            if target is None or bone.name not in index:
-                continue
-            if constraint.type == "IK":
-                ik_targets[target] = index[bone.name]
-            elif constraint.type in _PARENTING_CONSTRAINTS:
-                leaders.setdefault(index[bone.name], target)
-    return leaders, ik_targets
+    bones = armature.pose.bones if armature.pose else ()
+    return frozenset(
+        index[constraint.subtarget]
+        for bone in bones
+        for constraint in bone.constraints
+        if constraint.type == "IK"
+        and constraint.target == armature
+        and constraint.subtarget in index
+    )

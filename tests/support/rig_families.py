@@ -1,8 +1,8 @@
 """Skeletons of the common rig families, with their twist bones and traps, and ways to abuse them.
 
 A family is a list of chains, "parent: bone=place bone=place". A place is a landmark, or two with
-the point halfway between ("Arm/ForeArm"). `~` marks a bone that is not that joint, and `!` one
-with no skin. A chain with {L} or {l} is made for both sides.
+the point halfway between ("Arm/ForeArm"), and may be shifted ("Head+0,-0.1,0"). `~` marks a bone
+that is not that joint, and `!` one with no skin. A chain with {L} or {l} is made for both sides.
 """
 
 # ruff: noqa: E501
@@ -22,7 +22,7 @@ PLACES = {name.removeprefix("Left"): at for name, at in _REST.items() if "Right"
 _FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
 
 
-def _fingers(hand, pattern, words=_FINGERS):
+def finger_chains(hand, pattern, words=_FINGERS):
     return [
         f"{hand}: "
         + " ".join(f"{pattern.replace('*', word).replace('#', n)}=Hand{finger}{n}" for n in "123")
@@ -35,7 +35,7 @@ FAMILIES = {
         ": Reference=floor! Hips=Hips Spine=Spine Spine1=Spine1 Spine2=Spine2 Neck=Neck Head=Head HeadTop_End=crown!",
         "Spine2: {Left}Shoulder=Shoulder {Left}Arm=Arm {Left}ArmRoll=Arm/ForeArm {Left}ForeArm=ForeArm {Left}ForeArmRoll=ForeArm/Hand {Left}Hand=Hand",
         "Hips: {Left}UpLeg=UpLeg {Left}UpLegRoll=UpLeg/Leg {Left}Leg=Leg {Left}Foot=Foot {Left}ToeBase=ToeBase {Left}Toe_End=tiptoe!",
-        *_fingers("{Left}Hand", "{Left}Hand*#"),
+        *finger_chains("{Left}Hand", "{Left}Hand*#"),
     ],
     "unreal": [
         ": root=floor! pelvis=Hips spine_01=Spine spine_02=Spine1 spine_03=Spine2 neck_01=Neck neck_02=Neck/Head head=Head",
@@ -44,7 +44,7 @@ FAMILIES = {
         "upperarm_{l}: upperarm_twist_01_{l}=Arm/ForeArm", "lowerarm_{l}: lowerarm_twist_01_{l}=ForeArm/Hand",
         "thigh_{l}: thigh_twist_01_{l}=UpLeg/Leg", "calf_{l}: calf_twist_01_{l}=Leg/Foot",
         "root: ik_foot_root=floor! ik_hand_root=floor!", "ik_foot_root: ik_foot_{l}=~Foot!", "ik_hand_root: ik_hand_{l}=~Hand!",
-        *_fingers("hand_{l}", "*_0#_{l}", [word.lower() for word in _FINGERS]),
+        *finger_chains("hand_{l}", "*_0#_{l}", [word.lower() for word in _FINGERS]),
     ],
     "vrchat": [
         ": Hips=Hips Spine=Spine Chest=Spine2 Neck=Neck Head=Head", "Head: {Left}Eye=eye",
@@ -63,7 +63,7 @@ FAMILIES = {
         "hip: pelvis=~Hips",
         "chestUpper: {l}Collar=Shoulder {l}ShldrBend=Arm {l}ShldrTwist=Arm/ForeArm {l}ForearmBend=ForeArm {l}ForearmTwist=ForeArm/Hand {l}Hand=Hand",
         "pelvis: {l}ThighBend=UpLeg {l}ThighTwist=UpLeg/Leg {l}Shin=Leg {l}Foot=Foot {l}Toe=ToeBase",
-        *_fingers("{l}Hand", "{l}*#", ("Thumb", "Index", "Mid", "Ring", "Pinky")),
+        *finger_chains("{l}Hand", "{l}*#", ("Thumb", "Index", "Mid", "Ring", "Pinky")),
     ],
     "poser": [
         ": BODY=floor! hip=Hips abdomen=Spine chest=Spine2 neck=Neck head=Head",
@@ -78,20 +78,20 @@ FAMILIES = {
         "{L}_Upperarm: {L}_UpperarmTwist01=~Arm {L}_UpperarmTwist02=Arm/ForeArm",
         "{L}_Forearm: {L}_ForearmTwist01=~ForeArm {L}_ForearmTwist02=ForeArm/Hand", "{L}_Forearm: {L}_ElbowShareBone=~ForeArm",
         "{L}_Thigh: {L}_ThighTwist01=~UpLeg {L}_ThighTwist02=UpLeg/Leg", "{L}_Calf: {L}_CalfTwist01=~Leg {L}_CalfTwist02=Leg/Foot",
-        *_fingers("{L}_Hand", "{L}_*#", ("Thumb", "Index", "Mid", "Ring", "Pinky")),
+        *finger_chains("{L}_Hand", "{L}_*#", ("Thumb", "Index", "Mid", "Ring", "Pinky")),
     ],
     "biped": [
         ": Bip01_Pelvis=Hips Bip01_Spine=Spine Bip01_Spine1=Spine1 Bip01_Spine2=Spine2 Bip01_Neck=Neck Bip01_Head=Head Bip01_HeadNub=crown!",
         "Bip01_Neck: {L}_Clavicle=Shoulder {L}_UpperArm=Arm {L}_Forearm=ForeArm {L}_Hand=Hand",
         "Bip01_Spine: {L}_Thigh=UpLeg {L}_Calf=Leg {L}_Foot=Foot {L}_Toe0=ToeBase {L}_Toe0Nub=tiptoe!",
         "{L}_Forearm: {L}_Ulna=ForeArm/Hand", "{L}_Forearm: {L}_Wrist=~Hand",
-        *_fingers("{L}_Hand", "{L}_Finger*#", "01234"),
+        *finger_chains("{L}_Hand", "{L}_Finger*#", "01234"),
     ],
     "mmd": [
         ": 全ての親=floor! センター=Hips! 上半身=Spine 上半身2=Spine2 首=Neck 頭=Head", "センター: 下半身=~Spine",
         "上半身2: {左}肩=Shoulder {左}腕=Arm {左}腕捩=Arm/ForeArm {左}ひじ=ForeArm {左}手捩=ForeArm/Hand {左}手首=Hand",
         "下半身: {左}足=UpLeg {左}ひざ=Leg {左}足首=Foot {左}つま先=ToeBase", "全ての親: {左}足IK=~Foot! {左}つま先IK=~ToeBase!",
-        *_fingers("{左}手首", "{左}*#", ("親指", "人指", "中指", "薬指", "小指")),
+        *finger_chains("{左}手首", "{左}*#", ("親指", "人指", "中指", "薬指", "小指")),
     ],
     "second-life": [
         ": mPelvis=Hips mTorso=Spine mChest=Spine2 mNeck=Neck mHead=Head mSkull=crown!",
@@ -109,20 +109,29 @@ FAMILIES = {
 
 def family(name):
     """The rig, and which of its bones are which joints."""
-    rows, truth = {}, {}
-    for chain in FAMILIES[name]:
-        sides = (("Left", "左", 1), ("Right", "右", -1)) if "{" in chain else (("", "", 1),)
+    rows, truth, _ = parse_chains(FAMILIES[name], PLACES)
+    return rig_of(rows), truth
+
+
+def parse_chains(chains, places):
+    """Rows for `rig_of`, joints to bones, and for each bone its first landmark and its side's sign."""
+    rows, truth, landmarks = {}, {}, []
+    for chain in chains:
+        sides = (("Left", "左", 1), ("Right", "右", -1)) if "{" in chain else (("Left", "", 1),)
         for side, kanji, sign in sides:
             words = {"Left": side, "L": side[:1], "l": side[:1].lower(), "左": kanji}
             parent, links = chain.format(**words).split(":")
             for link in links.split():
                 bone, place = link.split("=")
-                at = np.mean([PLACES[part] for part in place.strip("~!").split("/")], axis=0)
+                marks, _, shift = place.strip("~!").partition("+")
+                at = np.mean([places[mark] for mark in marks.split("/")], axis=0)
+                at += np.array(shift.split(",") if shift else 0, float)
                 rows[bone] = (parent, at * (sign, 1, 1), "!" not in place)
-                if side + place.strip("!") in JOINTS:
-                    truth[side + place.strip("!")] = bone
+                landmarks.append(("" if shift else marks.split("/")[0], sign))
+                for joint in {side + place.strip("!"), place.strip("!")}.intersection(JOINTS):
+                    truth[joint] = bone
                 parent = bone
-    return rig_of(rows), truth
+    return rows, truth, landmarks
 
 
 def rig_of(rows):

@@ -1,6 +1,6 @@
 """A rig as a tree of body parts, with what the search needs to know about each bone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Final
 
@@ -127,6 +127,9 @@ class Anatomy:
                 for held, head in zip(self.holds, self.heads, strict=True)
             ]
         )
+
+    def without_part_names(self) -> "Anatomy":
+        return replace(self, hints=tuple(replace(hint, parts=frozenset()) for hint in self.hints))
 
     def name_scores(self, part: Part) -> Floats:
         """(bones,) how much each name speaks for, or against, being this part."""

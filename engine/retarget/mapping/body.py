@@ -6,13 +6,14 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...maths.vectors import TINY, Z_AXIS, angle_between, dot, length, unit_or_zero
+from ...maths.vectors import TINY, Z_AXIS, angle_between, cross, dot, length, unit_or_zero
 from .anatomy import Anatomy, excess
 from .limbs import ARM, LEG, LimbPair, find_pairs, find_runs
 
 _UPRIGHT_WORTH: Final = 1.5
-_HEAD_WORTH: Final = 1.5
+_HEAD_WORTH: Final = 2.5
 _OFF_CENTRE: Final = 0.4  # of the half span of the shoulders
+_MAX_WING_COST: Final = 2.5
 _RIVAL_MARGIN: Final = 0.7
 
 
@@ -51,7 +52,10 @@ def find_body_or_none(anatomy: Anatomy) -> Body | None:
 
 
 def _scores(anatomy: Anatomy, legs: LimbPair, arms: list[LimbPair]) -> Floats:
-    """(arms,) how likely these legs are to make a body with each pair of arms."""
+    """(arms,) how likely these legs are to make a body with each pair of arms.
+
+    Each `excess` gives the range that bodies keep to, and the step outside it that costs 1.
+    """
     places = np.array([pair.places for pair in arms])
     uppers = np.array([pair.bones[:, 0] for pair in arms])
     forks = np.array([pair.fork for pair in arms])
@@ -78,11 +82,26 @@ def _scores(anatomy: Anatomy, legs: LimbPair, arms: list[LimbPair]) -> Floats:
         # A fork well above the shoulders is a head, and what hangs from it is hair.
         - excess(dot(anatomy.heads[forks] - shoulders, trunk) / trunk_length**2, -1, 0.2, 0.15)
     )
+    scores -= _wing_costs(places, anatomy.heads[forks], trunk, across)
     thighs = legs.bones[:, 0]
     overlap = anatomy.holds[thighs][:, uppers].any(axis=(0, 2))
     overlap |= anatomy.holds[:, thighs][uppers].any(axis=(1, 2))
     joined = (anatomy.holds[:, forks] & anatomy.holds[:, [legs.fork]]).any(axis=0)
     return np.where(joined & ~overlap, scores, -np.inf)
+
+
+def _wing_costs(places: Floats, forks: Floats, trunk: Floats, across: Floats) -> Floats:
+    """(arms,) Wings start behind the trunk and sweep up and back; arms start at its sides."""
+    depthwise = unit_or_zero(cross(across, trunk))
+    ways = unit_or_zero(places[:, :, 1] - places[:, :, 0]).mean(axis=1)
+    depths = dot(places[:, :, 0].mean(axis=1) - forks, depthwise) / np.maximum(length(trunk), TINY)
+    costs = (
+        excess(np.abs(depths), 0, 0.12, 0.12)
+        + excess(np.abs(dot(ways, depthwise)), 0, 0.2, 0.2)
+        + excess(dot(ways, unit_or_zero(trunk)), -1, 0.1, 0.2)
+    )
+    # A stooped figure's arms hang in front of its back, so this may never outweigh much else.
+    return costs.clip(max=_MAX_WING_COST)
 
 
 def _depth_below(anatomy: Anatomy, legs: LimbPair, up: Floats) -> float:

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-import numpy as np
-
 from ...body.skeleton import JOINTS, SIDES
 from ...errors import RigError
-from ...maths.vectors import dot
+from ...maths.vectors import dot, unit_or_zero
 from ..rig import BoneMap, Rig
+from .anatomy import Anatomy
+from .blocks import find_block_figure
 from .body import Body, find_body_or_none
 from .extremities import find_clavicle, find_toes
 from .facing import Facing, find_facing
@@ -21,9 +21,13 @@ from .vocabulary import Part
 MAX_BONES: Final = 5000
 
 _OWN_HIERARCHY_WORTH: Final = 1.0
+_WHOLE_WORTH: Final = 2.0
+_MAX_LOOSE_SKIN: Final = 0.05  # more than this outside the body is a part of it, such as the head
 _MIN_SCORE: Final = -6.0
 _SURE_SCORE: Final = 0.0
-_MIN_SHOULDER_RISE: Final = 0.3  # the sine of the back's slope; less is an animal on all fours
+_NAMES_AGREE_SCORE: Final = 5.0
+_NAMES_WORTH: Final = 2.0
+_MIN_BACK_SLOPE: Final = 0.55  # the sine of the back's slope; less is an animal on all fours
 _ARM_JOINTS: Final = ("Arm", "ForeArm", "Hand")
 _LEG_JOINTS: Final = ("UpLeg", "Leg", "Foot")
 _PARTS: Final = {"Head": Part.HEAD} | {
@@ -41,12 +45,16 @@ def find_bone_map(rig: Rig) -> BoneMap:
             "Map it by hand under Characters > Mapping."
         )
     trees = anatomies(rig)
-    bodies = [body for body in map(find_body_or_none, trees) if body and body.score > _MIN_SCORE]
-    if bodies:
-        body = max(bodies, key=lambda b: b.score + _OWN_HIERARCHY_WORTH * (b.anatomy is trees[0]))
+    body = _best_body_or_none(trees)
+    if body is None or body.score < _NAMES_AGREE_SCORE:
+        # Names can mislead as a whole, as where each bone is called after the joint at its end.
+        unnamed = _best_body_or_none([tree.without_part_names() for tree in trees])
+        to_beat = max(_SURE_SCORE, body.score + _NAMES_WORTH) if body else _SURE_SCORE
+        body = unnamed if unnamed and unnamed.score > to_beat else body
+    if body and body.score > _SURE_SCORE and not _has_false_limbs(body):
         found, doubtful = _joints_of(body)
     else:
-        found = find_by_names(trees[0])
+        found = _rough_joints(trees[0], body)
         doubtful = set(found)
     if not found:
         raise RigError(
@@ -55,6 +63,36 @@ def find_bone_map(rig: Rig) -> BoneMap:
         )
     bones = {joint: rig.names[found[joint]] for joint in JOINTS if found.get(joint, -1) >= 0}
     return BoneMap(bones, frozenset(doubtful & bones.keys()))
+
+
+def _best_body_or_none(trees: list[Anatomy]) -> Body | None:
+    def worth(body: Body) -> float:
+        hips = body.anatomy.fork(body.legs.fork, body.arms.fork)
+        left_out = body.anatomy.rig.skin[~body.anatomy.holds[hips]].sum()
+        is_own, is_whole = body.anatomy is trees[0], bool(left_out < _MAX_LOOSE_SKIN)
+        return body.score + _OWN_HIERARCHY_WORTH * is_own + _WHOLE_WORTH * is_whole
+
+    bodies = [body for body in map(find_body_or_none, trees) if body and body.score > _MIN_SCORE]
+    return max(bodies, key=worth, default=None)
+
+
+def _has_false_limbs(body: Body) -> bool:
+    """Fins are no legs. Ears and wings may stand in for arms, unless other bones are so named."""
+    hints = body.anatomy.hints
+    has_named_arms = (body.anatomy.name_scores(Part.UPPER_ARM) > 0).any()
+    return hints[body.legs.bones[0, 0]].is_extra or (
+        hints[body.arms.bones[0, 0]].is_extra and bool(has_named_arms)
+    )
+
+
+def _rough_joints(anatomy: Anatomy, poor_body: Body | None) -> dict[str, int]:
+    """For what is hardly a humanoid: by names if they tell, else by whatever shape it has."""
+    by_shape = _joints_of(poor_body)[0] if poor_body else {}
+    limb_bones = [(by_shape.get(joint, NO_BONE), part) for joint, part in _PARTS.items()]
+    agreeing = sum(bone != NO_BONE and anatomy.is_named(bone, part) for bone, part in limb_bones)
+    if poor_body and 2 * agreeing > len(_PARTS) and not _has_false_limbs(poor_body):
+        return by_shape
+    return find_by_names(anatomy) or by_shape or find_block_figure(anatomy)
 
 
 def _joints_of(body: Body) -> tuple[dict[str, int], set[str]]:
@@ -91,9 +129,8 @@ def _arm_joints(body: Body, arm: list[int], facing: Facing) -> dict[str, int]:
 
 
 def _doubts(body: Body, facing: Facing, found: dict[str, int]) -> set[str]:
-    trunk = body.shoulders - body.pelvis
-    is_on_all_fours = dot(trunk, facing.up) < _MIN_SHOULDER_RISE * np.linalg.norm(trunk)
-    if body.score < _SURE_SCORE or is_on_all_fours:
+    is_on_all_fours = dot(unit_or_zero(body.shoulders - body.pelvis), facing.up) < _MIN_BACK_SLOPE
+    if is_on_all_fours:
         return set(found)
     doubtful = set()
     for joint in _PARTS.keys() & found.keys():

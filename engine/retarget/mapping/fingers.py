@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.skeleton import FINGERS
-from ...maths.vectors import angle_between, length, unit_or_zero, without_part_along
+from ...maths.vectors import TINY, angle_between, length, unit_or_zero, without_part_along
 from .anatomy import Anatomy
 from .names import FINGER_PARTS
 from .vocabulary import Part
@@ -131,7 +131,7 @@ def _thumb_or_none(
     ways = unit_or_zero(np.array([_last_place(anatomy, chain) for chain in links]) - wrist)
     rest = ways.sum(axis=0) - ways if len(chains) > 2 else wrist - elbow
     angles = angle_between(ways, rest)
-    nearness = bases / max(bases.max(), anatomy.size * 1e-6)
+    nearness = bases / max(bases.max(), TINY)
     best = int((angles - nearness).argmax())
     stands_out = angles[best] > _MIN_THUMB_ANGLE and (len(chains) == 2 or nearness[best] < 1)
     is_thumb = len(chains) == len(FINGERS) or stands_out or nearness[best] < _THUMB_BASE

@@ -1,6 +1,7 @@
 """Every run of bones that could be an arm or a leg, scored, and matched into pairs.
 
 Scores are evidence: about 2 for a fitting name, and -1 for each step outside what bodies are like.
+Each `excess` gives that range and its step, in radians or as a share or ratio of lengths.
 """
 
 from dataclasses import dataclass
@@ -33,6 +34,8 @@ _SKIN_FLOOR: Final = 0.01
 _SAME_NAME: Final = 0.5
 _FINGER_AS_FOREARM_COST: Final = 1.0
 _FINGER_WORTH: Final = 0.6
+_SKEW_STEP: Final = 0.05  # of the limb's length
+_MAX_SKEW_COST: Final = 2.0  # a rig may rest in mid-action
 
 
 @dataclass(frozen=True)
@@ -226,7 +229,7 @@ def _pair_scores(
         _SAME_NAME * (words[bones[:, 0, 0]] == words[bones[:, 1, 0]])
         - excess(mismatch, 0, 0.02, 0.25)
         - excess(np.abs(from_fork[:, 0] - from_fork[:, 1]) / total, 0, 0.01, 0.08)
-        - np.minimum(skew / total / 0.05, 2)
+        - np.minimum(skew / total / _SKEW_STEP, _MAX_SKEW_COST)
         - excess(
             np.log(span / 2 / total), np.log(kind.half_span[0]), np.log(kind.half_span[1]), 0.5
         )

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -21,6 +23,8 @@ _ACCENTS: Final = re.compile("[\u0300-\u036f]")
 _FIRST_UNSPACED_LETTER: Final = "\u2e80"  # Chinese, Japanese and Korean follow
 _MIN_GLUED_LETTERS: Final = 3
 _MAX_LETTERS: Final = 64
+_PREFIX_SHARE: Final = 0.9
+_MIN_BONES_WITH_PREFIX: Final = 6
 _FORELEG: Final = {Part.THIGH: Part.UPPER_ARM, Part.SHIN: Part.FOREARM, Part.FOOT: Part.HAND}
 _DIGITS: Final = frozenset({*FINGER_PARTS, Part.FINGER, Part.METACARPAL})
 
@@ -35,8 +39,15 @@ class NameHint:
     words: tuple[str, ...]  # without the side, so that a pair has the same
 
 
-def read_name(name: str) -> NameHint:
-    words = _words(name)
+def read_names(names: Sequence[str]) -> list[NameHint]:
+    """A word that nearly every bone has, such as the character's own name, says nothing."""
+    split = [_words(name) for name in names]
+    counts = Counter(word for words in split for word in set(words))
+    too_common = max(_MIN_BONES_WITH_PREFIX, _PREFIX_SHARE * len(names))
+    return [_hint([word for word in words if counts[word] < too_common]) for words in split]
+
+
+def _hint(words: list[str]) -> NameHint:
     left, right = (_listed(vocabulary.LEFT_WORDS), _listed(vocabulary.RIGHT_WORDS))
     side = int(not left.isdisjoint(words)) - int(not right.isdisjoint(words))
     words = [word for word in words if word not in left and word not in right]

@@ -10,7 +10,7 @@ from .anatomy import Anatomy
 from .fingers import find_fingers
 from .vocabulary import Part
 
-_MIN_JOINTS: Final = 5
+_MIN_JOINTS: Final = 4
 _TRUNK: Final = {"Hips": Part.HIPS, "Neck": Part.NECK, "Head": Part.HEAD}
 # From the end inwards, so that a word with two meanings takes the one that is still free.
 _ARM: Final = {

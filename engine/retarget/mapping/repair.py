@@ -13,7 +13,8 @@ from ...arrays import Bools, Floats, Ints
 from ...maths.vectors import TINY, dot, length, unit_or_zero
 from ..rig import Rig
 from .anatomy import Anatomy
-from .names import read_name
+from .mirror import mirror_sides
+from .names import NameHint, read_names
 
 _SAME_PLACE: Final = 1e-3  # of the rig's size
 _SAME_WAY: Final = 0.9  # cosine
@@ -25,15 +26,23 @@ _MIN_STRAY: Final = 0.25  # how far it lies from its own skinned parent, in that
 _AXIS_MISS: Final = 0.1  # lying on the bone's axis is weaker evidence than lying at its end
 _ODD_LENGTH_MISS: Final = 0.35
 _SEGMENT_RATIOS: Final = (0.5, 2.5)
-_TWIN_TOLERANCE: Final = 0.02
 
 
 def anatomies(rig: Rig) -> list[Anatomy]:
     """The rig's own hierarchy lightly mended, then, if it differs, one with no loose parts."""
-    own = Anatomy(rig, tuple(map(read_name, rig.names)), rig.parents)
+    own = Anatomy(rig, _hints(rig), rig.parents)
     mended = _with_ends_attached(_without_mechanism(own))
     joined = _with_loose_parts_attached(mended)
     return [mended] if (joined.parents == mended.parents).all() else [mended, joined]
+
+
+def _hints(rig: Rig) -> tuple[NameHint, ...]:
+    """A bone that has children is no tip, even if it is called "LegTop"."""
+    parents = set(rig.parents.tolist())
+    return tuple(
+        replace(hint, is_tip=False) if bone in parents else hint
+        for bone, hint in enumerate(read_names(rig.names))
+    )
 
 
 def _without_mechanism(anatomy: Anatomy) -> Anatomy:
@@ -131,31 +140,37 @@ def _is_loose(anatomy: Anatomy) -> Bools:
 
 
 def _with_loose_parts_attached(anatomy: Anatomy) -> Anatomy:
-    """Every part but the trunk goes to the bone that is nearest to where it starts."""
+    """Each part goes to the nearest bone on its own side or the middle, the closest fits first."""
     heads, parents = anatomy.heads, anatomy.parents.copy()
     is_root = (parents < 0) & (anatomy.holds.sum(axis=1) > len(parents) / 2)
     flesh = np.flatnonzero(anatomy.is_skinned & ~is_root & ~_is_control(anatomy))
-    tops = flesh[anatomy.holds[np.ix_(flesh, flesh)].sum(axis=0) == 1]
+    is_top = anatomy.holds[np.ix_(flesh, flesh)].sum(axis=0) == 1
+    tops = flesh[is_top]
     if len(tops) < 2:
         return anatomy
-    trunk = _trunk_among(anatomy, tops)
-    ends = (anatomy.rig.tails if anatomy.has_true_tails else anatomy.ends)[flesh]
-    offsets, along = heads[tops, None] - heads[flesh], ends - heads[flesh]
-    shares = (dot(offsets, along) / np.maximum(dot(along, along), TINY)).clip(0, 1)
-    # Of two bones that meet at a place, the one that ends there is the parent.
-    gaps = length(offsets - shares[..., None] * along) + _SAME_PLACE * anatomy.size * (1 - shares)
+    gaps = _gaps(anatomy, heads[tops], flesh)
+    # By its middle, since a clavicle or a hip filler starts on the centre line.
+    sides = mirror_sides((heads + _far_ends(anatomy))[flesh] / 2, anatomy.size)
+    gaps[(sides != 0) & (sides != sides[is_top, None])] = np.inf
     gaps[anatomy.holds[np.ix_(tops, flesh)]] = np.inf
     for row in gaps.min(axis=1).argsort():
         top, current = int(tops[row]), parents.tolist()
-        nearest = (int(bone) for bone in flesh[gaps[row].argsort()])
-        if top != trunk:
-            free = (bone for bone in nearest if not _hangs_from(current, bone, top))
-            parents[top] = next(free, parents[top])
+        nearest = flesh[gaps[row].argsort()[: np.isfinite(gaps[row]).sum()]].tolist()
+        free = (bone for bone in nearest if not _hangs_from(current, bone, top))
+        parents[top] = next(free, parents[top])
     return replace(anatomy, parents=parents)
 
 
-def _trunk_among(anatomy: Anatomy, tops: Ints) -> int:
-    """Limbs come in pairs, so the trunk is the longest part that has no twin."""
-    reaches = anatomy.reaches[tops]
-    has_twin = (np.abs(reaches[:, None] - reaches) < _TWIN_TOLERANCE * reaches).sum(axis=1) > 1
-    return int(tops[np.where(has_twin, reaches / 4, reaches).argmax()])
+def _far_ends(anatomy: Anatomy) -> Floats:
+    """An importer can only guess the length of a bone with no child, so there the skin tells."""
+    has_child = np.isin(np.arange(len(anatomy.parents)), anatomy.rig.parents)
+    return np.where(has_child[:, None] & anatomy.has_true_tails, anatomy.rig.tails, anatomy.ends)
+
+
+def _gaps(anatomy: Anatomy, places: Floats, bones: Ints) -> Floats:
+    """(places, bones) how far each place is from each bone's length."""
+    heads = anatomy.heads[bones]
+    offsets, along = places[:, None] - heads, _far_ends(anatomy)[bones] - heads
+    shares = (dot(offsets, along) / np.maximum(dot(along, along), TINY)).clip(0, 1)
+    # Of two bones that meet at a place, the one that ends there is the parent.
+    return length(offsets - shares[..., None] * along) + _SAME_PLACE * anatomy.size * (1 - shares)

@@ -18,6 +18,7 @@ _NEARER: Final = 0.1
 _SAME_PLACE: Final = 1e-3  # of the rig's size
 _MIN_HEAD_RISE: Final = 0.25  # of the length of the bone below
 _HEAD_SHARE: Final = 0.22  # of the bulkiest bone above the chest, which may be a hat or hair
+_BULK_WORTH: Final = 40.0  # trunk lengths of height for the whole skin
 _HEAD_LENGTH_SHARE: Final = 0.8
 
 
@@ -73,8 +74,10 @@ def _head(body: Body, hips: int) -> int:
         ]
         return int(named[ranks.index(max(ranks))])
     is_central = np.abs(dot(offsets, across)) < _MAX_OFF_CENTRE
-    is_extra = np.array([hint.is_extra for hint in anatomy.hints])
-    fits = is_free & is_central & is_high & ~is_extra & ~anatomy.is_tip
+    is_other = np.array([hint.is_extra or hint.side != 0 for hint in anatomy.hints])
+    fits = is_free & is_central & is_high & ~is_other & ~anatomy.is_tip
+    # Of many ways up, as in a face or a control rig, the one to the skull has the bulkiest bone.
+    bulks = (anatomy.holds * (anatomy.rig.skin * fits)).max(axis=1)
     heights = dot(offsets, unit_or_zero(trunk))
     # A neck may start low, so a bone counts by the highest place that it leads to.
     tops = np.where(anatomy.holds & fits, heights, -np.inf).max(axis=1)
@@ -82,7 +85,7 @@ def _head(body: Body, hips: int) -> int:
     for start in starts:
         column, bone = [], start
         while options := [b for b in anatomy.children[bone] if is_free[b] and tops[b] > -np.inf]:
-            bone = max(options, key=lambda b: tops[b] + anatomy.skin_held[b] / _HEAD_SHARE)
+            bone = max(options, key=lambda b: tops[b] + _BULK_WORTH * bulks[b])
             column.append(bone)
         if column := [bone for bone in column if fits[bone]]:
             return _head_in(anatomy, column)
@@ -92,7 +95,8 @@ def _head(body: Body, hips: int) -> int:
 def _head_in(anatomy: Anatomy, column: list[int]) -> int:
     """A head is bulkier than a neck; with no mesh, it is where things branch, or is longer."""
     column = [bone for bone in column if not anatomy.is_named(bone, Part.NECK)] or column[-1:]
-    if anatomy.has_skin and anatomy.skin_held[column[0]] > 0:
+    if anatomy.has_skin and anatomy.is_skinned[column].any():
+        column = column[int(anatomy.is_skinned[column].argmax()) :]
         if len(column) > 1 and _is_crown(anatomy, *column[-2:]):
             column = column[:-1]
         bulk = -np.diff(anatomy.skin_held[column], append=0)

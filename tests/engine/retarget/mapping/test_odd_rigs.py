@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from livebody.engine.body.skeleton import SIDES
+from livebody.engine.retarget.mapping.find import find_bone_map
+from livebody.engine.retarget.mapping.vrm import read_vrm_roles
+from support import rig_families as rigs
+from support.odd_rigs import BUILDS, ODD_RIGS, odd_rig, posed
+
+LIMBS = [
+    side + kind for side in SIDES for kind in ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot")
+]
+NEED_NAMES = {"stiff arms", "stiff legs", "mermaid"}
+LANGUAGES = {
+    "French": "Bassin Colonne Torse Cou Tête Bras_gauche AvantBras_gauche Main_gauche",
+    "Spanish": "Cadera Columna Pecho Cuello Cabeza Brazo.izq Antebrazo.izq Mano.izq",
+    "Russian": "Таз Спина Грудь Шея Голова Плечо.Л Предплечье.Л Кисть.Л",
+    "Chinese": "骨盆 脊椎 胸 脖子 头 左上臂 左前臂 左手",
+    "Korean": "골반 척추 가슴 목 머리 왼쪽팔 왼쪽팔꿈치 왼쪽손목",
+}
+RIGHT_FOR_LEFT = {"gauche": "droit", "izq": "der", ".Л": ".П", "左": "右", "왼쪽": "오른쪽"}
+
+
+def assert_found(rig, truth, shown=None):
+    """`shown` is the rig as the search gets to see it, perhaps under other names."""
+    shown = shown or rig
+    found, original = find_bone_map(shown).bones, dict(zip(shown.names, rig.names, strict=True))
+    wanted = ["Head", *LIMBS]
+    assert {j: original.get(found.get(j)) for j in wanted} == {j: truth.get(j) for j in wanted}
+
+
+@pytest.mark.parametrize("name", ODD_RIGS)
+def test_an_odd_skeleton_is_mapped(name):
+    assert_found(*odd_rig(ODD_RIGS[name], "ape"))
+
+
+@pytest.mark.parametrize("name", sorted(ODD_RIGS.keys() - NEED_NAMES))
+def test_an_odd_skeleton_is_mapped_with_no_names(name):
+    rig, truth = odd_rig(ODD_RIGS[name], "beanpole")
+    assert_found(rig, truth, rigs.nameless(rig))
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_a_rest_pose_in_mid_action_is_mapped_on_any_build(build):
+    rig, truth = odd_rig(ODD_RIGS["plain"], build)
+    rig = posed(rig, truth, seed=1)
+    assert_found(rig, truth, rigs.nameless(rig))
+
+
+def test_a_head_too_large_for_a_stray_hand_still_joins_the_body():
+    assert_found(*odd_rig(ODD_RIGS["head on the root"], "toddler"))
+
+
+def test_a_word_in_every_name_is_no_evidence():
+    rig, truth = odd_rig(ODD_RIGS["mermaid"])
+    assert_found(rig, truth, replace(rig, names=tuple(f"Sword_Ctrl_{n}" for n in rig.names)))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_legless_figure_is_mapped_by_names_in_any_language_and_marked(language):
+    rig, truth = odd_rig(ODD_RIGS["plain"][:2])
+    names = LANGUAGES[language].split()
+    names += [
+        n.replace(*pair) for n in names[5:] for pair in RIGHT_FOR_LEFT.items() if pair[0] in n
+    ]
+    shown = replace(rig, names=tuple(names))
+    assert_found(rig, truth, shown)
+    assert {"Head", "RightHand"} <= find_bone_map(shown).doubtful
+
+
+def test_a_finger_of_five_bones_is_mapped_from_its_knuckle():
+    long = "Hand.{L}: A0.{L}=~Hand A1.{L}=HandIndex1 A2.{L}=HandIndex2 A3.{L}=HandIndex3"
+    chains = [*ODD_RIGS["plain"], long + " A4.{L}=HandIndex3+0.02,0,0"]
+    rig, truth = odd_rig(chains)
+    assert truth.items() <= find_bone_map(rig).bones.items()
+
+
+def test_an_animal_on_all_fours_is_marked_throughout():
+    rig, _ = odd_rig(ODD_RIGS["plain"], "at ease")
+    upper = (rig.heads[:, 2] > rig.heads[0, 2]) | np.char.startswith(rig.names, "Hand")
+    for points in (rig.heads, rig.tails, rig.skin_centres):
+        points[upper, 1] -= 2 * (points[upper, 2] - rig.heads[0, 2])
+    found = find_bone_map(rig)
+    assert found.doubtful == found.bones.keys() >= {"LeftArm", "LeftLeg"}
+
+
+@pytest.mark.parametrize("text", [b"{", b"[]", b"{}", b'{"extensions": {"VRM": 3}}'])
+def test_a_damaged_vrm_table_is_no_table(text, tmp_path):
+    header = b"glTF" + bytes(8) + len(text).to_bytes(4, "little") + b"JSON"
+    (tmp_path / "a.vrm").write_bytes(header + text)
+    assert not read_vrm_roles(tmp_path / "a.vrm").bones
