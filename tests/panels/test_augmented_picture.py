@@ -70,7 +70,9 @@ def test_a_bee_vanishes_behind_the_body_and_shows_before_and_beside_it(addon, li
     assert bee_pixels(belly + 0.4 * away + (0.7, 0, 0)) > 20
 
     colour = listener_or_none(AugmentedView).picture.images.images[ImageKind.COLOUR].pixels
-    halved = colour[..., :3].reshape(HEIGHT, 2, WIDTH, 2, 3).mean(axis=(1, 3))
+    # The image keeps the even pixels of the full one, so a drawn pixel is nearer its second.
+    blocks, weights = colour[..., :3].reshape(HEIGHT, 2, WIDTH, 2, 3), (0.25, 0.75)
+    halved = np.einsum("rickn,i,k->rcn", blocks, weights, weights)
     assert (np.abs(empty - halved[:, ::-1]).max(axis=-1) > 8).mean() < 0.002
     assert (np.abs(empty - halved).max(axis=-1) > 8).mean() > 0.02
 
