@@ -146,7 +146,7 @@ def follow_files_after_undo(scene: Scene) -> None:
     """Undo must neither drop a take from the list nor bring back one that was deleted."""
     takes = scene.livebody.takes
     for index, entry in reversed(list(enumerate(takes.entries))):
-        if entry.fingerprint in _history.deleted and _is_gone(entry):
+        if entry.fingerprint in _history.deleted and path_or_none(entry) is None:
             takes.entries.remove(index)
     takes.active = max(min(takes.active, len(takes.entries) - 1), 0)
     follow_files(scene)
@@ -165,12 +165,6 @@ def forget_file_history() -> None:
     _history.added.clear()
     _history.trims.clear()
     _history.deleted.clear()
-
-
-def _is_gone(entry: Any) -> bool:
-    """A take that was imported twice leaves a twin, which belongs to the other entry."""
-    path, entries = path_or_none(entry), entry.id_data.livebody.takes.entries
-    return path is None or any(each != entry and each.last_path == str(path) for each in entries)
 
 
 def _point_at(entry: Any, path: Path, blend_path: str | None = None) -> None:

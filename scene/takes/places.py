@@ -74,4 +74,6 @@ def _places(entry: Any) -> Iterator[Path]:
     file_name = PureWindowsPath(entry.path).name  # takes both kinds of slash
     yield from (folder / file_name for folder in folders)
     if entry.fingerprint:  # renamed by hand, from another scene, or with this file left unsaved
-        yield from (path for folder in folders for path in takes_in(folder))
+        entries = entry.id_data.livebody.takes.entries
+        twins = {each.name for each in entries if each.fingerprint == entry.fingerprint}
+        yield from (path for each in folders for path in takes_in(each) if path.stem not in twins)
