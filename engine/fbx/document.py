@@ -25,6 +25,18 @@ class Document:
         models = self._objects.all("Model")
         return {name_of(node): node for node in models if (node.values[2] == "LimbNode") == bones}
 
+    def shape_channels(self, model: Node) -> dict[str, Node]:
+        """By name: the shape keys of a mesh, which hang below its geometry and a deformer."""
+        links = [(int(link.values[1]), int(link.values[2])) for link in self._connections.children]
+        below = {int(model.values[0])}
+        for _ in ("geometry", "deformer", "channel"):
+            below = {child for child, parent in links if parent in below}
+        return {
+            name_of(node): node
+            for node in self._objects.all("Deformer")
+            if node.values[2] == "BlendShapeChannel" and int(node.values[0]) in below
+        }
+
     def rename_objects(self, new_names: Mapping[str, str]) -> None:
         """Models other than bones, and what is named after them."""
         for node in self._objects.children:

@@ -52,6 +52,12 @@ class FbxTake:
         set_property(model, name, ("Number", "", "A+U"), values[0])
         self._animate(model, name, name, {name: values}, _STEPPED_KEYS if stepped else _LINEAR_KEYS)
 
+    def animate_shape(self, channel: Node, shares: Floats) -> None:
+        """`shares` is (frames,), with 1 for the full shape."""
+        name, percent = "DeformPercent", shares * 100
+        set_property(channel, name, _ANIMATED_NUMBER, percent[0])
+        self._animate(channel, name, name, {name: percent}, _LINEAR_KEYS)
+
     def _animate(
         self, model: Node, target: str, name: str, curves: dict[str, Floats], flags: int
     ) -> None:

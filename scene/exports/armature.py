@@ -1,5 +1,6 @@
 """A performance's armature as a Blender object."""
 
+from collections.abc import Mapping
 from typing import Final
 
 import bpy
@@ -68,9 +69,23 @@ def key_performance(armature: Object, names: list[str], performance: Performance
                 Curve(path, part, name, frames[keys], own)
                 for part, own in enumerate(values[keys].T)
             ]
+    _play_curves(armature, curves)
+
+
+def key_shapes(mesh: Object, values_by_name: Mapping[str, Floats]) -> None:
+    """One key to a frame, from frame 0."""
+    key, curves = mesh.data.shape_keys, []
+    for name, values in values_by_name.items():
+        path = key.key_blocks[name].path_from_id("value")
+        curves.append(Curve(path, 0, "", np.arange(len(values), dtype=float), values))
+    if curves:
+        _play_curves(key, curves)
+
+
+def _play_curves(owner: bpy.types.ID, curves: list[Curve]) -> None:
     action = new_action("Livebody Export")
-    write_curves(armature, action, curves)
-    assign_action(armature, action)
+    write_curves(owner, action, curves)
+    assign_action(owner, action)
 
 
 def add_skinned(scene: Scene, armature: Object, mesh: bpy.types.Mesh) -> Object:

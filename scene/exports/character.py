@@ -1,11 +1,11 @@
 """A user's character with its meshes. Only copies are baked, played and exported."""
 
-import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...engine.arrays import Floats, Ints
@@ -16,11 +16,11 @@ from ...engine.exports.figures.posing import namespace_of
 from ...engine.exports.rigged.performance import performance_of_samples
 from ...engine.exports.targets import Target
 from ...engine.maths.timeline import frame_times
-from ..baking.bake import bake_motion
 from ..rigs.bone_map import bone_map_of
 from .meshes import add_mesh_copy, shown_meshes
+from .playing import play
 from .rigged import export_performance
-from .workshop import copy_character, workshop
+from .workshop import workshop
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,22 @@ def export_character(character: Object, source: Motion | OwnAnimation, target: T
     lengths = np.array([bones[name].length for name in names]) * placed.median_scale
     with workshop(settings.fps) as scene:
         times = frame_times(source.seconds, settings.fps)
+        play_at = partial(play, scene, character, meshes, names)
         if isinstance(source, Motion):
             channels = sampled_channels(source, settings)
             namespace = namespace_of(source.name, source.number)
-            posed = _played(scene, character, names, times * settings.fps, source)
+            played = play_at(times * settings.fps, source)
         else:
             channels, namespace = None, namespace_of(character.name)
-            posed = _played(scene, character, names, source.first_frame + times * source.scene_fps)
+            played = play_at(source.first_frame + times * source.scene_fps)
         if settings.tpose:
             standing = Motion(np.zeros(1), Poses.at_rest(1), seconds=0.0)
-            posed = np.concatenate([_played(scene, character, names, np.zeros(1), standing), posed])
-        posed = np.array(centring) @ posed
+            played = play_at(np.zeros(1), standing).then(played)
+        posed = np.array(centring) @ played.bones
         if settings.in_place:
             _keep_in_place(posed, rest, parents, hips)
         performance = performance_of_samples(names, parents, hips, rest, lengths, posed)
+        performance = replace(performance, shapes=played.shape_curves())
         if settings.namespace:
             performance = replace(
                 performance, names=tuple(f"{namespace}:{n.rpartition(':')[2]}" for n in names)
@@ -82,29 +84,6 @@ def _exported_bones(character: Object, hips: str) -> tuple[tuple[str, ...], Ints
     bones = list(dict.fromkeys(bone for lineage in lineages for bone in lineage))
     index = {bone: number for number, bone in enumerate(bones)}
     return tuple(bone.name for bone in bones), np.array([index.get(b.parent, -1) for b in bones])
-
-
-def _played(
-    scene: Scene,
-    character: Object,
-    names: tuple[str, ...],
-    frames: Floats,
-    motion: Motion | None = None,
-) -> Floats:
-    """(frames, bones, 4, 4) in world space, of a copy that performs `motion` from frame 0."""
-    double = copy_character(scene, character)
-    if motion is not None:
-        bake_motion(scene, double, motion, start_frame=0)
-    rows = [double.pose.bones.find(name) for name in names]
-    transposed = np.empty((len(double.pose.bones), 4, 4), np.float32)
-    posed = np.empty((len(frames), len(rows), 4, 4))
-    for place, frame in enumerate(frames.round(4).tolist()):
-        scene.frame_set(math.floor(frame), subframe=frame % 1)
-        evaluated = double.evaluated_get(scene.view_layers[0].depsgraph)
-        evaluated.pose.bones.foreach_get("matrix", transposed.ravel())
-        posed[place] = np.array(evaluated.matrix_world) @ transposed[rows].swapaxes(1, 2)
-    bpy.data.objects.remove(double)
-    return posed
 
 
 def _keep_in_place(posed: Floats, rest: Floats, parents: Ints, hips: int) -> None:

@@ -14,7 +14,7 @@ from ...engine.errors import InputError, OutputError
 from ...engine.exports.presets.catalogue import DEFAULT_PRESET, find_preset
 from ...engine.exports.settings import ExportSettings, Format, format_of
 from ...engine.exports.targets import Target, free_path, path_key
-from ...engine.exports.writing import Outcome, export_motions, export_raw_take
+from ...engine.exports.writing import Outcome, check_ahead, export_motions, export_raw_take
 from ...engine.files import safe_file_stem
 from ...engine.pipeline import solve_take, take_settings
 from ...engine.progress import Progress, progress_between
@@ -69,7 +69,12 @@ def takes_job(
     choices = read_settings(scene.livebody.exports, SourceChoices)
     current = tracking_settings(scene)
 
-    def export_take(take: Take, targets: Sequence[Target], progress: Progress) -> None:
+    def export_take(take: Take, wanted: Sequence[Target], progress: Progress) -> None:
+        targets = []
+        for target in wanted:
+            with outcome.noting_errors():
+                check_ahead(take, target)
+                targets.append(target)
         tracking = current if choices.tracking is TrackingSource.CURRENT else take_settings(take)
         is_raw = all(target.holds_raw_take for target in targets)
         solving, writing = progress_between(progress, 0, 0.8), progress_between(progress, 0.8, 1)
@@ -115,7 +120,7 @@ def export_action(scene: Scene, armature: Object, target: Target) -> Outcome:
     else:
         # Stepping through the user's own timeline would wipe poses that are not yet keyed.
         with workshop(frames_per_second(scene)) as own_scene:
-            motion = motion_from_armature(own_scene, copy_character(own_scene, armature))
+            motion = motion_from_armature(own_scene, copy_character(own_scene, armature)[armature])
         export_motions([replace(motion, name=armature.name)], target, outcome)
     return outcome
 

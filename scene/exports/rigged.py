@@ -23,7 +23,7 @@ from ...engine.exports.targets import Target
 from ...engine.exports.writing import Outcome
 from ...engine.files import writing
 from ..files import quiet
-from .armature import add_stick_figure, build_armature, key_performance
+from .armature import add_stick_figure, build_armature, key_performance, key_shapes
 from .workshop import shown_in_window, workshop
 
 # Given the armature, its bones' names and the file's space, it adds meshes and gives their names.
@@ -71,6 +71,8 @@ def export_performance(
         finish_fbx(_fbx_at_rest(target), content, target.path, target.settings)
     else:
         key_performance(armature, bone_names, performance)
+        for mesh, name in meshes.items():
+            key_shapes(mesh, performance.shapes.get(name, {}))
         scene.frame_start, scene.frame_end = 0, len(performance.rotations) - 1
         with shown_in_window(scene):
             finish_gltf(_gltf(target), names, target.path)

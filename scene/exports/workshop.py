@@ -1,6 +1,6 @@
 """A scene of our own in which to build what is exported, so that the user's is never touched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Final
 
@@ -55,8 +55,11 @@ def copy_into(scene: Scene, original: Object) -> Object:
     return copy
 
 
-def copy_character(scene: Scene, character: Object) -> Object:
-    """Mapping and baking look at a rig's skin, so it gets its meshes too, but outside the scene."""
+def copy_character(scene: Scene, character: Object) -> dict[Object, Object]:
+    """The copy of the character and of each of its parts, by the original.
+
+    Mapping and baking look at a rig's skin, so it gets its meshes too, but outside the scene.
+    """
     double = copy_into(scene, character)
     double.data = character.data.copy()
     double.data.pose_position = "POSE"
@@ -70,8 +73,20 @@ def copy_character(scene: Scene, character: Object) -> Object:
         for modifier in copy.modifiers:
             if modifier.type == "ARMATURE" and modifier.object == character:
                 modifier.object = double
+        if copy.type == "MESH" and copy.data.shape_keys:  # a bake keys them, so they are not shared
+            copy.data = copy.data.copy()
+            _redirect_drivers(copy.data.shape_keys, copies | {character.data: double.data})
     scene.view_layers[0].update()
-    return double
+    return copies
+
+
+def _redirect_drivers(key: bpy.types.Key, copies: Mapping[Any, Any]) -> None:
+    """So that a shape key which corrects a bend follows the copy's bones."""
+    for fcurve in key.animation_data.drivers if key.animation_data else ():
+        for variable in fcurve.driver.variables:
+            for target in variable.targets:
+                if target.id in copies:
+                    target.id = copies[target.id]
 
 
 def _data_blocks() -> set[bpy.types.ID]:

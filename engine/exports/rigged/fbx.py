@@ -56,7 +56,6 @@ def finish_fbx(at_rest: bytes, content: FbxContent, path: Path, settings: Export
     rest = file_from_world(content.unit_m) @ performance.world_from_rest
     rest[:, :3, :3] *= content.unit_m
     document.ensure_bind_pose([*tops, *bones], np.array([*[np.eye(4)] * len(tops), *rest]))
-    document.rename_objects(content.object_names)
 
     take = FbxTake(document, path.stem, len(performance.rotations), settings.fps)
     _animate_bones(take, bones, content, settings.positions)
@@ -64,6 +63,8 @@ def finish_fbx(at_rest: bytes, content: FbxContent, path: Path, settings: Export
         for name, values in zip(CHANNELS, content.channels.T, strict=True):
             stepped = name in STEPPED_CHANNELS
             take.animate_attribute(bones[performance.hips], name, values, stepped=stepped)
+    _animate_shapes(take, document, content)
+    document.rename_objects(content.object_names)
     _write(tree, path, as_text=settings.text)
 
 
@@ -90,6 +91,14 @@ def _animate_bones(
             take.animate_transform(
                 bones[index], "Lcl Scaling", np.ones(3), np.outer(scales, (1, 1, 1))
             )
+
+
+def _animate_shapes(take: FbxTake, document: Document, content: FbxContent) -> None:
+    for written, model in document.models(bones=False).items():
+        if curves := content.performance.shapes.get(content.object_names.get(written, written)):
+            for name, channel in document.shape_channels(model).items():
+                if name in curves:
+                    take.animate_shape(channel, curves[name])
 
 
 def _write(tree: Tree, path: Path, *, as_text: bool) -> None:

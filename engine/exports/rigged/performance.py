@@ -1,6 +1,7 @@
 """An animated armature as arrays, whether it is a preset's figure or a user's character."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Final
 
 import numpy as np
@@ -11,6 +12,8 @@ from ...maths.vectors import TINY, Y_AXIS, length, unit_or_zero
 from ..figures.posing import FigureMotion
 
 MIN_BONE_M: Final = 0.01  # Blender drops a bone that has no length
+
+ShapeCurves = Mapping[str, Mapping[str, Floats]]  # by mesh and shape key: (frames,) values
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ class Performance:
     translations: Floats  # (frames, bones, 3) within the parent, as are the next two
     rotations: Floats  # (frames, bones, 4)
     scales: Floats  # (frames, bones)
+    shapes: ShapeCurves = field(default_factory=dict)
 
     def rest_within_parents(self) -> tuple[Floats, Floats]:
         """The (bones, 3) translations and (bones, 4) rotations of the rest pose."""

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from livebody.engine.body.kinect_joints import FaceProperty
 from support.exports import simulated, target
 from support.fbx_readers import (
     assimp_places,
@@ -52,6 +55,50 @@ def test_character_plays_as_its_bake_does_and_keeps_its_mesh(addon, mannequin, t
     assert worst_mm(blender_places(addon, tmp_path / name, FRAMES), wanted) < 1
     (imported,) = (o for o in addon.data.objects if o.type == "ARMATURE" and o != mannequin)
     assert surface_bounds(addon, imported) == pytest.approx(bounds, abs=0.002)
+
+
+def driven_by_hips_height(block, character):
+    variable = block.driver_add("value").driver.variables.new()
+    variable.type = "TRANSFORMS"
+    source = variable.targets[0]
+    source.id, source.bone_target, source.transform_type = character, "Hips", "LOC_Z"
+    block.id_data.animation_data.drivers[0].driver.type = "AVERAGE"
+
+
+@pytest.mark.parametrize("name", ["smile.fbx", "smile.glb"])
+def test_face_and_driven_shape_keys_travel_and_the_users_own_stay(addon, mannequin, tmp_path, name):
+    from livebody.scene.exports.character import export_character
+
+    scene, mesh = addon.context.scene, mannequin.children[0]
+    for place, shape in enumerate(("Basis", "Smile", "Crouch", "Frown")):
+        mesh.shape_key_add(name=shape, from_mix=False).data[place].co.z += 0.1 * place
+    key = mesh.data.shape_keys
+    for block in key.key_blocks:
+        block.value = 0
+    for frame in (0, 1):
+        key.key_blocks["Frown"].value = 1 - frame
+        key.key_blocks["Frown"].keyframe_insert("value", frame=frame)
+    driven_by_hips_height(key.key_blocks["Crouch"], mannequin)
+    action, motion = key.animation_data.action, simulated(1.0)
+    face = np.zeros_like(motion.poses.face)
+    face[motion.times > 0.4, FaceProperty.HAPPY] = 1
+    root = motion.poses.root - np.outer(motion.times, (0, 0, 0.3))
+    motion = replace(motion, poses=replace(motion.poses, face=face, root=root))
+
+    export_character(mannequin, motion, target(tmp_path / name))
+    assert (key.animation_data.action, key.key_blocks["Smile"].value) == (action, 0)
+    assert len(addon.data.shape_keys) == 1
+    hips = blender_places(addon, tmp_path / name, np.array([0, 29]))["Hips"]
+    blocks = next(each for each in addon.data.shape_keys if each != key).key_blocks
+    for frame, smile, height_m in zip((0, 29), (0, 1), hips[:, 1], strict=True):
+        scene.frame_set(frame)
+        found = [blocks[shape].value for shape in ("Smile", "Crouch", "Frown")]
+        assert found == pytest.approx([smile, min(height_m, 1), 0], abs=0.02)
+    if name.endswith(".glb"):
+        assert gltf_seconds(read_gltf(tmp_path / name)) == pytest.approx(1)
+    else:
+        percent = read_ufbx(tmp_path / name, (0, 1))["attributes"]["Smile.DeformPercent"]
+        assert percent == pytest.approx([0, 100], abs=2)
 
 
 def test_gltf_holds_none_of_the_other_actions_in_the_file(addon, mannequin, tmp_path):

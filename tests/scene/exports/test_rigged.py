@@ -65,6 +65,10 @@ def test_fbx_is_clean_and_rests_in_its_bind_pose(write, preset):
         assert node["rest"] == pytest.approx(np.array(scene["bind_pose"][node["name"]]), abs=0.01)
     rest = {node["name"]: node["rest"][3] for node in nodes_below(top)}
     shoulder, wrist = ("upperarm_l", "hand_l") if preset == "unreal" else ("LeftArm", "LeftHand")
+    if preset == "unity":  # a bone's Y points along the body, not at a thigh or a thumb
+        along = {node["name"]: node["rest"][1] for node in nodes_below(top)}
+        assert [along["Hips"][0], along["Spine2"][0]] == pytest.approx([0, 0], abs=1e-4)
+        assert along["LeftHand"] == pytest.approx([1, 0, 0], abs=0.1)
     assert rest[wrist][1:] == pytest.approx(rest[shoulder][1:], abs=0.01)
 
 
