@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 from measure import best_seconds, finish, report
 
+from livebody.engine.body.motion import Motion
 from livebody.engine.exports.bvh import export_bvh
 from livebody.engine.exports.presets.catalogue import find_preset
 from livebody.engine.exports.settings import ExportSettings
@@ -17,36 +18,41 @@ from livebody.scene.files import open_empty_file, quiet
 SECONDS = 60.0
 
 
-def main() -> None:
-    motion, settings = Troupe(1, 0).motions(SECONDS)[0], ExportSettings()
-    generic = find_preset("generic")
+def bvh_seconds(motion: Motion, preset: str, path: Path) -> tuple[float, float]:
+    """Blender's and ours. Blender's armature, made from our file, stays in the scene."""
+    ours_s = best_seconds(lambda: export_bvh(motion, path, find_preset(preset), ExportSettings()))
     open_empty_file()
-    with tempfile.TemporaryDirectory() as folder:
-        bvh, fbx = Path(folder, "take.bvh"), Path(folder, "take.fbx")
-        genesis_s = best_seconds(
-            lambda: export_bvh(motion, bvh, find_preset("daz-genesis8"), settings)
-        )
-        generic_s = best_seconds(lambda: export_bvh(motion, bvh, generic, settings))
-        fbx_s = best_seconds(lambda: export_skeleton(motion, Target(fbx, generic, settings)), 3)
-        with quiet():
-            bpy.ops.import_anim.bvh(
-                filepath=str(bvh), update_scene_fps=True, update_scene_duration=True
-            )
-            stock_bvh_s = best_seconds(
-                lambda: bpy.ops.export_anim.bvh(filepath=str(bvh), root_transform_only=True), 3
-            )
-            stock_fbx_s = best_seconds(
-                lambda: bpy.ops.export_scene.fbx(
-                    filepath=str(fbx),
-                    add_leaf_bones=False,
-                    bake_anim_use_all_actions=False,
-                    bake_anim_use_nla_strips=False,
-                ),
-                1,
-            )
-    report("BVH export, Blender's against ours", stock_bvh_s, generic_s, at_least=10)
-    report("BVH export, Blender's against ours for Genesis 8", stock_bvh_s, genesis_s)
-    report("FBX export, Blender's against ours", stock_fbx_s, fbx_s)
+    bpy.ops.import_anim.bvh(filepath=str(path), update_scene_fps=True, update_scene_duration=True)
+    stock_s = best_seconds(
+        lambda: bpy.ops.export_anim.bvh(filepath=str(path), root_transform_only=True), 3
+    )
+    return stock_s, ours_s
+
+
+def fbx_seconds(motion: Motion, path: Path) -> tuple[float, float]:
+    """Blender's, of the scene's armature, and ours."""
+    stock_s = best_seconds(
+        lambda: bpy.ops.export_scene.fbx(
+            filepath=str(path),
+            add_leaf_bones=False,
+            bake_anim_use_all_actions=False,
+            bake_anim_use_nla_strips=False,
+        ),
+        1,
+    )
+    target = Target(path, find_preset("generic"), ExportSettings())
+    return stock_s, best_seconds(lambda: export_skeleton(motion, target), 3)
+
+
+def main() -> None:
+    motion = Troupe(1, 0).motions(SECONDS)[0]
+    with tempfile.TemporaryDirectory() as folder, quiet():
+        genesis = bvh_seconds(motion, "daz-genesis8", Path(folder, "genesis.bvh"))
+        generic = bvh_seconds(motion, "generic", Path(folder, "generic.bvh"))
+        fbx = fbx_seconds(motion, Path(folder, "generic.fbx"))
+    report("BVH export, Blender's against ours", *generic, at_least=10)
+    report("BVH export of Genesis 8, Blender's against ours with its retarget", *genesis)
+    report("FBX export, Blender's against ours", *fbx)
     finish()
 
 

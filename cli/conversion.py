@@ -8,7 +8,7 @@ from typing import NoReturn
 from ..engine.exports.presets.catalogue import find_preset
 from ..engine.exports.settings import ExportSettings
 from ..engine.exports.targets import Target
-from ..engine.exports.writing import Outcome, export_motions, export_raw_take
+from ..engine.exports.writing import Outcome, check_ahead, export_motions, export_raw_take
 from ..engine.pipeline import load_take, solve_take, take_settings
 from ..engine.progress import Progress, no_progress
 from ..engine.tracking.settings import Quality
@@ -43,6 +43,7 @@ def _convert(job: Plain, outcome: Outcome, progress: Progress) -> None:
     target = Target(Path(job["target"]), find_preset(options.preset), settings, reserved)
     take = load_take(Path(job["source"]))
     outcome.warnings += take.warnings
+    check_ahead(take, target)
     tracking = settings_from_options(take_settings(take), options)
     if target.holds_raw_take:
         export_raw_take(take, tracking, target, outcome)

@@ -33,16 +33,14 @@ def _draw_options(layout: UILayout, exports: Any) -> None:
     preset = built_in_preset(exports.preset) if exports.preset in BUILT_IN else None
     is_take = exports.source == ExportSource.TAKE
     is_raw = file_format is Format.TAKE or (file_format is Format.CSV and exports.raw and is_take)
-    is_bvh, is_fbx, named = (
-        file_format is Format.BVH,
-        file_format is Format.FBX,
-        file_format.has_skeleton,
-    )
+    is_bvh, is_fbx = file_format is Format.BVH, file_format is Format.FBX
+    named = file_format.has_skeleton
     is_shown = {
         "positions": (is_bvh or is_fbx) and preset and preset.free_positions,
         "namespace": named and preset and preset.free_names,
         "prefix": named and preset and preset.prefix,
         "daz_axes": is_bvh and (not preset or preset.has_tilted_axes),
+        "unwind": is_bvh and (not preset or preset.bends_by_dial),
         "text": is_fbx,
         "raw": file_format is Format.CSV and is_take,
     }

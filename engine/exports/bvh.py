@@ -1,5 +1,6 @@
 """A motion as a BVH file of any preset."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def export_bvh(
     """Write the file, and return any warnings for the user."""
     if preset.reference_frame:  # which is that target's T-pose
         settings = replace(settings, tpose=False)
-    check_length(preset, round(motion.seconds * settings.fps) / settings.fps)
+    check_length(preset, motion.seconds, settings.fps)
     posed = pose_figure(motion, preset, settings, progress_between(progress, 0, 0.5))
     if preset.reference_frame:
         posed = _with_reference_frame(posed)
@@ -52,10 +53,12 @@ def export_bvh(
         orders=tuple(bone.order for bone in figure.bones),
         has_position=has_position,
     )
-    degrees = _degrees(posed, settings.daz_axes)
+    angles = _angles(posed, settings.daz_axes)
+    warnings = [] if settings.unwind else _wind_up(angles, posed.names, settings.fps)
+    degrees = np.degrees(angles, out=angles)
     progress(0.75)
     write_bvh(path, hierarchy, np.stack(positions, 1) @ file_from_world, degrees, settings.fps)
-    return size_warnings(posed)
+    return warnings + size_warnings(posed)
 
 
 def _with_reference_frame(posed: FigureMotion) -> FigureMotion:
@@ -68,13 +71,29 @@ def _with_reference_frame(posed: FigureMotion) -> FigureMotion:
     )
 
 
-def _degrees(posed: FigureMotion, own_axes: bool) -> Floats:
-    figure = posed.figure
-    world_from_file = figure.preset.world_from_file
-    angles = np.empty((*posed.local.shape[:2], 3))
+def _angles(posed: FigureMotion, own_axes: bool) -> Floats:
+    """(frames, bones, 3) radians."""
+    figure, preset = posed.figure, posed.figure.preset
+    world_from_file = preset.world_from_file
+    angles = np.zeros((*posed.local.shape[:2], 3))
     for index, bone in enumerate(figure.bones):
-        axes = figure.dial_axes[index] if own_axes else world_from_file
-        turns_freely = figure.preset.performer_sized or bone.joint == "Hips"
-        rotations = in_axes(posed.local[:, index], axes)
-        angles[:, index] = to_dials(rotations, bone.order, may_wind_up=turns_freely)
-    return np.degrees(angles, out=angles)
+        local = posed.local[:, index]
+        if local[:, 1:].any():
+            axes = figure.dial_axes[index] if own_axes else world_from_file
+            has_dials = (preset.bends_by_dial or bool(bone.locked)) and bone.joint != "Hips"
+            angles[:, index] = to_dials(in_axes(local, axes), bone.order, may_wind_up=not has_dials)
+    return angles
+
+
+def _wind_up(angles: Floats, names: Sequence[str], fps: float) -> list[str]:
+    """Take the jumps by a whole turn out of `angles`, and warn of what that may cost."""
+    frames, bones, _ = np.nonzero(np.abs(np.diff(angles, axis=0)) > np.pi)
+    if not len(frames):
+        return []
+    wound = np.unique(bones)
+    angles[:, wound] = np.unwrap(angles[:, wound], axis=0)
+    warning = (
+        f"{names[bones[0]]} swings in a full circle at {frames[0] / fps:.1f} s. If the figure "
+        "looks wrung from there on, turn on Unwind Joints."
+    )
+    return [warning]

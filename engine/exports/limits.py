@@ -14,7 +14,8 @@ _BYTES_PER_KEY: Final = 8  # a time and three values, of 16 bits each
 _THINNING_RADIANS: Final = 0.005  # our guess at how far the viewer lets a thinned curve stray
 
 
-def check_length(preset: Preset, seconds: float) -> None:
+def check_length(preset: Preset, take_seconds: float, fps: float) -> None:
+    seconds = round(take_seconds * fps) / fps
     if preset.max_seconds and seconds > preset.max_seconds:
         raise OutputError(
             f"{preset.label} takes at most {preset.max_seconds:g} seconds, and this lasts "

@@ -64,6 +64,12 @@ class ExportSettings:
         "Write angles about each bone's own tilted axes. Try it if a Genesis figure's elbows "
         "bend sideways",
     )
+    unwind: bool = setting(
+        False,
+        "Unwind Joints",
+        "Let a dial jump back by a whole turn after a limb has swung in a circle. Try it if a "
+        "Poser or DAZ figure looks wrung",
+    )
     text: bool = setting(False, "As Text", "Write FBX as text, which Blender cannot import")
     raw: bool = setting(
         False, "Raw Joints", "Write the sensor's own joints, which Livebody can read back in"

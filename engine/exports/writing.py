@@ -1,5 +1,6 @@
 """A take or its motions to files of any format, as far as that goes without Blender."""
 
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from typing import Final
 
 from ..body.motion import Motion
 from ..errors import CancelledError, LivebodyError, OutputError
+from ..files import writing
 from ..progress import Progress, no_progress, progress_between
 from ..recordings.joint_csv import write_joint_csv
 from ..settings.storage import settings_to_plain
@@ -15,6 +17,7 @@ from ..takes.take import Take
 from ..takes.writer import write_take
 from ..tracking.settings import TrackingSettings
 from .bvh import export_bvh
+from .limits import check_length
 from .settings import Format
 from .tables import export_table
 from .targets import Target
@@ -40,6 +43,16 @@ class Outcome:
             raise
         except LivebodyError as error:
             self.errors.append(str(error))
+
+
+def check_ahead(take: Take, target: Target) -> None:
+    """Refuse now what would otherwise be refused only after a long solve."""
+    if target.format is Format.BVH:
+        start, end = take.span
+        check_length(target.preset, end - start, target.settings.fps)
+    with writing(target.path):
+        nearest = next(folder for folder in target.path.absolute().parents if folder.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
 
 
 def export_raw_take(

@@ -1,6 +1,8 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +78,19 @@ def test_a_mistake_is_named_and_changes_nothing(convert, tmp_path, capsys, line,
     assert cause in capsys.readouterr().err
     assert names_in(tmp_path) == ["wave.csv"]
     assert (tmp_path / "wave.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("-o a.bvh --preset second-life", "60 seconds"), ("-o long.csv/a.bvh", "Cannot write")],
+)
+def test_a_hopeless_export_is_refused_before_the_solve(convert, monkeypatch, capsys, line, cause):
+    joints = simulate(1.0)
+    after_a_pause = joints.times + 60 * (joints.times > 0.5)
+    write_joint_csv(replace(joints, times=after_a_pause), Path("long.csv"))
+    monkeypatch.setattr("livebody.cli.conversion.solve_take", lambda *_: pytest.fail("solved"))
+    assert convert(f"long.csv {line}") == 1
+    assert cause in capsys.readouterr().err
 
 
 @pytest.mark.blender

@@ -117,7 +117,7 @@ def test_any_armatures_action_exports_through_a_preset(addon, exports, tmp_path)
 @pytest.mark.slow
 def test_a_batch_goes_on_past_a_lost_take_and_overwrites_nothing(addon, add_take, tmp_path):
     add_take("pair", people=2)
-    add_take("lost").unlink()
+    add_take("lost", people=3).unlink()  # unlike the others, which would else stand in for it
     add_take("pair_2")
     add_take("solo")
     out = tmp_path / "out"

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import BODY_JOINT_COUNT, INDEX, PARENTS, rest_positions, tip_offsets
+from ...body.skeleton import BODY_JOINT_COUNT, FINGERS, INDEX, PARENTS, rest_positions, tip_offsets
 from ...maths import quaternions
 from ...maths.vectors import TINY, length, unit_or_zero, without_part_along
 from .figure import Figure
@@ -62,7 +62,7 @@ def _hand_correction(figure: Figure, hand: str, start: Floats, offsets: Floats) 
     rest = rest_positions(offsets)
     along = unit_or_zero(rest[INDEX[middle]] - rest[INDEX[hand]])
     if not {middle, index, pinky} <= figure.bone_of.keys():
-        return _aim(quaternions.rotate(start, figure.span(figure.bone_of[hand])), along)
+        return _mitten_correction(figure, hand, start, offsets)
     to_knuckle = quaternions.rotate(start, figure.head_of(middle) - figure.head_of(hand))
     aim = _aim(to_knuckle, along)
     row = quaternions.rotate(start, figure.head_of(index) - figure.head_of(pinky))
@@ -72,3 +72,11 @@ def _hand_correction(figure: Figure, hand: str, start: Floats, offsets: Floats) 
     flat = _aim(to_knuckle * _LEVEL, along * _LEVEL)
     apart = max(float(quaternions.angle_between(by_knuckles, flat)), TINY)
     return quaternions.slerp(by_knuckles, flat, min(0.5, _MAX_ARCH / apart))
+
+
+def _mitten_correction(figure: Figure, hand: str, start: Floats, offsets: Floats) -> Floats:
+    """With too few knuckles to show its roll: point at those it has, or else along the arm."""
+    knuckles = [f"{hand}{finger}1" for finger in FINGERS[1:]]
+    played = [INDEX[knuckle] for knuckle in knuckles if knuckle in figure.bone_of]
+    wanted = offsets[played or [INDEX[hand]]].mean(axis=0)
+    return _aim(quaternions.rotate(start, figure.span(figure.bone_of[hand])), wanted)

@@ -12,6 +12,7 @@ from ...body.skeleton import (
     INDEX,
     LEAVES,
     PARENTS,
+    SIDES,
     rest_positions,
     tip_offsets,
 )
@@ -20,6 +21,11 @@ from ...maths.euler import from_euler
 from ..presets.preset import Preset, PresetBone, Vector
 
 NO_JOINT: Final = -1
+
+# Joints at which their parent does not point.
+_SIDE_BRANCHES: Final = [
+    INDEX[side + kind] for side in SIDES for kind in ("UpLeg", "Shoulder", "HandThumb1")
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +67,13 @@ class Figure:
         return bones
 
     def span(self, bone: int) -> Floats:
-        """(3,) to the bone that plays the next joint, or else to the bone's own end."""
-        following = np.flatnonzero((self.joints > 0) & (PARENTS[self.joints] == self.joints[bone]))
-        if len(following):
-            return self.heads[following[0]] - self.heads[bone]
-        children = np.flatnonzero(self.parents == bone)
-        return self.offsets[children].mean(axis=0) if len(children) else self.tips[bone]
+        """(3,) to the bone that plays the next joint in line, or else to the bone's own end."""
+        in_line = ~np.isin(self.joints, _SIDE_BRANCHES)
+        follows = (self.joints > 0) & (PARENTS[self.joints] == self.joints[bone])
+        for ends in (follows & in_line, (self.parents == bone) & in_line):
+            if ends.any():
+                return self.heads[ends].mean(axis=0) - self.heads[bone]
+        return self.tips[bone]
 
 
 def build_figure(preset: Preset, performer_offsets: Floats, fingers: bool = True) -> Figure:
@@ -122,9 +129,7 @@ def _without_fingers(figure: Figure) -> Figure:
     for bone in range(1, len(kept)):
         parent = figure.parents[bone]
         kept[bone] = kept[parent] and parent not in hands and figure.joints[bone] < BODY_JOINT_COUNT
-    for side, hand in zip(("Left", "Right"), hands, strict=True):
-        middle = figure.bone_of.get(f"{side}HandMiddle1")
-        tips[hand] = figure.heads[middle] - figure.heads[hand] if middle else figure.span(hand)
+    tips[hands] = [figure.span(hand) for hand in hands]
     renumbered = np.append(np.cumsum(kept) - 1, -1)
     return Figure(
         figure.preset,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.poses import Poses
-from ...body.skeleton import SIDES, joints, leg_length_m, rest_positions
+from ...body.skeleton import PARENTS, SIDES, joints, leg_length_m, rest_positions
 from ...maths import quaternions
 from ...maths.vectors import TINY, X_AXIS, cross, dot, length, unit_or_zero
 from .figure import Figure
@@ -16,7 +16,7 @@ _MAX_LEG_CHANGE: Final = np.radians(4.0)
 # A straight knee cannot lengthen its leg, and would pop if it tried. As a share of the leg.
 _KNEE_DAMPING: Final = 0.05
 
-_THIGHS, _ANKLES, _BALLS = joints("UpLeg"), joints("Foot"), joints("ToeBase")
+_THIGHS, _KNEES, _ANKLES, _BALLS = map(joints, ("UpLeg", "Leg", "Foot", "ToeBase"))
 
 
 def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
@@ -28,9 +28,9 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
     thigh_rest, shin_rest = heads[shins] - heads[thighs], heads[feet] - heads[shins]
     leg_m = float((length(thigh_rest) + length(shin_rest)).mean())
     scale = leg_m / max(float(leg_length_m(offsets)), TINY)
-    performer = poses.positions() * scale
+    performer_thighs, performer_ankles = (scale * places for places in _thighs_and_ankles(poses))
 
-    sole_heights = performer[:, _ANKLES, 2] - scale * _ankle_above_sole(
+    sole_heights = performer_ankles[..., 2] - scale * _ankle_above_sole(
         poses.rotations[:, _ANKLES], rest_positions(offsets)[_ANKLES], offsets[_BALLS]
     )
     # The soles are flat and on the floor once any spread of the zero pose's legs is undone.
@@ -39,7 +39,7 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
     ankles += quaternions.rotate(closing[shins], shin_rest)
     balls = quaternions.rotate(closing[feet], np.array([figure.span(foot) for foot in feet]))
     from_flat = quaternions.multiply(world[:, feet], figure.turns[feet])
-    goals = performer[:, _ANKLES]
+    goals = performer_ankles.copy()
     goals[..., 2] = sole_heights + _ankle_above_sole(from_flat, ankles, balls)
 
     pelvis = world[:, figure.bone_of["Hips"], None]
@@ -50,7 +50,7 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
         return thigh, quaternions.rotate(world[:, shins], shin_rest)
 
     thigh, shin = leg_parts()
-    hips = (performer[:, _THIGHS] - sockets).mean(axis=1)
+    hips = (performer_thighs - sockets).mean(axis=1)
     hips[:, 2] = (goals - sockets - thigh - shin)[..., 2].mean(axis=1)
     knee_axes = quaternions.rotate(poses.rotations[:, _THIGHS], X_AXIS)
     changes = _reaching(thigh, shin, knee_axes, goals - sockets - hips[:, None], leg_m)
@@ -61,6 +61,16 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
     too_high = (hips[:, None] + sockets + thigh + shin - goals)[..., 2]
     hips[:, 2] -= (sole_heights + too_high).min(axis=1) - sole_heights.min(axis=1)
     return hips
+
+
+def _thighs_and_ankles(poses: Poses) -> tuple[Floats, Floats]:
+    """(frames, 2, 3) each: all that is needed of `poses.positions()`, in a tenth of its time."""
+    pelvis, thigh, shin = (
+        quaternions.rotate(poses.rotations[:, PARENTS[ends]], poses.offsets[:, ends])
+        for ends in (_THIGHS, _KNEES, _ANKLES)
+    )
+    thighs = poses.root[:, None] + pelvis
+    return thighs, thighs + thigh + shin
 
 
 def _ankle_above_sole(rotations: Floats, rest_ankles: Floats, to_balls: Floats) -> Floats:

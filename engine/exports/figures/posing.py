@@ -76,18 +76,21 @@ def namespace_of(performer: str, number: int = 1) -> str:
 
 def _posed(figure: Figure, aligned: Floats, poses: Poses) -> tuple[Floats, Floats]:
     world = poses.rotations[:, figure.joints]
-    turned = np.flatnonzero(aligned[:, 1:].any(axis=1))
-    world[:, turned] = quaternions.multiply(world[:, turned], aligned[turned])
     is_driven = figure.joints != NO_JOINT
+    turned = np.flatnonzero(is_driven & aligned[:, 1:].any(axis=1))
+    world[:, turned] = quaternions.multiply(world[:, turned], aligned[turned])
     for bone, (start, end, share) in _trunk_blends(figure).items():
         turn = quaternions.slerp(poses.rotations[:, start], poses.rotations[:, end], share)
         world[:, bone], is_driven[bone] = quaternions.multiply(turn, aligned[bone]), True
     hips = poses.root if figure.preset.performer_sized else ground(figure, poses, world)
-    leaders = _nearest_driven(figure.parents, np.flatnonzero(is_driven))
+    driven = np.flatnonzero(is_driven)
+    leaders = _nearest_driven(figure.parents, driven)
     # Index -1, for bones with nothing driven above them, is the unrotated world.
     world = np.concatenate([world, quaternions.identity(len(world), 1)], axis=1)
-    above = np.where(figure.parents < 0, -1, leaders[figure.parents])
-    return hips, quaternions.multiply(quaternions.inverse(world[:, above]), world[:, leaders])
+    above = np.where(figure.parents < 0, -1, leaders[figure.parents])[driven]
+    local = quaternions.identity(len(world), len(figure.bones))
+    local[:, driven] = quaternions.multiply(quaternions.inverse(world[:, above]), world[:, driven])
+    return hips, local
 
 
 def _trunk_blends(figure: Figure) -> dict[int, tuple[int, int, float]]:

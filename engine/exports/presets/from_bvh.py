@@ -61,6 +61,7 @@ def preset_from_bvh(path: Path, kin: tuple[Preset, ...] = ()) -> Preset:
         unit_m=float(
             _UNITS_M[np.abs(np.log(leg * _UNITS_M / leg_length_m(MEAN_OFFSETS))).argmin()]
         ),
+        bends_by_dial=True,  # a BVH does not say, and it harms no other program
         root_at_rest=bool(clip.offsets[0] @ DIRECTIONS[up] > leg / 2),
     )
 

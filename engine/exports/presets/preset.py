@@ -55,6 +55,7 @@ class Preset:
     prefix: str = ""
     root_at_rest: bool = False  # the root's OFFSET is its rest position, not zero
     root_motion: bool = False  # the root travels over the floor, beneath the hips
+    bends_by_dial: bool = False  # the mesh follows each angle, so a turn too many wrings it
     reference_frame: bool = False
     max_seconds: float = 0.0  # 0 for no limit, here and below
     max_travel_m: float = 0.0

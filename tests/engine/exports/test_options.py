@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from livebody.engine.body.motion import Motion
-from livebody.engine.body.poses import Poses
-from livebody.engine.body.skeleton import JOINTS
+from livebody.engine.body.poses import Poses, world_from_local
+from livebody.engine.body.skeleton import INDEX, JOINTS
 from livebody.engine.errors import OutputError
 from livebody.engine.exports.figures.dials import to_dials
 from livebody.engine.exports.figures.posing import namespace_of
@@ -80,6 +80,21 @@ def test_an_arm_that_circles_the_gimbals_pole_is_not_left_wound_up():
     assert (np.abs(np.diff(dials, axis=0)).max(axis=1) > 0.5).sum() == 1
 
 
+@pytest.mark.parametrize("preset", ["poser", "daz-genesis8", "mixamo"])
+def test_a_windmilling_arm_is_continuous_unless_unwinding_is_asked_for(tmp_path, preset):
+    local, times = quaternions.identity(41, len(JOINTS)), np.linspace(0, 1, 41)
+    local[:, INDEX["LeftArm"]] = quaternions.from_axis_angle(np.eye(3)[1], 2 * np.pi * times)
+    poses = Poses.of(Poses.at_rest(41).root, world_from_local(local))
+    motion, path, has_dials = Motion(times, poses, 1.0), tmp_path / "out.bvh", preset != "mixamo"
+
+    warnings = export(motion, path, preset)
+    assert max(np.abs(np.diff(each, axis=0)).max() for each in Bvh(path).angles.values()) < 45
+    assert ["Unwind Joints" in warning for warning in warnings] == [True] * has_dials
+    assert export(motion, path, preset, unwind=True) == []
+    left_over = max(np.abs(each[-1] - each[0]).max() for each in Bvh(path).angles.values())
+    assert left_over == pytest.approx(0 if has_dials else 360, abs=0.01)
+
+
 def test_t_pose_frame_lifts_the_arms_of_an_a_pose_figure(bvh):
     found = bvh("daz-genesis8", tpose=True)
     assert found.frames == 242
@@ -106,7 +121,7 @@ def test_all_positions_repeat_the_offsets(bvh):
 def test_without_finger_joints_the_hand_ends_at_its_knuckles(bvh):
     offsets = bvh("daz-genesis8", finger_joints=False).skeleton.offsets
     assert not [name for name in offsets if "Carpal" in name or "Thumb" in name]
-    assert offsets["lHand end"] == pytest.approx([5.91, -5.57, 1.03])
+    assert offsets["lHand end"] == pytest.approx([5.4175, -5.385, 0.095])
 
 
 def test_namespace_replaces_the_prefix_which_can_be_left_off(bvh):

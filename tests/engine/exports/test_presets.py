@@ -124,3 +124,17 @@ def test_presets_from_other_programs_files_point_the_limbs_right(tmp_path, sampl
 def test_a_bvh_whose_offsets_form_no_figure_makes_no_preset():
     with pytest.raises(InputError, match="no standing figure"):
         find_preset(str(shared_path("data/bvh/mixamo-names-rokoko.bvh")))
+
+
+def test_a_hand_whose_only_finger_is_a_thumb_is_not_aimed_by_it(tmp_path):
+    stored = json.loads(FIXTURE.read_text())
+    hand = next(bone for bone in stored["bones"] if bone.get("joint") == "LeftHand")
+    below = [
+        {"name": "{l|r}Thumb", "joint": "LeftHandThumb1", "offset": [2, 0, 3], "end": [2, 0, 2]},
+        {"name": "{l|r}Mitten", "offset": [9, 0, 0], "end": [9, 0, 0]},
+    ]
+    stored["bones"] += [bone | {"parent": hand["name"]} for bone in below]
+    (tmp_path / "mine.json").write_text(json.dumps(stored))
+    export(simulated(1.0), tmp_path / "out.bvh", str(tmp_path / "mine.json"), fps=1, tpose=True)
+    places = Bvh(tmp_path / "out.bvh").places()
+    assert degrees_between(places["lMitten"][0] - places["lHand"][0], np.eye(3)[0]) < 1
