@@ -1,6 +1,7 @@
 """Outputs, network sources, props and the pairing code."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from bpy.types import Context, Event
 
 from ..engine.errors import InputError
 from ..engine.network.address import address_of_source, source_from_address
+from ..engine.network.pairing import remember_code, renew_pairing_code
 from ..engine.network.settings import (
     SOURCE_OPTIONS,
     Protocol,
@@ -17,12 +19,13 @@ from ..engine.network.settings import (
     usual_port,
 )
 from ..scene.network.lists import add_output, add_prop
-from ..scene.network.live import NetworkListener, network_listener_or_none
+from ..scene.network.live import NetworkListener
 from ..scene.network.props import PropListener, bake_props
 from ..scene.network.remembering import remember_after_saving, remember_for_serve
 from ..scene.properties.capture import SourceKind
 from ..scene.properties.declared import choice_items, read_settings, with_settings, write_settings
 from ..scene.takes.library import selected_entry_or_none, selected_take
+from ..scene.views.live import listener_or_none
 from .base import LivebodyOperator
 
 
@@ -105,8 +108,11 @@ class LIVEBODY_OT_receive(LivebodyOperator):
     def run(self, context: Context) -> None:
         if not self.properties.is_property_set("port"):
             _use_usual_port(self, context)
-        address = address_of_source(read_settings(self, ReceiverSettings))
-        source_from_address(address)  # a mistyped host is refused now, not at Start
+        typed = read_settings(self, ReceiverSettings)
+        address = address_of_source(replace(typed, code=""))
+        host = source_from_address(address).host  # a mistyped one is refused now, not at Start
+        if typed.protocol is Protocol.LIVEBODY and typed.code.strip():
+            remember_code(host, typed.code)
         source = context.scene.livebody.source
         if self.use == "HANDS":
             source.hands_address = address
@@ -122,10 +128,8 @@ class LIVEBODY_OT_renew_pairing_code(LivebodyOperator):
     bl_options = {"REGISTER"}
 
     def run(self, context: Context) -> None:
-        from ..engine.network.pairing import renew_pairing_code
-
         renew_pairing_code()
-        if (listener := network_listener_or_none()) and listener.broadcast:
+        if (listener := listener_or_none(NetworkListener)) and listener.broadcast:
             listener.broadcast.close(Protocol.LIVEBODY)
 
 

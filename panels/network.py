@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ..engine.errors import LivebodyError
+from ..engine.network.pairing import needs_pairing, pairing_code
 from ..engine.network.props import PropSettings
 from ..engine.network.settings import (
     BodyChoice,
@@ -13,10 +14,11 @@ from ..engine.network.settings import (
     TriggerRole,
     output_options,
 )
-from ..scene.network.live import network_listener_or_none
+from ..scene.network.live import NetworkListener
 from ..scene.network.props import tracker_names
 from ..scene.properties.declared import read_settings
 from ..scene.properties.network import active_or_none
+from ..scene.views.live import listener_or_none
 from .base import LivebodyPanel, draw_message, draw_settings, form
 
 _TRIGGER_FIELDS = {
@@ -36,7 +38,10 @@ class LIVEBODY_UL_outputs(UIList):
         selector: Any,
         selector_name: str,
     ) -> None:
-        settings, listener = read_settings(output, OutputSettings), network_listener_or_none()
+        settings, listener = (
+            read_settings(output, OutputSettings),
+            listener_or_none(NetworkListener),
+        )
         layout.alert = bool(
             listener and listener.broadcast and settings in listener.broadcast.problems
         )
@@ -95,7 +100,10 @@ class LIVEBODY_PT_record_triggering(LivebodyPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        trigger, listener = context.scene.livebody.network.trigger, network_listener_or_none()
+        trigger, listener = (
+            context.scene.livebody.network.trigger,
+            listener_or_none(NetworkListener),
+        )
         fields = form(self.layout)
         for name in ("role", *_TRIGGER_FIELDS.get(trigger.role, ())):
             fields.prop(trigger, name)
@@ -137,7 +145,7 @@ def _draw_output(layout: UILayout, context: Context, output: Any) -> None:
             fields.prop(output, name)
     if settings.protocol is Protocol.LIVEBODY:
         _draw_pairing_code(layout, context, settings)
-    listener = network_listener_or_none()
+    listener = listener_or_none(NetworkListener)
     broadcast = listener.broadcast if listener else None
     if broadcast is None:
         draw_message(layout, context, "Sends once you press Start.")
@@ -149,8 +157,6 @@ def _draw_output(layout: UILayout, context: Context, output: Any) -> None:
 
 
 def _draw_pairing_code(layout: UILayout, context: Context, settings: OutputSettings) -> None:
-    from ..engine.network.pairing import needs_pairing, pairing_code
-
     if not needs_pairing(settings):
         return
     row = layout.box().row()

@@ -59,6 +59,8 @@ class Server:
         parts += [
             f"{settings.protocol} {settings.port}: {each.status}" for settings, each in outputs
         ]
+        if capture.frame_rate:  # it counts dropped packets, and comes last, where a line is cut
+            parts.append(capture.source.status.message)
         return " | ".join(parts)
 
     def _introduce(self) -> None:
@@ -86,3 +88,5 @@ class Server:
         else:
             length = f"{recorder.frames} frames, {recorder.seconds:.1f} s"
             self._console.say(f"Recorded {length}: {recorder.path}")
+            if recorder.warning:
+                self._console.warn(recorder.warning)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from ..errors import InputError
-from ..files import read_text, replacing
+from ..files import read_text, replacing, safe_file_stem
 from ..user_folder import user_folder
 from .address import is_loopback
 from .settings import OutputSettings
@@ -23,10 +23,7 @@ def needs_pairing(output: OutputSettings) -> bool:
 
 def pairing_code() -> str:
     """This computer's code. It lasts, so that a paired Blender finds back after a restart."""
-    try:
-        code = read_text(_code_file(), _MAX_FILE_BYTES).strip()
-    except InputError:
-        return renew_pairing_code()
+    code = _read_code(_code_file())
     return code if len(_bare(code)) >= _GROUPS * _GROUP_LETTERS else renew_pairing_code()
 
 
@@ -34,10 +31,18 @@ def renew_pairing_code() -> str:
     code = "-".join(
         "".join(secrets.choice(_LETTERS) for _ in range(_GROUP_LETTERS)) for _ in range(_GROUPS)
     )
-    with replacing(_code_file()) as draft:
-        draft.chmod(0o600)
-        draft.write_text(f"{code}\n", encoding="ascii")
+    _write_code(_code_file(), code)
     return code
+
+
+def remember_code(host: str, code: str) -> None:
+    """Another computer's code stays on this one, and so out of .blend files that are passed on."""
+    _write_code(_code_file_of(host), _bare(code))
+
+
+def remembered_code(host: str) -> str:
+    """Empty if there is none."""
+    return _read_code(_code_file_of(host))
 
 
 def new_challenge() -> bytes:
@@ -55,6 +60,23 @@ def is_proof_of(code: str, challenge: bytes, proof: bytes) -> bool:
 def _bare(code: str) -> str:
     """Letter case, dashes and spaces are the typist's choice."""
     return "".join(filter(str.isalnum, code)).upper()
+
+
+def _read_code(path: Path) -> str:
+    try:
+        return read_text(path, _MAX_FILE_BYTES).strip()
+    except InputError:
+        return ""
+
+
+def _write_code(path: Path, code: str) -> None:
+    with replacing(path) as draft:
+        draft.chmod(0o600)
+        draft.write_text(f"{code}\n", encoding="utf-8")
+
+
+def _code_file_of(host: str) -> Path:
+    return user_folder() / "paired sensors" / f"{safe_file_stem(host.strip().lower())}.txt"
 
 
 def _code_file() -> Path:

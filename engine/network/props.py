@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..body.frames import PropFrame
 from ..maths import euler, quaternions
 from ..maths.timeline import blend, neighbours
 from ..settings.declare import setting
-from ..takes.take import PropTrack
+from ..takes.take import PropTrack, Take
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,13 @@ def track_at(track: PropTrack, times: Floats) -> tuple[Floats, Floats]:
         blend(track.positions[before], track.positions[after], share),
         quaternions.slerp(track.rotations[before], track.rotations[after], share),
     )
+
+
+def trackers_at(take: Take, share: float) -> PropFrame:
+    """All of them, `share` of the way through the trimmed take."""
+    start, end = take.span
+    time = start + share * (end - start)
+    positions, rotations = np.empty((len(take.props), 3)), np.empty((len(take.props), 4))
+    for row, track in enumerate(take.props):
+        positions[row : row + 1], rotations[row : row + 1] = track_at(track, np.array([time]))
+    return PropFrame(time, time, tuple(track.name for track in take.props), positions, rotations)

@@ -97,7 +97,11 @@ class Endpoint:
 @dataclass(frozen=True)
 class ReceiverSettings(Endpoint):
     actor: str = setting("", "Actor", "One actor's name, or index from 0. Empty takes everyone")
-    code: str = setting("", "Pairing Code", "The code shown on the sensor's computer")
+    code: str = setting(
+        "",
+        "Pairing Code",
+        "The code shown on the sensor's computer. If empty, the one last entered",
+    )
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...sensor.capture import Moment
 from ...sensor.network.outputs.broadcast import Broadcast
 from ...sensor.network.triggers import TriggerLink
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession
 from ..properties.network import output_settings, trigger_settings
 
 _REREAD_SECONDS: Final = 0.25
@@ -78,9 +78,3 @@ class NetworkListener(LiveListener):
                 session.warn(str(error))
         if self._trigger:
             self.trigger_status = self._trigger.status
-
-
-def network_listener_or_none() -> NetworkListener | None:
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each for each in listeners if isinstance(each, NetworkListener)), None)

@@ -20,4 +20,4 @@ def send_osc(address: str, osc_path: str, *values: Value) -> None:
     with closing(UdpSender(place)) as sender:
         sender.send([pack_message(osc_path, *values)])
     if sender.problem:
-        raise OutputError(f"{sender.problem}. Check the address and the network.")
+        raise OutputError(sender.problem)

@@ -4,6 +4,7 @@ A tracker sets an object's own location and rotation, so a parent carries and sc
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Final
 
 import bpy
@@ -16,29 +17,58 @@ from ...engine.baking.rotation_modes import (
     rotation_property,
 )
 from ...engine.body.frames import PropFrame
+from ...engine.body.people import People
 from ...engine.maths.timeline import frame_times
-from ...engine.network.props import PropSettings, held_at, track_at, tracker_index_or_none
+from ...engine.network.props import (
+    PropSettings,
+    held_at,
+    track_at,
+    tracker_index_or_none,
+    trackers_at,
+)
 from ...engine.takes.take import Take
 from ...sensor.capture import Moment
 from ..baking.keys import assign_action, new_action, write_curves
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.preview import Preview
+from ..live.session import LiveSession
 from ..live.timeline import frames_per_second
 from ..properties.declared import read_settings
+from ..takes.library import selected_entry, selected_take, trim_or_none
+from ..views.live import listener_or_none
 
 _GROUP: Final = "Object Transforms"
 
 
 class PropListener(LiveListener):
+    """Props follow the take while it is previewed, and else the live trackers."""
+
+    shows_previews = True
+
     def __init__(self) -> None:
         self.names: tuple[str, ...] = ()
         self._earlier: dict[tuple[int, str], tuple[float, ...]] = {}  # by session_uid and channel
+        self._previewed: tuple[Preview, Take] | None = None  # so that its file is read once
+        self._people: People | None = None
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
         frames = [moment.frame for moment in moments if isinstance(moment.frame, PropFrame)]
-        if not frames:
-            return
-        frame, self.names = frames[-1], frames[-1].names
+        if frames:
+            self.names = frames[-1].names
+        if session.preview:
+            if session.people is not self._people and scene.livebody.network.props:
+                self._people = session.people
+                self._show(scene, self._in_preview(scene, session.preview))
+        elif frames:
+            self._show(scene, frames[-1])
+
+    def _in_preview(self, scene: Scene, preview: Preview) -> PropFrame:
+        if self._previewed is None or self._previewed[0] is not preview:
+            self._previewed = preview, selected_take(scene)
+        trimmed = replace(self._previewed[1], trim=trim_or_none(selected_entry(scene)))
+        return trackers_at(trimmed, preview.share)
+
+    def _show(self, scene: Scene, frame: PropFrame) -> None:
         for prop, settings, index in _followers(scene, frame.names):
             position, rotation = held_at(settings, frame.positions[index], frame.rotations[index])
             turned = channels_from_rotations(rotation, prop.rotation_mode)
@@ -55,9 +85,8 @@ class PropListener(LiveListener):
 
 def tracker_names() -> tuple[str, ...]:
     """Of the live session, in the order of their numbers."""
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each.names for each in listeners if isinstance(each, PropListener)), ())
+    listener = listener_or_none(PropListener)
+    return listener.names if listener else ()
 
 
 def bake_props(scene: Scene, take: Take, start_frame: float) -> list[Object]:

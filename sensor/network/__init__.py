@@ -1,1 +1,1 @@
-"""Sources and outputs on sockets. All are polled; none waits or starts a thread."""
+"""Sources and outputs on sockets. All are polled, and none waits for the network."""

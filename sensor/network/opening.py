@@ -5,6 +5,7 @@ from ...engine.network.address import source_from_address
 from ...engine.network.brekel.decoder import BrekelDecoder
 from ...engine.network.decoding import Decoder
 from ...engine.network.neuron.decoder import NeuronDecoder
+from ...engine.network.pairing import remembered_code
 from ...engine.network.settings import Protocol, ReceiverSettings
 from ...engine.network.vmc.decoder import VmcDecoder
 from ..source import HostClock, Source
@@ -18,7 +19,7 @@ def open_network_source(address: str, online: bool = True, clock: HostClock = ho
     settings = source_from_address(address)
     place = find_place(settings.host, settings.port, online)
     if settings.protocol is Protocol.LIVEBODY:
-        return RemoteSource(place, settings.code, clock)
+        return RemoteSource(place, settings.code or remembered_code(settings.host), clock)
     return StreamSource(settings, place, _decoder(settings), clock)
 
 

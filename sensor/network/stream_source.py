@@ -19,6 +19,7 @@ class StreamSource(Source):
     ) -> None:
         self._label, self._decoder, self._clock = settings.label, decoder, clock
         self._link = TcpClient(place, clock) if settings.uses_tcp else UdpListener(place)
+        self._host = place.host
         self._connection: Connection | None = None
         self._arrivals = {kind: ArrivalTimes(clock()) for kind in (PoseFrame, PropFrame)}
         self._heard_at = -math.inf
@@ -49,7 +50,8 @@ class StreamSource(Source):
         else:
             state, text = SourceState.INTERRUPTED, f"Waiting for {self._label} to come back"
         dropped = f"{self.dropped_packets} packets dropped" if self.dropped_packets else ""
-        return SourceStatus(state, "; ".join(filter(None, (text, self._decoder.remark, dropped))))
+        remarks = (self._host.problem, self._decoder.remark, dropped)
+        return SourceStatus(state, "; ".join(filter(None, (text, *remarks))))
 
     def close(self) -> None:
         self._link.close()

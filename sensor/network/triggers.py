@@ -27,7 +27,8 @@ class TriggerLink:
     @property
     def status(self) -> str:
         if self._listener:
-            return f"Waiting for a primary on {self._listener.place}"
+            dropped = f"; {self.dropped} packets dropped" if self.dropped else ""
+            return f"Waiting for a primary on {self._listener.place}{dropped}"
         return self._sender.problem if self._sender else ""
 
     def announce(self, starts: bool, take_name: str = "") -> None:

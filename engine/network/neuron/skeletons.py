@@ -70,8 +70,8 @@ _TRUNK_OFFSETS: Final[dict[AxisSkeleton, _Offsets]] = {
         "LeftShoulder": (2.792, 12.843, 0),
     },
 }
-# A thumb's tip is in line with its last link, except in the curved hand that some Axis Neuron
-# exports have. That hand's last link and tip:
+# Tips are never sent. A thumb's is in line with its last link in Axis's published templates. An
+# older, curved hand is known from a single export: its last link and its tip, 8 degrees apart.
 _CURVED_THUMB: Final = ((2.014, -0.766, 1.51), (1.364, -0.682, 1.364))
 _SAME_THUMB: Final = np.radians(2)
 

@@ -28,9 +28,8 @@ _HANDS: Final = [_NAMES.index("lefthand"), _NAMES.index("righthand")]
 _SPACES: Final = {1: "body", 2: "world", 3: "screen"}
 _SCREEN_FROM_DEPTH: Final = np.array([640 / Cameras.depth.width, 480 / Cameras.depth.height])
 _TORSO_HIT_MM, _LIMB_HIT_MM, _HAND_REACH_MM = 75.0, 150.0, 300.0
-_LEAST_HIT_STEP_SECONDS: Final = (
-    0.7 / SENSOR_FPS
-)  # hits are tuned per frame of a sensor, not a suit
+# Hits are tuned per frame of a sensor, and a suit has up to four times as many.
+_LEAST_HIT_STEP_SECONDS: Final = 0.7 / SENSOR_FPS
 
 
 class SynapseEncoder:

@@ -71,6 +71,8 @@ class VmcDecoder(Decoder):
     def settle(self, now: float) -> list[Frame]:
         if now - self._body_seen_at > SUSPEND_AFTER_SECONDS:
             self._body_seen_at = math.inf
+            # The next model may lack some of these bones.
+            self._bones[:], self._bone_rounds = _UNMOVED, Rounds()
             return [pose_frame({}), *self._ended_frames()]
         return self._ended_frames()
 

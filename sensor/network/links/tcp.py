@@ -121,7 +121,8 @@ class TcpClient:
 
     def _go_on_connecting(self, now: float) -> None:
         if self._attempt is None and now >= self._deadline:
-            self._attempt, self._deadline = self._attempt_or_none(), now + SILENCE_SECONDS
+            self._attempt = self._attempt_or_none()
+            self._deadline = now + (SILENCE_SECONDS if self._attempt else RETRY_SECONDS)
         if (attempt := self._attempt) is None:
             return
         settled = _has_settled(attempt)
@@ -133,12 +134,14 @@ class TcpClient:
             self._attempt, self._deadline = None, now + RETRY_SECONDS
 
     def _attempt_or_none(self) -> socket.socket | None:
+        if (address := self.place.host.address_or_none()) is None:
+            return None
         try:
-            attempt = new_socket(self.place, socket.SOCK_STREAM)
+            attempt = new_socket(address, socket.SOCK_STREAM)
         except SourceError:
             return None
         ask_for_buffer(attempt, socket.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
-        attempt.connect_ex(self.place.socket_address)
+        attempt.connect_ex(address.at(self.place.port))
         return attempt
 
 

@@ -49,6 +49,8 @@ class RemoteSource(ImageSource):
 
     @property
     def status(self) -> SourceStatus:
+        if problem := self._client.place.host.problem:
+            return replace(self._waiting, message=problem)
         if not self._is_welcome or self._feed.status is self._waiting:
             return self._waiting
         theirs = self._feed.status
@@ -82,8 +84,8 @@ class RemoteSource(ImageSource):
         if record.kind == REFUSAL:
             cause = "refused the pairing code" if self._code else "needs its pairing code"
             raise SourceError(
-                f"The sensor at {place} {cause}. Read the code on that computer, and write the "
-                f"address as livebody://{place}?code=THE-CODE."
+                f"The sensor at {place} {cause}. Read the code on that computer, and enter it "
+                f"under Network > Receive From, or write livebody://{place}?code=THE-CODE."
             )
         if record.kind == HELLO:
             connection.offer(pack_step(PROOF, proof_of(self._code, record.payload)))

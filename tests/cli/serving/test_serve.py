@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -32,7 +33,7 @@ def test_it_streams_records_when_triggered_and_stops_cleanly_on_ctrl_c(sockets, 
     ) as server:
 
         def wait_for(text):
-            assert any(text in line for line in server.stdout), text
+            assert any(re.search(text, line) for line in server.stdout), text
 
         try:
             wait_for("Waiting for a primary")
@@ -46,9 +47,9 @@ def test_it_streams_records_when_triggered_and_stops_cleanly_on_ctrl_c(sockets, 
                 b"Brekel_recording_stop\tpc\t1",
             )
             sockets.post(trigger_port, start, start)
-            wait_for("fps | recording _Walk")
+            wait_for(r"fps \| recording _Walk, [1-9]")
             sockets.post(trigger_port, stop, stop, start)
-            wait_for("Recording _Walk_2")
+            wait_for("recording _Walk_2, [1-9]")  # a take with no frame is not kept
             server.send_signal(signal.SIGINT)
             wait_for("Recorded")
             assert server.wait() == 0

@@ -111,7 +111,7 @@ def feed(live, sender, port, messages_at, frames=10):
 
 
 def test_props_follow_trackers_live_go_back_and_are_baked_with_the_take(addon, sockets):
-    from livebody.scene.live.session import stop_session
+    from livebody.scene.live.session import start_session, stop_session
 
     scene, port = addon.context.scene, sockets.free_port(socket.SOCK_DGRAM)
     scene.render.fps = 30
@@ -134,6 +134,13 @@ def test_props_follow_trackers_live_go_back_and_are_baked_with_the_take(addon, s
     feed(live, sockets.udp(), port, messages_at)
     assert tuple(sword.location) == pytest.approx((0, 0.5, 0.9), abs=1e-5)
     assert tuple(sword.rotation_euler) == pytest.approx((0, 0, np.pi / 2), abs=1e-5)
+    stop_session()
+    assert tuple(sword.location) == (7, 7, 7)
+    preview = start_session(scene, live.clock, preview_only=True)
+    preview.start_preview(scene)
+    for share, height_m in ((0, 0), (1, 0.9)):
+        preview.preview.scrub(share)
+        until(lambda z=height_m: live.run(0.05) or abs(sword.location.z - z) < 1e-3)
     stop_session()
     assert tuple(sword.location) == (7, 7, 7)
     addon.ops.livebody.bake_take()
@@ -193,7 +200,10 @@ def test_a_new_pairing_code_shuts_out_whoever_has_the_old_one(addon, sockets):
     port = sockets.free_port()
     added_output(addon, "livebody", port).pairing = True
     live = go_live(addon)
-    address = f"livebody://127.0.0.1:{port}?code={pairing_code()}"
+    addon.ops.livebody.receive(use="HANDS", protocol="livebody", port=port, code=pairing_code())
+    chosen = addon.context.scene.livebody.source
+    address, chosen.hands_address = chosen.hands_address, ""
+    assert address == f"livebody://127.0.0.1:{port}"  # the code is not in the .blend
     source = sockets.keep(open_network_source(address, clock=live.clock))
     until(lambda: live.run(0.1) or source.poll())
     addon.ops.livebody.renew_pairing_code()

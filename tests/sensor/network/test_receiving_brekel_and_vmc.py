@@ -122,3 +122,16 @@ def test_wrong_and_late_vmc_messages_are_dropped_and_silence_suspends(sockets):
     (gone,) = source.poll()
     assert isinstance(gone, PoseFrame)
     assert gone.actors == ()
+
+
+def test_a_vmc_model_inherits_no_bone_from_the_one_before(sockets):
+    clock = ManualClock()
+    source, port = listening(sockets, "vmc://127.0.0.1:{}", clock)
+    bent = vmc_pose("Bone/Pos", "UpperChest", (0, 0.1, 0), (HALF, 0, 0, HALF))
+    sockets.post(port, osc_bundle(*vmc_bones(), bent))
+    frames_from(source, 1)
+    clock.now += 1
+    source.poll()
+    sockets.post(port, osc_bundle(*vmc_bones()))
+    head = frames_from(source, 1)[-1].poses.rotations[0, INDEX["Head"]]
+    assert degrees_between(head, turn("X", 0)) < 0.01

@@ -128,6 +128,17 @@ def test_an_old_axis_frame_without_displacement_stands_on_the_templates_legs(soc
     assert struct.unpack_from("<6f", data, 64) == pytest.approx(expected, abs=0.02)
 
 
+@pytest.mark.parametrize("displacement", ["on", "off"])
+def test_hands_and_fingers_come_back_unturned_from_an_axis_stream(sockets, displacement):
+    port, pose = sockets.free_port(socket.SOCK_DGRAM), writhing(1)
+    address = f"neuron://127.0.0.1:{port}?transport=udp"
+    source = sockets.keep(open_network_source(address))
+    settings = output_from_address(f"{address}&displacement={displacement}")
+    sockets.keep(open_output(settings, HandFed())).step(moment_of(people_of(pose)))
+    errors = degrees_between(frames_from(source, 1)[0].poses.rotations[0], pose.rotations[0])
+    assert np.delete(errors, joints("ToeBase")).max() < 0.01  # Axis has no toes
+
+
 def test_a_name_cannot_break_an_axis_frame(sockets):
     people = people_of(WAVING, names=("Zoë || 1 2 " + "é" * 40,))
     (text,) = posted(sockets, "neuron", people, "transport=udp&format=text")

@@ -1,0 +1,54 @@
+"""A pretend name server stands in for the real one, and knows only loopback."""
+
+import select
+import socket
+import threading
+
+import pytest
+
+from livebody.engine.errors import SourceError
+from livebody.engine.network.address import output_from_address
+from livebody.sensor.network.links import names
+from livebody.sensor.network.opening import open_network_source
+from livebody.sensor.network.outputs.opening import open_output
+from support.network import HERE, PATIENCE_S, HandFed, moment_of, people_of, port_of, until, waiting
+
+
+@pytest.fixture
+def may_answer(monkeypatch):
+    event = threading.Event()
+
+    def answer(name, *_args, **_options):
+        if name != "studio.invalid":
+            raise socket.gaierror
+        event.wait(PATIENCE_S)
+        return [(socket.AF_INET, socket.SOCK_DGRAM, 0, "", (HERE, 0))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", answer)
+    names.host_named.cache_clear()
+    yield event
+    event.set()
+    names.host_named.cache_clear()
+
+
+def test_a_slow_name_server_holds_up_neither_an_output_nor_a_source(sockets, may_answer):
+    receiver, server = sockets.udp(), sockets.server()
+    settings = output_from_address(f"vmc://studio.invalid:{port_of(receiver)}")
+    output = sockets.keep(open_output(settings, HandFed()))
+    source = sockets.keep(open_network_source(f"neuron://studio.invalid:{port_of(server)}"))
+    output.step(moment_of(people_of()))
+    assert source.poll() == []
+    assert "still being looked up" in output.status
+    assert "still being looked up" in source.status.message
+
+    may_answer.set()
+    until(lambda: output.step(moment_of(people_of())) or waiting(receiver))
+    until(lambda: source.poll() or select.select([server], [], [], 0)[0])
+    assert output.status == "sending"
+
+
+@pytest.mark.usefixtures("may_answer")
+def test_a_mistyped_name_is_refused(monkeypatch):
+    monkeypatch.setattr("livebody.sensor.network.links.sockets._LOOKUP_WAIT_SECONDS", PATIENCE_S)
+    with pytest.raises(SourceError, match=r"No computer named 'stuido\.invalid'"):
+        open_network_source("neuron://stuido.invalid:7001")
