@@ -1,9 +1,7 @@
 """What a step of the swarm costs, and the cut-out of the augmented view."""
 
-from collections.abc import Callable
-from itertools import cycle
+import time
 
-import numpy as np
 from measure import best_seconds, finish, report
 
 from livebody.engine.augmented.settings import InFront
@@ -19,20 +17,20 @@ from livebody.engine.swarm.settings import SwarmSettings
 
 FRAME_MS = 1000 / STEPS_PER_SECOND
 SECONDS = 4  # a hand comes up, holds the swarm and drops
-RUNS = 5
+RUNS = 3
 
 
 def step_ms(count: int, people: int) -> float:
-    """The mean over the performance, with each step's best run."""
-    settings, times = SwarmSettings(count=count), step_times(SECONDS, count)
-    performance = positions_of(Troupe(people).motions(SECONDS), times)
-
-    def stepper() -> Callable[[], None]:
-        flock, moments = settled_flock(settings), cycle(performance)
-        return lambda: flock.step(Crowd(range(people), next(moments)), settings)
-
-    runs = [[best_seconds(step, 1) for _ in times] for step in [stepper() for _ in range(RUNS)]]
-    return 1000 * float(np.min(runs, axis=0).mean())
+    """In processor time: on a busy machine the clock would count more waiting in long steps."""
+    settings = SwarmSettings(count=count)
+    performance = positions_of(Troupe(people).motions(SECONDS), step_times(SECONDS, count))
+    runs_s = []
+    for _ in range(RUNS):
+        flock, began = settled_flock(settings), time.process_time()
+        for moment in performance:
+            flock.step(Crowd(range(people), moment), settings)
+        runs_s.append(time.process_time() - began)
+    return 1000 * min(runs_s) / len(performance)
 
 
 def cut_out_ms(in_front: InFront) -> float:

@@ -25,6 +25,7 @@ _REACHES, _RADII_M = np.array([part[2:] for part in _PARTS for _ in joints(part[
 _REST: Final = rest_positions(MEAN_OFFSETS)
 _MEAN_LENGTH_M: Final = length(_REST[_ENDS] - _REST[_STARTS]).sum()
 _SHOULDERS, _ELBOWS, _WRISTS = joints("Arm"), joints("ForeArm"), joints("Hand")
+_BLOCK_PAIRS: Final = 16_000  # of points and capsules, to stay in the processor's cache
 _PALM_REACH: Final = 0.3  # of the forearm, past the wrist
 
 
@@ -53,9 +54,15 @@ class Crowd:
 
     def nearest_surface(self, points: Floats) -> tuple[Floats, Floats]:
         """For (n, 3) points: the (n,) gap, negative inside a body, and the (n, 3) way outwards."""
+        gaps_m, outwards = np.full(len(points), np.inf), np.zeros_like(points)
+        if len(self._starts):
+            rows = max(_BLOCK_PAIRS // len(self._starts), 1)
+            for block in (slice(first, first + rows) for first in range(0, len(points), rows)):
+                gaps_m[block], outwards[block] = self._nearest_in_block(points[block])
+        return gaps_m, outwards
+
+    def _nearest_in_block(self, points: Floats) -> tuple[Floats, Floats]:
         starts, ways = self._starts, self._ways
-        if not len(starts):
-            return np.full(len(points), np.inf), np.zeros_like(points)
         # With r = point - start, the squared distance to start + s way is
         # r.r - s (2 r.way - s way.way): two matrix products, and no array of (n, capsules, 3).
         squares = np.maximum(dot(ways, ways), TINY)

@@ -15,6 +15,7 @@ from ...engine.swarm.flight import fly, positions_of, step_times
 from ...engine.takes.take import Take
 from ...engine.tracking.settings import BodyMode
 from ..live.timeline import frames_per_second
+from ..playhead import go_to_frame, playhead_kept
 from ..properties.capture import tracking_settings
 from ..properties.swarm import swarm_settings
 from ..puppets.cast import cast_armatures
@@ -48,13 +49,10 @@ def characters_between(scene: Scene, first_frame: float, last_frame: float) -> F
         return np.zeros((len(times), 0))
     if puppeteer := puppeteer_or_none():
         puppeteer.put_back(scene)
-    playhead = scene.frame_current
-    try:
+    with playhead_kept(scene):
         for frame in np.round(first_frame + times * fps, 4).tolist():
-            scene.frame_set(int(frame // 1), subframe=frame % 1)
+            go_to_frame(scene, frame)
             positions.append(list(reader.positions(armatures).values()))
-    finally:
-        scene.frame_set(playhead)
     return np.array(positions)
 
 
