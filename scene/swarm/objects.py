@@ -97,9 +97,10 @@ def _is_live(scene: Scene) -> bool:
 
 
 def _switch(scene: Scene, *, to_live: bool) -> None:
-    if _is_live(scene) != to_live:
-        for swarm, live in zip(owned(scene, _SWARM), owned(scene, _LIVE_SWARM), strict=False):
-            swarm.hide_viewport, live.hide_viewport = to_live, not to_live
+    stand_ins = owned(scene, _LIVE_SWARM)
+    if stand_ins and _is_live(scene) != to_live:
+        for each in swarm_objects(scene):
+            each.hide_viewport = (each in stand_ins) != to_live
 
 
 def _hang_still(scene: Scene) -> None:

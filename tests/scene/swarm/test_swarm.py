@@ -110,6 +110,9 @@ def test_saving_and_removing_while_live_do_no_harm(addon, scene, monkeypatch, tm
     scene.livebody.swarm.count = 9
     live.run(0.1)
     assert len(flyer_places(addon)) == 9
+    addon.data.objects.remove(swarm_or_none(scene))
+    live.run(0.1)
+    assert len(flyer_places(addon)) == 0
     addon.ops.livebody.remove_swarm()
     live.run(0.1)
     assert not notices
