@@ -59,7 +59,9 @@ class LIVEBODY_OT_save_mapping(LivebodyOperator):
     bl_label = "Save Mapping"
     bl_options = {"REGISTER"}
 
-    filepath: props.StringProperty(name="File", subtype="FILE_PATH")
+    filepath: props.StringProperty(
+        name="File", description="The template to write", subtype="FILE_PATH"
+    )
     filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
     check_existing: props.BoolProperty(default=True, options={"HIDDEN"})
 
@@ -85,7 +87,9 @@ class LIVEBODY_OT_load_mapping(LivebodyOperator):
     bl_idname = "livebody.load_mapping"
     bl_label = "Load Mapping"
 
-    filepath: props.StringProperty(name="File", subtype="FILE_PATH")
+    filepath: props.StringProperty(
+        name="File", description="The template to read", subtype="FILE_PATH"
+    )
     filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:

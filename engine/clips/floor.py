@@ -57,7 +57,7 @@ def _slope(root: Floats, heights_in_legs: Floats, stillness: Floats, leg_m: floa
     slope = np.linalg.solve(spread, places.T @ levels)
     is_plane = np.std(levels - places @ slope) < _MAX_UNEVENNESS
     is_worth_it = np.ptp(places @ slope) > _MIN_RISE
-    return slope * (is_plane and is_worth_it and length(slope) < _MAX_SLOPE)
+    return slope if is_plane and is_worth_it and length(slope) < _MAX_SLOPE else np.zeros(2)
 
 
 def _speeds(times: Floats, points: Floats) -> Floats:

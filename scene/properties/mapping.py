@@ -36,6 +36,7 @@ class LivebodyMapping(PropertyGroup):
     problem: props.StringProperty(description="Why no bones were found", override=_OVERRIDABLE)
     page: props.EnumProperty(
         name="Rows",
+        description="Which joints to list",
         items=(
             ("BODY", "Body", "Show the trunk, arms and legs"),
             ("FINGERS", "Fingers", "Show the fingers"),

@@ -47,6 +47,8 @@ ODD_RIGS = {
         "Root: hand_ik.{L}=Hand", "Root: foot_ik.{L}=Foot toe.{L}=ToeBase", "Root: elbow.{L}=~ForeArm+0,0.4,0!", "Root: knee.{L}=~Leg+0,-0.4,0!",
         *finger_chains("hand_ik.{L}", "*#.{L}"),
     ],
+    "feet with no parent": [f": {_TRUNK}", _ARM, "Hips: Thigh.{L}=UpLeg Shin.{L}=Leg", ": Foot.{L}=Foot"],
+    "arms loose from their clavicles": [f": {_TRUNK}", "Chest: Clavicle.{L}=Shoulder", _ARM.removeprefix("Chest"), _LEG],
     "two roots": [": Hips=Hips", ": Spine=Spine Chest=Spine2 Neck=Neck Head=Head", _ARM, _LEG],
     "legs with no parent": [f": {_TRUNK}", _ARM, ": Thigh.{L}=UpLeg Shin.{L}=Leg Foot.{L}=Foot"],
     "all on the root": [

@@ -38,7 +38,7 @@ def find_block_figure(anatomy: Anatomy) -> dict[str, int]:
     is_head = anatomy.is_skinned & ~is_limb & ~anatomy.holds[:, arms[0]]
     is_head &= heads[:, 2] > heads[arms, 2].mean() - _MIN_TRUNK * anatomy.size
     if is_head.any():
-        found["Head"] = np.where(is_head, anatomy.rig.skin, -1).argmax()
+        found["Head"] = int(np.where(is_head, anatomy.rig.skin, -1).argmax())
     return {joint: int(bone) for joint, bone in found.items() if bone >= 0}
 
 

@@ -20,13 +20,14 @@ from .vocabulary import Part
 
 MAX_BONES: Final = 5000
 
-_OWN_HIERARCHY_WORTH: Final = 1.0
-_WHOLE_WORTH: Final = 2.0
-_MAX_LOOSE_SKIN: Final = 0.05  # more than this outside the body is a part of it, such as the head
+# A body scores about 6 by a good shape alone, and 18 if all its names fit as well.
 _MIN_SCORE: Final = -6.0
 _SURE_SCORE: Final = 0.0
 _NAMES_AGREE_SCORE: Final = 5.0
 _NAMES_WORTH: Final = 2.0
+_OWN_HIERARCHY_WORTH: Final = 1.0
+_WHOLE_WORTH: Final = 2.0
+_MAX_LOOSE_SKIN: Final = 0.05  # more than this outside the body is a part of it, such as the head
 _MIN_BACK_SLOPE: Final = 0.55  # the sine of the back's slope; less is an animal on all fours
 _ARM_JOINTS: Final = ("Arm", "ForeArm", "Hand")
 _LEG_JOINTS: Final = ("UpLeg", "Leg", "Foot")
@@ -46,7 +47,8 @@ def find_bone_map(rig: Rig) -> BoneMap:
         )
     trees = anatomies(rig)
     body = _best_body_or_none(trees)
-    if body is None or body.score < _NAMES_AGREE_SCORE:
+    has_names = any(hint.parts for hint in trees[0].hints)
+    if has_names and (body is None or body.score < _NAMES_AGREE_SCORE):
         # Names can mislead as a whole, as where each bone is called after the joint at its end.
         unnamed = _best_body_or_none([tree.without_part_names() for tree in trees])
         to_beat = max(_SURE_SCORE, body.score + _NAMES_WORTH) if body else _SURE_SCORE
@@ -79,9 +81,9 @@ def _best_body_or_none(trees: list[Anatomy]) -> Body | None:
 def _has_false_limbs(body: Body) -> bool:
     """Fins are no legs. Ears and wings may stand in for arms, unless other bones are so named."""
     hints = body.anatomy.hints
-    has_named_arms = (body.anatomy.name_scores(Part.UPPER_ARM) > 0).any()
+    has_named_arms = any(hint.parts == {Part.UPPER_ARM} and not hint.is_extra for hint in hints)
     return hints[body.legs.bones[0, 0]].is_extra or (
-        hints[body.arms.bones[0, 0]].is_extra and bool(has_named_arms)
+        hints[body.arms.bones[0, 0]].is_extra and has_named_arms
     )
 
 

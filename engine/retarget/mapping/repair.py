@@ -97,12 +97,15 @@ def _with_ends_attached(anatomy: Anatomy) -> Anatomy:
     loose = np.flatnonzero(is_high & is_flesh & ~_is_control(anatomy))
     # A thigh beside the hips is where it belongs, even if the other foot seems to point at it.
     has_flesh_above = anatomy.is_skinned[parents[loose]] & (parents[loose] >= 0)
-    from_parent = np.where(has_flesh_above, length(heads[loose] - heads[parents[loose]]), np.inf)
+    gaps = _gaps(anatomy, heads[loose], parents[loose]).diagonal()
+    from_parent = np.where(has_flesh_above, gaps, np.inf)
     for stump in stumps if len(loose) else ():
         spans = length(heads[loose] - heads[stump])
+        onward = heads[stump] - heads[anatomy.parents[stump]]
         fits = (
             (spans > _MIN_LIMB_SEGMENT * anatomy.size)
             & (anatomy.reaches[loose] < _MAX_END_SIZE * spans)
+            & (dot(heads[loose] - heads[stump], onward) >= 0)
             & (spans < from_parent / _MIN_STRAY)
             & (parents[loose] == anatomy.parents[loose])
             & (parents[loose] != parents[stump])
@@ -152,12 +155,17 @@ def _with_loose_parts_attached(anatomy: Anatomy) -> Anatomy:
     # By its middle, since a clavicle or a hip filler starts on the centre line.
     sides = mirror_sides((heads + _far_ends(anatomy))[flesh] / 2, anatomy.size)
     gaps[(sides != 0) & (sides != sides[is_top, None])] = np.inf
-    gaps[anatomy.holds[np.ix_(tops, flesh)]] = np.inf
-    for row in gaps.min(axis=1).argsort():
-        top, current = int(tops[row]), parents.tolist()
-        nearest = flesh[gaps[row].argsort()[: np.isfinite(gaps[row]).sum()]].tolist()
-        free = (bone for bone in nearest if not _hangs_from(current, bone, top))
-        parents[top] = next(free, parents[top])
+    is_within = anatomy.holds[np.ix_(tops, flesh)]
+    gaps[is_within], parts = np.inf, is_within.argmax(axis=0)
+    nearest = gaps.min(axis=1)
+    while np.isfinite(nearest).any():
+        row = int(nearest.argmin())
+        parents[tops[row]] = flesh[gaps[row].argmin()]
+        # The two are now one part, whose own top may hang from none of it.
+        joined = parts[gaps[row].argmin()]
+        parts[parts == row], gaps[row] = joined, np.inf
+        gaps[joined, parts == joined] = np.inf
+        nearest[[row, joined]] = gaps[[row, joined]].min(axis=1)
     return replace(anatomy, parents=parents)
 
 

@@ -82,6 +82,8 @@ def _head(body: Body, hips: int) -> int:
     # A neck may start low, so a bone counts by the highest place that it leads to.
     tops = np.where(anatomy.holds & fits, heights, -np.inf).max(axis=1)
     starts = [body.arms.fork, *anatomy.between(hips, body.arms.fork)[::-1], hips]
+    # One arm may hang from a higher bone of the spine than the other.
+    starts += [bone for arm in limbs[:2] for bone in anatomy.between(body.arms.fork, arm)]
     for start in starts:
         column, bone = [], start
         while options := [b for b in anatomy.children[bone] if is_free[b] and tops[b] > -np.inf]:

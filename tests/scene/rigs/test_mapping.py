@@ -77,8 +77,8 @@ def test_a_library_override_keeps_its_correction(addon, character, tmp_path):
         wanted.objects = [name]
     with pytest.raises(RigError, match="library override"):
         store_found_mapping(wanted.objects[0])
-    override = wanted.objects[0].override_create()
-    addon.context.scene.collection.objects.link(override)
+    addon.context.scene.collection.objects.link(wanted.objects[0])
+    override = wanted.objects[0].override_create(remap_local_usages=True)
     store_found_mapping(override)
     override.livebody.mapping.Head = "Neck"
     addon.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
