@@ -17,11 +17,12 @@ from .causal.bridging import bridge
 from .causal.kalman import filter_landmarks
 from .causal.learning import ShapeLearner
 from .causal.memory import Memory
+from .causal.momentum import calm_landmarks
 from .causal.planting import plant_feet
 from .causal.sides import repair_sides
 from .causal.steady import CausalSteady
 from .model.fitting import Estimate, fit_body
-from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .model.landmarks import ANKLES, DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
 from .model.noise import doubt_m2
 from .model.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
@@ -29,7 +30,8 @@ from .shape import BodyShape
 
 _LONGEST_GAP_SECONDS: Final = 0.5  # after more, a person's past says nothing of their motion
 _SHORTEST_FRAME_SECONDS: Final = 0.004
-_DOUBT_PER_SECOND: Final = np.array(3.2)
+_LASTING_DOUBT_SHARE: Final = 0.55  # the rest is jitter, which the filter has removed
+_DOUBT_PER_SECOND: Final = np.array(4.0)
 
 
 class LiveSolver:
@@ -69,13 +71,25 @@ class LiveSolver:
                 points = self._low_pass("points", points, seconds, smoothing)
 
         poses = fit_body(
-            Estimate(sighting.without(bridged), points, steady("doubt", doubt, _DOUBT_PER_SECOND)),
+            Estimate(
+                sighting.without(bridged),
+                points,
+                steady("doubt", _LASTING_DOUBT_SHARE * doubt, _DOUBT_PER_SECOND),
+            ),
             figure,
             roll,
             steady,
             partial(
-                plant_feet, figure=figure, lock=solver.foot_lock, seconds=seconds, memory=memory
+                plant_feet,
+                figure=figure,
+                unseen=bridged[:, ANKLES],
+                lock=solver.foot_lock,
+                seconds=seconds,
+                memory=memory,
             ),
+            partial(calm_landmarks, smoothing=smoothing, seconds=seconds, memory=memory)
+            if smoothing.enabled
+            else None,
         )
         if smoothing.enabled and smoothing.butterworth_rotations:
             return self._low_pass_poses(poses, seconds, smoothing)

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
+import numpy as np
+
 from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.poses import Poses
@@ -84,6 +86,7 @@ def refine_figure(
         else None,
         progress_between(progress, 0.5, 1.0),
     )
+    poses.confidence[np.isnan(sighting.joints).all(axis=(1, 2))] = 0
     rotations = quaternions.continuous(poses.rotations)
     if smoothing.enabled and smoothing.butterworth_rotations:
         rotations = quaternions.normalised(

@@ -24,7 +24,7 @@ from .model.measures import (
 )
 from .model.sighting import Sighting
 
-LEARNING_SECONDS: Final = 4.0
+LEARNING_SECONDS: Final = 6.0
 
 _MOST_ROWS: Final = 9000  # of a longer take, evenly spread rows say the same
 _MIDDLE_SHARES: Final = np.linspace(0.25, 0.75, 11)

@@ -20,22 +20,21 @@ from ..model.stance import (
 from .memory import Memory
 
 _BACK_IN_VIEW_SHARE: Final = 0.6
-_FOUND_M: Final = 0.31
+_FOUND_M: Final = 0.2
 # A small jump to a place where the bones fit is soon believed; it may have been a real punch.
-_SHORTEST_LOSS_SECONDS: Final = 0.039
-_SURE_LOSS_JUMP_M: Final = 0.5
+_SHORTEST_LOSS_SECONDS: Final = 0.02
+_SURE_LOSS_JUMP_M: Final = 0.45
 _SURE_LOSS_MISFIT_M: Final = 0.044
 # A leg that leaps has more often caught up than got lost.
-_LEG_PATIENCE_SECONDS: Final = 0.038
-_PATIENCE_SECONDS: Final = np.where(
-    np.isin(np.arange(LANDMARK_COUNT), LEG_JOINTS), _LEG_PATIENCE_SECONDS, LONGEST_LOSS_SECONDS
-)
+_LEG_PATIENCE_SECONDS: Final = 0.01
+_IS_LEG: Final = np.isin(np.arange(LANDMARK_COUNT), LEG_JOINTS)
+_PATIENCE_SECONDS: Final = np.where(_IS_LEG, _LEG_PATIENCE_SECONDS, LONGEST_LOSS_SECONDS)
 _HEALING_MISFIT_M: Final = 0.03
 _COASTING_SECONDS: Final = 0.049
 _HOLD_SECONDS: Final = 1.3
-_RELAX_SECONDS: Final = 0.5
+_RELAX_SECONDS: Final = 0.7
 _RETURN_SECONDS: Final = 0.067
-_FASTEST_RETURN_M_PER_S: Final = 5.2
+_FASTEST_RETURN_M_PER_S: Final = np.where(_IS_LEG, 5.0, 2.6)
 
 
 def bridge(
@@ -61,14 +60,14 @@ def bridge(
     seen = np.where(bridged[..., None], np.nan, points)
     # What is hidden goes along with the trunk, and coasts a little further its own way.
     carried = trunk_shift(seen, before)[0][:, None]
-    step = seconds[:, None, None]
-    coasting = np.exp(-step / _COASTING_SECONDS) * ~out_of_view[..., None]
+    step, relaxing = seconds[:, None, None], out_of_view | (absent_seconds > _HOLD_SECONDS)
+    coasts = (bridged | (absent_seconds > 0)) & ~relaxing
+    coasting = np.exp(-step / _COASTING_SECONDS) * coasts[..., None]
     held = last + carried + coasting * (velocity * step - carried)
     standing = turned_standing(figure, heading)
     standing += trunk_shift(np.where(bridged[..., None], held, points), standing)[0][:, None]
     eased = at_ease(seen, standing, heading, figure)
     held = np.where(np.isnan(held), eased, held)
-    relaxing = out_of_view | (absent_seconds > _HOLD_SECONDS)
     # With nobody seen at all, the last pose holds.
     relaxing &= ~bridged[:, TRUNK].all(axis=1, keepdims=True)
     held += (eased - held) * (relaxing * -np.expm1(-seconds[:, None] / _RELAX_SECONDS))[..., None]

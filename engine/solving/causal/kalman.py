@@ -8,12 +8,16 @@ from ...arrays import Floats
 from ...body.kinect_joints import SENSOR_FPS
 from ...maths.vectors import dot
 from ..model.curves import clamp
-from ..model.landmarks import by_kind
-from ..model.noise import PARTS, POINTS
+from ..model.landmarks import by_kind, own_parts
 from ..model.sliders import agility, jitter_scale
 from ..settings import SmoothingSettings
 from .memory import Memory
 
+# A joint shares some of its parent's motion. What is left is its own, and is filtered alone.
+_PARTS: Final = own_parts(
+    by_kind(chest=0.6, head=0.7, shoulder=0.75, hip=0, elbow=0.5, knee=0.35, wrist=0.5, ankle=0.13)
+)
+_POINTS: Final = np.linalg.inv(_PARTS)
 _JITTER_M: Final = by_kind(
     chest=0.0015,
     head=0.0021,
@@ -24,18 +28,19 @@ _JITTER_M: Final = by_kind(
     wrist=0.0034,
     ankle=0.0054,
 )
-_DOUBT_SHARE: Final = 0.019  # most of a doubtful joint's error lasts, and so is no jitter
+_DOUBT_SHARE: Final = 0.014  # most of a doubtful joint's error lasts, and so is no jitter
 _SHAKE_SHARE: Final = 0.076
 _SHAKE_SECONDS: Final = 0.18
 _MOST_SHAKE_M: Final = 0.084
 # How much the velocity may change by itself in one second: at rest, and for each m/s of speed.
-_DRIFT_AT_REST: Final = 0.19
+_DRIFT_AT_REST: Final = 0.15
 _DRIFT_PER_SPEED: Final = 0.6
-_DRIFT_PER_SURPRISE: Final = 18.0
+_DRIFT_PER_SURPRISE: Final = 21.0
 _FALSE_PUSH_M: Final = 0.04  # in a real punch, the bones still fit
-_FULL_SPEED_M_PER_S: Final = 0.68
-_COASTING_SECONDS: Final = 0.17
-_LEAD_SECONDS: Final = 0.0013  # makes up for the lag that coasting leaves
+_FULL_SPEED_M_PER_S: Final = 1.0
+_COASTING_SECONDS: Final = 0.4
+_BRIEF_M_PER_S: Final = 1.4  # quick moves end sooner than slow ones
+_LEAD_SECONDS: Final = 0.002  # makes up for the lag that coasting leaves
 _OUTLIER_SIGMAS: Final = 9.0
 _INITIAL_SPEED_M_PER_S: Final = 0.72
 
@@ -44,13 +49,15 @@ def filter_landmarks(
     points: Floats, doubt: Floats, smoothing: SmoothingSettings, seconds: Floats, memory: Memory
 ) -> Floats:
     """(people, landmarks, 3). Position and velocity have one covariance for all three axes."""
-    seen, step = PARTS @ points, seconds[:, None]
+    seen, step = _PARTS @ points, seconds[:, None]
     still, none = np.zeros(points.shape), np.zeros(doubt.shape)
     scale = jitter_scale(smoothing) ** 2
     jitter = _JITTER_M**2 + _DOUBT_SHARE * doubt + _SHAKE_SHARE * _shake_m2(seen, step, memory)
     jitter *= scale / np.minimum(step * SENSOR_FPS, 1)
-    coasting = np.exp(-step / _COASTING_SECONDS)
-    velocity = memory.recall("velocity", still) * coasting[..., None]
+    velocity = memory.recall("velocity", still)
+    speed = dot(velocity, velocity)
+    coasting = np.exp(-step / _COASTING_SECONDS * (1 + np.minimum(speed / _BRIEF_M_PER_S**2, 2)))
+    velocity = velocity * coasting[..., None]
     position = memory.recall("position", seen) + velocity * step[..., None]
     surprise = seen - position
 
@@ -61,7 +68,6 @@ def filter_landmarks(
         np.maximum(dot(surprise, earlier), 0), np.minimum(size, dot(earlier, earlier))
     )
     push /= 1 + doubt / _FALSE_PUSH_M**2
-    speed = dot(velocity, velocity)
     speed /= 1 + speed / _FULL_SPEED_M_PER_S**2
     moving = _DRIFT_PER_SPEED**2 * speed + _DRIFT_PER_SURPRISE**2 * push
     drift = (_DRIFT_AT_REST**2 + agility(smoothing) ** 2 * moving) * step
@@ -84,7 +90,7 @@ def filter_landmarks(
     memory.keep("surprise", surprise)
     velocity = memory.keep("velocity", velocity + velocity_gain[..., None] * surprise)
     position = memory.keep("position", position + position_gain[..., None] * surprise)
-    return POINTS @ (position + _LEAD_SECONDS * velocity)
+    return _POINTS @ (position + _LEAD_SECONDS * velocity)
 
 
 def _shake_m2(seen: Floats, step: Floats, memory: Memory) -> Floats:

@@ -13,7 +13,8 @@ from ..shape import LEARNING_SECONDS, BodyShape
 
 _WELL_SEEN_SECONDS: Final = 0.005
 _OUTLIER_M: Final = 0.03
-_OPEN_MINDED_SECONDS: Final = 0.3
+_OPEN_MINDED_SECONDS: Final = 0.5
+_LATE_FRAMES_FAVOUR: Final = 2.0
 # Someone whose legs stay hidden would be measured for ever, so this is done now and then only.
 _SLOW_LEARNING_AFTER_SECONDS: Final = 2 * LEARNING_SECONDS
 _SLOW_LEARNING_SECONDS: Final = 0.2
@@ -76,4 +77,6 @@ class ShapeLearner:
         leeway = (_OUTLIER_M * (1 + _OPEN_MINDED_SECONDS / (seen + TINY)))[..., None]
         pull = (weights * clamp(values - measures[..., None], -leeway, leeway)).sum(axis=2)
         seen = self._seen_seconds[slots] = seen + weights.sum(axis=2)
-        self._measures_m[slots] = measures + pull / (seen + TINY)
+        # Later frames count for more, as a person who has only just been found is seen badly.
+        gain = _LATE_FRAMES_FAVOUR / (seen + (_LATE_FRAMES_FAVOUR - 1) * weights.sum(axis=2) + TINY)
+        self._measures_m[slots] = measures + gain * pull

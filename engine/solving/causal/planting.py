@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ..model.curves import beyond, clamp, ease, wrapped
 from ..model.facing import level
 from ..model.feet import Footing, ankle_to_ball, ankles_over
@@ -24,24 +24,33 @@ _LANDING_M_PER_S: Final = 0.28
 _LEAVING_M2_PER_S: Final = 0.035  # speed away from its place, times the distance
 _STRAYED_M: Final = 0.11
 _LIFTED_M: Final = 0.07
+_TIPTOE_M: Final = 0.045  # a rise of both heels at once, which is no lift
 _HOVERING_M: Final = 0.045
 _FREE_SUM: Final = (0.3, 1.4)
 _SUPPORT_M: Final = 0.05  # the lower foot carries the weight, and is slower to let go
 _SUPPORT_GRIP: Final = 0.65
 _KNEE_M_PER_S: Final = 1.9
 _STILL_KNEE_SHARE: Final = 0.13
-_CATCH_UP_PER_SECOND: Final = 6.9
+_CATCH_UP_PER_SECOND: Final = 8.0
 _SETTLE_PER_SECOND: Final = 8.2
 
 _FLOOR_FALLS_PER_SECOND: Final = 1.5
 _FLOOR_RISES_PER_SECOND: Final = 0.25
+_SET_DOWN_PER_SECOND: Final = 6.0
 
 
 def plant_feet(
-    points: Floats, headings: Floats, figure: Figure, lock: bool, seconds: Floats, memory: Memory
+    points: Floats,
+    headings: Floats,
+    figure: Figure,
+    unseen: Bools,
+    lock: bool,
+    seconds: Floats,
+    memory: Memory,
 ) -> Footing:
+    """`unseen` is (people, 2): ankles that are made up."""
     step = seconds[:, None]
-    _follow_floor(points, figure, step, memory)
+    _follow_floor(points, figure, unseen.all(axis=1, keepdims=True), step, memory)
     hips = memory.keep("hips", level(points[:, LEFT_HIP] + points[:, RIGHT_HIP])[:, None] / 2)
     rise = ankle_rise_m(points, np.abs(hips - memory.recall("hips", hips)) / step, figure)
     ankles = level(points[:, ANKLES])
@@ -61,11 +70,12 @@ def plant_feet(
     knee_moves = _STILL_KNEE_SHARE + np.minimum(knee_speed / _KNEE_M_PER_S, 1.0)
     leaving = np.maximum((moved * strayed.conj()).real, 0) / step * knee_moves
     support = 1 - _SUPPORT_GRIP * clamp((rise[:, ::-1] - rise) / _SUPPORT_M, -1.0, 1.0)
+    tiptoe = np.minimum(np.minimum(rise, rise[:, ::-1]), _TIPTOE_M)
     evidence = support * (
         was_free * (np.abs(moved) / step / _LANDING_M_PER_S + (rise / _HOVERING_M) ** 2)
         + (1 - was_free) * leaving / _LEAVING_M2_PER_S
         + (np.abs(strayed) / _STRAYED_M) ** 4
-        + (rise / _LIFTED_M) ** 4
+        + ((rise - tiptoe) / _LIFTED_M) ** 4
     )
     free = memory.keep("foot free", ease(evidence, *_FREE_SUM))
     flat = memory.recall("foot flat", 1 - free)
@@ -99,11 +109,16 @@ def plant_feet(
     )
 
 
-def _follow_floor(points: Floats, figure: Figure, step: Floats, memory: Memory) -> None:
+def _follow_floor(
+    points: Floats, figure: Figure, unseen: Bools, step: Floats, memory: Memory
+) -> None:
     """Move the whole body by what the lower foot says is wrong with the floor's height."""
     lowest = points[:, ANKLES, 2].min(axis=1, keepdims=True) - figure.ankle_height_m
     plausible = lowest < MOST_FLOOR_ERROR_M
+    # Made-up feet have no noise to allow for, so they are set right down, and soon.
+    lowest += unseen * clamp(lowest, 0.0, FLOOR_SLACK_M)
     floor = memory.recall("floor", lowest * plausible)
     rate = np.where(lowest < floor, _FLOOR_FALLS_PER_SECOND, _FLOOR_RISES_PER_SECOND * plausible)
+    rate += _SET_DOWN_PER_SECOND * (unseen & plausible)
     floor = memory.keep("floor", floor + (floor - lowest) * np.expm1(-rate * step))
     points[..., 2] -= beyond(floor, FLOOR_SLACK_M)

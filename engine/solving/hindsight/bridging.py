@@ -21,7 +21,7 @@ from .runs import likeliest_states
 from .smoother import PINNED_WEIGHT, Smoother
 
 _RELAX_SECONDS: Final = 0.4
-_HOLD_SECONDS: Final = 0.8  # from the nearest sighting; further in, the joint relaxes
+_HOLD_SECONDS: Final = 1.0  # from the nearest sighting; further in, the joint relaxes
 _RETURN_SHARE: Final = 0.4  # of the leap, at least
 _HEALING_MISFIT_M: Final = 0.02
 _DRAGGED_ALONG_SHARE: Final = 0.2

@@ -21,8 +21,12 @@ from .runs import likeliest_states, runs_of
 from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
-_MOVING_M_PER_S: Final = 0.42
+_MOVING_ON_THE_SPOT_M_PER_S: Final = 0.46
 _LIFTED_M: Final = 0.092
+# Feet are likelier to be moving when the whole body travels.
+_QUICKER_TO_MOVE_M_PER_S: Final = 0.15
+_TRAVELLING_M_PER_S: Final = (0.2, 0.6)
+_TRAVEL_SECONDS: Final = 0.3
 _MOST_AGAINST: Final = 2.0
 _CHANGE_SECONDS: Final = 0.02
 # Two contacts are one if the foot comes down where it was, and never really left.
@@ -33,6 +37,7 @@ _STRAYED_M: Final = 0.085
 _LIGHT_FOOT_M: Final = 0.085  # a foot with a raised heel carries less, and strays more readily
 _SHUFFLE_SECONDS: Final = 0.15
 _USUAL_RISE_PERCENTILE: Final = 40
+_UNEVEN_FEET_M: Final = 0.01
 _MOST_USUAL_RISE_M: Final = 0.04
 
 _RELEASE_SECONDS: Final = 0.1
@@ -54,9 +59,9 @@ def plant_feet(
     ankles, headings = level(points[:, ANKLES]), np.unwrap(headings, axis=0)
     balls = ankles + ankle_to_ball(rise, headings, figure)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
-    against = np.minimum(
-        (speed / _MOVING_M_PER_S) ** 2 + (rise / _LIFTED_M) ** 2 - 1, _MOST_AGAINST
-    )
+    travelling = ease(smoother.blur(travel, _TRAVEL_SECONDS), *_TRAVELLING_M_PER_S)
+    moving = speed / (_MOVING_ON_THE_SPOT_M_PER_S - _QUICKER_TO_MOVE_M_PER_S * travelling)
+    against = np.minimum(moving**2 + (rise / _LIFTED_M) ** 2 - 1, _MOST_AGAINST)
     steps = [
         (span, side)
         for side in range(2)
@@ -73,7 +78,9 @@ def plant_feet(
     held = np.zeros((*rise.shape, 2))
     for step in steps:
         off = headings[step] - np.median(headings[step])
-        usual = min(np.percentile(rise[step], _USUAL_RISE_PERCENTILE), _MOST_USUAL_RISE_M)
+        # A rise that lasts is the floor's error, unless the other foot stands clearly lower.
+        lasting = np.minimum(rise[step], rise[step[0], 1 - step[1]] + _UNEVEN_FEET_M)
+        usual = min(np.percentile(lasting, _USUAL_RISE_PERCENTILE), _MOST_USUAL_RISE_M)
         held[step][:, 0] = beyond(off, PIVOT_SLACK) - off
         held[step][:, 1] = -rise[step] * heel_is_down(rise[step] - usual)
     weights = 1 + PINNED_WEIGHT * planted

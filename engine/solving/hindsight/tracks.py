@@ -8,12 +8,19 @@ from ...arrays import Bools, Floats
 from ...maths.vectors import dot
 from ...progress import Progress
 from ..model.curves import ease
-from ..model.landmarks import ANKLES, by_kind
-from ..model.noise import PARTS, POINTS
+from ..model.fitting import Project
+from ..model.landmarks import ANKLES, by_kind, own_parts
 from ..model.sliders import agility, jitter_scale
 from ..settings import SmoothingSettings
 from .smoother import PINNED_WEIGHT, Smoother
 
+# A joint shares some of its parent's motion. What is left is its own, and is filtered alone.
+_PARTS: Final = own_parts(
+    by_kind(
+        chest=0.42, head=0.7, shoulder=0.6, hip=0, elbow=0.28, knee=0.24, wrist=0.29, ankle=0.13
+    )
+)
+_POINTS: Final = np.linalg.inv(_PARTS)
 _ROUNDS: Final = 2
 # The time scale below which a joint's wiggles are taken for noise, at middling speed.
 _CALM_SECONDS: Final = by_kind(
@@ -22,20 +29,20 @@ _CALM_SECONDS: Final = by_kind(
 _FIRST_ROUND_SECONDS: Final = 0.025
 _MEDIAN_FRAMES: Final = 5
 _HALF_WEIGHT_DOUBT_M: Final = 0.025
-_SPIKE_M: Final = 0.02
-_SHAKE_M: Final = 0.02
+_SPIKE_M: Final = 0.017
+_SHAKE_M: Final = 0.023
 _SPIKES_MOVE_M_PER_S2: Final = 20.0  # at this acceleration, a miss may well be motion
-_BRISK_M_PER_S2: Final = 2.5
-_SNAP_M_PER_S2: Final = 6.5
-_FALSE_SNAP_M: Final = 0.025
+_BRISK_M_PER_S2: Final = 1.7
+_SNAP_M_PER_S2: Final = 5.2
+_FALSE_SNAP_M: Final = 0.03
 _NEARBY_SECONDS: Final = 0.06
 _RESTING_M_PER_S: Final = 0.05
-_RESTING_SECONDS: Final = 0.12
+_RESTING_SECONDS: Final = 0.15
 _TENSION_SECONDS: Final = 0.005  # keeps the curve from swinging wide across a gap
 _BRIDGED_WEIGHT: Final = 0.01
 _SHORT_GAP_SECONDS: Final = 0.3
 _FAR_INSIDE_SHARE: Final = (0.6, 0.95)
-_FITTED_CALM_SECONDS: Final = 0.06
+_FITTED_CALM_SECONDS: Final = 0.08
 
 
 def smooth_landmarks(
@@ -48,7 +55,7 @@ def smooth_landmarks(
     progress: Progress,
 ) -> Floats:
     """(frames, landmarks, 3)."""
-    seen = PARTS @ points
+    seen = _PARTS @ points
     trust = 1 / (1 + doubt / _HALF_WEIGHT_DOUBT_M**2)
     if bridged.any():
         # The curve crosses a short gap better by itself; in a long one it follows the bridge.
@@ -74,29 +81,31 @@ def smooth_landmarks(
             3: calm * _stiffness_left(snap),
         }
         path = smoother.smooth(seen, trust / (1 + spike), stiffness)
-    return POINTS @ path
+    return _POINTS @ path
 
 
 def calm_landmarks(
     points: Floats,
     planted: Floats,
+    project: Project,
     doubt_nearby: Floats,
     smoothing: SmoothingSettings,
     smoother: Smoother,
 ) -> Floats:
     """A lighter pass over fitted landmarks, which leaves planted ankles where they are."""
+    points = project(points)
     weights = np.full(points.shape[:2], 1 / jitter_scale(smoothing) ** 2)
     weights[:, ANKLES] *= 1 + PINNED_WEIGHT * planted
     acceleration = smoother.rate_of(smoother.rate_of(points))
     snap = smoother.blur(dot(acceleration, acceleration), _NEARBY_SECONDS)
     snap *= _snap_believed(doubt_nearby, smoothing)
     stiffness = _FITTED_CALM_SECONDS**6 * _stiffness_left(snap)
-    return smoother.smooth(points, weights, {1: _TENSION_SECONDS**2, 3: stiffness})
+    return project(smoother.smooth(points, weights, {1: _TENSION_SECONDS**2, 3: stiffness}))
 
 
 def _snap_believed(doubt_nearby: Floats, smoothing: SmoothingSettings) -> Floats:
     """How far a hard acceleration is taken to be real: in a punch, the bones still fit."""
-    return agility(smoothing) ** 2 / (1 + doubt_nearby / _FALSE_SNAP_M**2)
+    return agility(smoothing) ** 2 / (1 + (doubt_nearby / _FALSE_SNAP_M**2) ** 2)
 
 
 def _stiffness_left(squared_acceleration: Floats) -> Floats:

@@ -35,7 +35,8 @@ _NEAR_FLOOR_M: Final = (0.4, 0.2)
 _CROUCHED_SHARE: Final = (0.87, 0.65)  # the hips' height, against the legs' length
 _MOST_CREEP_M: Final = (0.3, 0.12)
 _CREEP_RESTORED: Final = 0.7
-_MOST_HEEL_PITCH: Final = 1.0
+# Radians. On a steeper foot, a little noise in the ankle's height would swing it far.
+_MOST_ROLL: Final = 0.65
 _FOLLOWS_SHIN_M: Final = (0.1, 0.25)  # the ankle's rise
 _TOES_ON_FLOOR_M: Final = (0.05, 0.0)  # the ball's rise
 _HEEL_DOWN_M: Final = (0.025, 0.005)
@@ -90,14 +91,15 @@ def foot_angles(
     return figure.ranges.limit("foot", steady("feet", angles, rates, _LEAP))
 
 
-def heel_pitch(rise_m: Floats, figure: Figure) -> Floats:
+def _touching_pitch(rise_m: Floats, figure: Figure) -> Floats:
     """How far a foot tips forward if its ankle has risen and its ball is still on the floor."""
     sine = np.sin(figure.foot_slope) + np.maximum(rise_m, 0) / figure.foot_m
-    return np.minimum(np.arcsin(np.minimum(sine, 1.0)) - figure.foot_slope, _MOST_HEEL_PITCH)
+    return np.arcsin(np.minimum(sine, 1.0)) - figure.foot_slope
 
 
 def ankle_to_ball(rise_m: Floats, headings: Floats, figure: Figure) -> Level:
-    reach = figure.foot_m * np.cos(figure.foot_slope + heel_pitch(rise_m, figure))
+    pitch = np.minimum(_touching_pitch(rise_m, figure), _MOST_ROLL)
+    reach = figure.foot_m * np.cos(figure.foot_slope + pitch)
     return -1j * reach * np.exp(1j * headings)
 
 
@@ -122,8 +124,9 @@ def pose_feet(
     shin_axes = quaternions.to_matrix(shins)
     lean = (level(shin_axes[..., 2]) * np.exp(-1j * footing.headings)).imag
     hanging = np.arctan2(-lean, shin_axes[..., 2, 2]) + angles[..., 1]
-    touching = heel_pitch(rise_m, figure)
-    pitch = touching - (1 - footing.flat) * np.maximum(touching - hanging, 0)
+    touching = _touching_pitch(rise_m, figure)
+    hanging = np.minimum(hanging, touching)
+    pitch = hanging + footing.flat * (np.minimum(touching, _MOST_ROLL) - hanging)
     ball_rise = rise_m + figure.foot_m * (
         np.sin(figure.foot_slope) - np.sin(figure.foot_slope + pitch)
     )

@@ -14,7 +14,7 @@ from ...body.skeleton import (
     joints,
 )
 from .angles import JointRanges
-from .curves import clamp
+from .curves import clamp, ease
 from .landmarks import (
     ANKLES,
     CHEST,
@@ -47,12 +47,13 @@ from .measures import (
 _MEAN_ANKLE_TO_SHOULDER_M: Final = 1.35
 _LEG_SHARE: Final = 0.63
 _HIP_WIDTH_SHARE: Final = 0.133
-_MOST_HIP_LIFT_SHARE: Final = 0.07
+_MOST_HIP_LIFT_SHARE: Final = 0.035
 _HIP_LIFT_ALONG_TRUNK: Final = 0.64  # the rest is straight up, as the pelvis leans less
-_KNEE_LIFT_SHARE: Final = 0.25  # of the hips' lift
-_ARM_GROWTH_PER_LIFT: Final = 0.75  # the same sensor also finds arms a little short
+_KNEE_LIFT_SHARE: Final = 0.24  # of the hips' lift
+_ARM_GROWTH: Final = 0.03  # a sensor whose hips are clearly low also finds arms a little short
+_CLEAR_LIFT_SHARE: Final = 0.01
 _ANKLE_HEIGHT_SHARES: Final = (0.038, 0.078)
-_CHEST_TOWARDS_SHOULDERS: Final = 0.44
+_CHEST_TOWARDS_SHOULDERS: Final = 0.38
 _HEAD_CENTRE_ABOVE_JOINT_M: Final = 0.05
 _BALL_HEIGHT_M: Final = 0.025
 _SHORTEST_M: Final = 0.04
@@ -106,7 +107,7 @@ def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
     real[NECK_M] += drop
     real[HALF_SHOULDERS_M] = np.sqrt(np.maximum(seen[HALF_SHOULDERS_M] ** 2 - drop**2, 0))
     real[HIP_WIDTH_M] = np.maximum(seen[HIP_WIDTH_M], _HIP_WIDTH_SHARE * body)
-    real[[UPPER_ARM_M, FOREARM_M]] *= 1 + _ARM_GROWTH_PER_LIFT * lift / body
+    real[[UPPER_ARM_M, FOREARM_M]] *= 1 + _ARM_GROWTH * ease(lift / body, 0.0, _CLEAR_LIFT_SHARE)
     real[THIGH_M] += (1 - _KNEE_LIFT_SHARE) * lift
     real[SHIN_M] += _KNEE_LIFT_SHARE * lift
     lengths = np.maximum(real.T[:, _MEASURE_OF_BONE], _SHORTEST_M)

@@ -59,8 +59,10 @@ _HAND_OF_FINGER: Final = np.repeat(np.arange(2), (JOINT_COUNT - BODY_JOINT_COUNT
 # Given anatomical landmarks and (n, 2) foot headings, says where the feet go. It may move the
 # landmarks up or down, to make up for a floor that was found at the wrong height.
 PlantFeet = Callable[[Floats, Floats], Footing]
-# Given landmarks and (n, 2) planted feet, smooths away the kinks that fitting has left.
-Calm = Callable[[Floats, Floats], Floats]
+# Moves landmarks onto the bone lengths.
+Project = Callable[[Floats], Floats]
+# Given landmarks and (n, 2) planted feet, projects them and softens the kinks that this leaves.
+Calm = Callable[[Floats, Floats, Project], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ def fit_body(
         points, axes, (hands.thumbs, roll.upper_leg * angles[..., 0]), figure, steady
     )
     points[:, ANKLES] = footing.ankles
-    _hold_bone_lengths(
+    points = _hold_bone_lengths(
         points, estimate.doubt_m2, footing, curved_trunk_share(lines, axes), figure, calm
     )
     progress(0.6)
@@ -122,21 +124,21 @@ def _hold_bone_lengths(
     trunk_share: Floats,
     figure: Figure,
     calm: Calm | None,
-) -> None:
+) -> Floats:
     lengths = figure.lengths_m * np.ones((len(points), 1))
     lengths[:, CHEST] *= trunk_share
     give = np.ones((len(points), LANDMARK_COUNT))
     rise = footing.ankles[..., 2] - figure.ankle_height_m
     give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * footing.give
-    _project(points, lengths, doubt, give)
-    if calm is not None:
-        points[:] = calm(points, footing.planted)
-        _project(points, lengths, doubt, give)
+
+    def project(loose: Floats) -> Floats:
+        held = np.empty(loose.shape)
+        for start in range(0, len(loose), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            covariance = error_covariance(doubt[rows]) * give[rows, None] * give[rows, :, None]
+            held[rows] = onto_bone_lengths(loose[rows], lengths[rows], covariance)
+        return held
+
+    points = project(points) if calm is None else calm(points, footing.planted, project)
     points[:, ANKLES, 2] = np.maximum(points[:, ANKLES, 2], figure.ankle_height_m)
-
-
-def _project(points: Floats, lengths: Floats, doubt: Floats, give: Floats) -> None:
-    for start in range(0, len(points), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        covariance = error_covariance(doubt[rows]) * give[rows, None] * give[rows, :, None]
-        points[rows] = onto_bone_lengths(points[rows], lengths[rows], covariance)
+    return points

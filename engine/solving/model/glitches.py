@@ -12,6 +12,7 @@ from .landmarks import BONES, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, or_zero
 
 LOSS_JUMP_M: Final = 0.22  # in one frame, and with no run-up: over 20 g
 LONGEST_LOSS_SECONDS: Final = 1.3
+_GARBLED_M: Final = 0.09
 _DRAGGED_ALONG_M: Final = 0.08
 
 
@@ -27,6 +28,9 @@ def loss_jumps_m(steps: Floats, neighbouring_steps: Floats, seconds: Floats) -> 
     jumps = np.zeros(steps.shape[:2])
     leapt = leaps > LOSS_JUMP_M
     if leapt.any():
+        # If the shoulder or hip leapt too, the whole frame is garbled, and that does not last.
+        root_jolts = length(steps[:, LIMB_ROOTS] - neighbouring_steps[:, LIMB_ROOTS])
+        leapt &= root_jolts.reshape(-1, 2, 2).mean(axis=2).repeat(2, axis=1) < _GARBLED_M
         jumps[:, LIMB_ENDS] = leaps * leapt
         dragged = length(steps[:, LIMB_MIDDLES] - steps[:, LIMB_ROOTS]) > _DRAGGED_ALONG_M
         jumps[:, LIMB_MIDDLES] = jumps[:, LIMB_ENDS] * dragged

@@ -17,8 +17,8 @@ PIVOT_SLACK: Final = 0.6  # radians that a planted foot's heading may be off bef
 _HEEL_NOISE_M: Final = 0.016
 _HEEL_DOUBT_M: Final = 0.054
 _STANDING_SHARE: Final = 0.97  # of the legs' length
-_RUNNING_M_PER_S: Final = (1.0, 0.5)
-_FEET_REALLY_UP_M: Final = (0.3, 0.18)  # as when sitting on a table
+_RUNNING_M_PER_S: Final = (1.5, 0.9)
+_FOOT_REALLY_UP_M: Final = (0.28, 0.17)  # in a kick on tiptoe, or sitting on a table
 
 
 def heel_is_down(rise_m: Floats) -> Floats:
@@ -35,6 +35,6 @@ def ankle_rise_m(points: Floats, travel_m_per_s: Floats, figure: Figure) -> Floa
     rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
     legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
     hips = (points[:, LEFT_HIP, 2:] + points[:, RIGHT_HIP, 2:]) / 2 - figure.ankle_height_m
-    both = np.minimum(rise, rise[:, ::-1])
+    both, higher = np.minimum(rise, rise[:, ::-1]), np.maximum(rise, rise[:, ::-1])
     false = np.maximum(both - np.maximum(hips - _STANDING_SHARE * legs, 0), 0)
-    return rise - false * ease(travel_m_per_s, *_RUNNING_M_PER_S) * ease(both, *_FEET_REALLY_UP_M)
+    return rise - false * ease(travel_m_per_s, *_RUNNING_M_PER_S) * ease(higher, *_FOOT_REALLY_UP_M)

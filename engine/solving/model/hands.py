@@ -21,7 +21,7 @@ _MIRROR: Final = np.array([[[1.0, 1.0, 1.0]], [[-1.0, 1.0, 1.0]]])
 _TELLING_HAND_M: Final = (0.03, 0.12)  # the hand's and the tip's distance from the wrist, summed
 _TELLING_THUMB_M: Final = (0.01, 0.035)
 _INFERRED_TRUST: Final = 0.15
-_THUMB_BELOW_PALM: Final = 0.3  # radians
+THUMB_BELOW_PALM: Final = 0.35  # radians
 # The sensor often finds the thumb on the wrong edge of the hand. Radians past the limit:
 _IMPOSSIBLE_ROLL: Final = (0.8, 0.0)
 _ROLL_SECONDS_PER_STEP: Final = 0.06
@@ -69,7 +69,7 @@ def pose_hands(
     along, thumb = local[:, :, 0], local[:, :, 1]
     # Undo the wrist's bend, along its shortest arc, to see the roll alone.
     thumb = thumb - thumb[..., :1] / (1 + TINY + along[..., :1]) * along
-    seen_roll = wrapped(np.arctan2(-thumb[..., 2], -thumb[..., 1]) - _THUMB_BELOW_PALM)
+    seen_roll = wrapped(np.arctan2(-thumb[..., 2], -thumb[..., 1]) - THUMB_BELOW_PALM)
 
     # The bend is steadied before the roll is taken out, so that a bad thumb cannot swing the hand.
     angles, rates = np.empty((2, len(local), 2, 3))

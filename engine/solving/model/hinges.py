@@ -9,6 +9,7 @@ from ...maths import quaternions
 from ...maths.vectors import TINY, cross, dot, length, unit_or_zero, without_part_along
 from .curves import clamp, ease
 from .figure import Figure
+from .hands import THUMB_BELOW_PALM
 from .landmarks import ARMS, LEGS, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS
 from .steady import Steady
 
@@ -25,14 +26,14 @@ def _for_each_limb(arm: list[tuple[float, ...]], leg: list[tuple[float, ...]]) -
 # points then; how that swivels as the limb leaves the middle; and where the limb cannot go.
 _HALF: Final = np.sqrt(0.5)
 _GUIDES: Final = _for_each_limb(
-    arm=[(0, -1, 0), (_HALF, 0, -_HALF), (0.7, 0, 0.5), (-0.6, 0.8, 0)],
+    arm=[(0, -1, 0), (_HALF, 0, -_HALF), (0.75, 0, 0.5), (-0.6, 0.8, 0)],
     leg=[(0, -_HALF, -_HALF), (0, -_HALF, _HALF), (0, 0, 0), (0, _HALF, _HALF)],
 )
 _MOST_TOWARDS_FORBIDDEN: Final = np.repeat([0.75, 0.45], 2)
 _OUTWARD_SWIVEL: Final = np.array([1.0, -1.0, -1.0, 1.0])
 
 # The hinge's own position says the more about its direction, the further it is bent.
-_TELLING_BEND_M: Final = np.repeat([0.02, 0.033], 2)
+_TELLING_BEND_M: Final = np.repeat([0.026, 0.033], 2)
 _RELAX_PER_SECOND: Final = np.repeat([1.5, 4.0], 2)
 _BEND_PER_SECOND: Final = 4.0
 _THUMB_PER_SECOND: Final = 1.0
@@ -80,8 +81,10 @@ def settle_hinges(
     pull = rates * possible + _RELAX_PER_SECOND * relaxed
     rates += _RELAX_PER_SECOND
     # With the forearm at ease, the elbow points away from the thumb.
-    pull[:, ARMS] -= _THUMB_PER_SECOND * dot(thumbs, side[:, ARMS])
-    rates[:, ARMS] += _THUMB_PER_SECOND * np.abs(dot(thumbs, pole[:, ARMS]))
+    away = -dot(thumbs, pole[:, ARMS]) - 1j * dot(thumbs, side[:, ARMS])
+    thumb_rates = _THUMB_PER_SECOND * (np.abs(away) + away.real) / 2
+    pull[:, ARMS] += thumb_rates * (np.angle(away) - THUMB_BELOW_PALM)
+    rates[:, ARMS] += thumb_rates
     swivel = steady("swivel", pull / rates, rates)
 
     cosine, sine = np.cos(swivel), np.sin(swivel)

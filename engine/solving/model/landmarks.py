@@ -36,7 +36,7 @@ DEFAULT_SENSOR: Final = read_only(np.array([0.0, -2.5, 1.0]))
 _KIND_OF: Final = np.array([0, 1, *np.repeat(np.arange(2, 8), 2)])
 _SPINE_BASE: Final = KINECT_INDEX["SpineBase"]
 # The sensor puts its hips on the front of the pelvis, and its spine base behind the joints.
-_HIPS_TOWARDS_SPINE_BASE: Final = 0.5
+_HIPS_TOWARDS_SPINE_BASE: Final = 0.2
 
 
 def _bones() -> Floats:
@@ -54,6 +54,18 @@ def by_kind(**values: float) -> Floats:
     """(landmarks,) from one value for each kind of joint."""
     kinds = ("chest", "head", "shoulder", "hip", "elbow", "knee", "wrist", "ankle")
     return read_only(np.array([values[kind] for kind in kinds], float)[_KIND_OF])
+
+
+def own_parts(shares: Floats) -> Floats:
+    """The matrix that takes each landmark's share of its parent off it, and leaves its own part.
+
+    The hips' two rows become their middle and half their span.
+    """
+    parts = np.eye(LANDMARK_COUNT) - shares[:, None] * np.eye(LANDMARK_COUNT)[PARENT]
+    parts[CHEST, HIPS] = -shares[CHEST] / 2
+    parts[LEFT_HIP, HIPS] = (0.5, 0.5)
+    parts[RIGHT_HIP, HIPS] = (0.5, -0.5)
+    return read_only(parts)
 
 
 def landmarks_of(joints: Floats) -> Floats:

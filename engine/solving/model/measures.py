@@ -50,7 +50,7 @@ _CROUCH_MATTERS: Final = np.isin(
     np.arange(len(MEASURES)), (TRUNK_M, THIGH_M, SHIN_M, SHOULDER_DROP_M, ANKLE_HEIGHT_M)
 )[:, None]
 _UPRIGHT_SHARE: Final = (0.85, 0.97)
-_CROUCHED_WEIGHT: Final = 0.18
+_CROUCHED_WEIGHT: Final = 0.15
 _RAISED_FOOT_M: Final = (0.05, 0.02)
 
 

@@ -4,58 +4,44 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats, read_only
+from ...arrays import Bools, Floats
 from ...maths.vectors import length
 from .figure import Figure
 from .landmarks import (
     BONES,
-    CHEST,
     HIPS,
     LANDMARK_COUNT,
     LEFT_HIP,
     LIMB_ENDS,
     LIMB_MIDDLES,
-    PARENT,
     RIGHT_HIP,
     by_kind,
+    own_parts,
 )
 
 # The error that comes and goes with the pose, and that no filter can tell from motion.
 _LASTING_ERROR_M: Final = by_kind(
     chest=0.0062,
     head=0.0077,
-    shoulder=0.022,
+    shoulder=0.02,
     hip=0.0096,
     elbow=0.017,
-    knee=0.026,
+    knee=0.016,
     wrist=0.017,
-    ankle=0.014,
+    ankle=0.02,
 )
 _SHARE_OF_PARENTS_ERROR: Final = by_kind(
-    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.28, knee=0.24, wrist=0.29, ankle=0.13
+    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.4, knee=0.24, wrist=0.45, ankle=0.13
 )
-_HIP_LINE_ERROR_SHARE: Final = 0.91
+_HIP_LINE_ERROR_SHARE: Final = 0.9
 _INFERRED_ERROR_M: Final = 0.034
 _ERROR_PER_MISFIT: Final = 0.91
-_ERROR_PER_CHILDS_MISFIT: Final = 0.19
+_ERROR_PER_CHILDS_MISFIT: Final = 0.2
 _BRIDGED_ERROR_M: Final = 0.08
 _HALF_CONFIDENCE_M: Final = 0.035
 
 
-def _parts() -> Floats:
-    parts = (
-        np.eye(LANDMARK_COUNT) - _SHARE_OF_PARENTS_ERROR[:, None] * np.eye(LANDMARK_COUNT)[PARENT]
-    )
-    parts[CHEST, HIPS] = -_SHARE_OF_PARENTS_ERROR[CHEST] / 2
-    parts[LEFT_HIP, HIPS] = (0.5, 0.5)
-    parts[RIGHT_HIP, HIPS] = (0.5, -0.5)
-    return parts
-
-
-# A joint shares part of its parent's error and motion. PARTS @ points leaves what is each joint's
-# own, which can be filtered alone. The hips' two rows are their middle and half their span.
-PARTS: Final = read_only(_parts())
-POINTS: Final = read_only(np.linalg.inv(PARTS))
+_POINTS_OF_ERRORS: Final = np.linalg.inv(own_parts(_SHARE_OF_PARENTS_ERROR))
 _PART_SIZE: Final = np.where(np.arange(LANDMARK_COUNT) == RIGHT_HIP, _HIP_LINE_ERROR_SHARE, 1.0)
 
 
@@ -71,7 +57,7 @@ def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> 
 def error_covariance(doubt: Floats) -> Floats:
     """(n, landmarks, landmarks), the same along every axis."""
     variances = (_LASTING_ERROR_M**2 + doubt) * _PART_SIZE**2
-    return (POINTS * variances[:, None]) @ POINTS.T
+    return (_POINTS_OF_ERRORS * variances[:, None]) @ _POINTS_OF_ERRORS.T
 
 
 def confidence_of(doubt: Floats) -> Floats:

@@ -32,7 +32,7 @@ _TWISTS: Final = np.array([0.0, 0.25, 0.6, 1.0])
 _SHORTENING: Final = float(_SHARES @ (_BENDS - 1) ** 2) / 2
 
 # Rows: neck, head. A tilt seen in the head's position is mostly the neck's.
-_OF_SEEN_TILT: Final = np.array([[1.55], [0.9]])
+_OF_SEEN_TILT: Final = np.array([[1.7], [0.9]])
 _OF_FACE_TURN: Final = np.array([[0.4], [1.0]])
 _FACE_PER_SECOND: Final = 15.0
 _NO_FACE_PER_SECOND: Final = 2.0
