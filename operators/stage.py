@@ -1,5 +1,7 @@
 """The lit stage, and the tools that follow a character."""
 
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy.types import Context, OperatorProperties
@@ -9,7 +11,7 @@ from ..scene.properties.declared import choice_items
 from ..scene.puppets.cast import active_character
 from ..scene.stage import setup
 from ..scene.stage.baking import follow_current_action
-from ..scene.stage.live import Stagehand, stagehand_or_none
+from ..scene.stage.live import Stagehand, put_stage_back, stagehand_or_none
 from ..scene.stage.tools import held, switches
 from ..scene.stage.tools.switches import Tool
 from .base import LivebodyOperator
@@ -51,6 +53,7 @@ class LIVEBODY_OT_add_tool(ToolOperator):
 
     def run(self, context: Context) -> None:
         armature = active_character(context.scene)
+        put_stage_back()
         switches.add_tool(context.scene, armature, Tool(self.tool))
         if self.tool not in (Tool.LINES, Tool.COLLIDERS) and session_or_none() is None:
             follow_current_action(context.scene, armature)
@@ -63,7 +66,7 @@ class LIVEBODY_OT_remove_tool(ToolOperator):
     bl_label = "Remove Skeleton Tool"
 
     def run(self, context: Context) -> None:
-        _pause_followers(context)
+        put_stage_back()
         switches.remove_tool(context.scene, active_character(context.scene), Tool(self.tool))
 
 
@@ -87,6 +90,7 @@ class LIVEBODY_OT_add_held_prop(LivebodyOperator):
     bl_label = "Add Prop to Hold"
 
     def run(self, context: Context) -> None:
+        put_stage_back()
         held.add_prop(active_character(context.scene), context.view_layer.objects.active)
 
 
@@ -99,7 +103,7 @@ class LIVEBODY_OT_remove_held_prop(LivebodyOperator):
     index: IntProperty(name="Index", description="The prop's place in the list", min=0)
 
     def run(self, context: Context) -> None:
-        _pause_followers(context)
+        put_stage_back()
         held.remove_prop(active_character(context.scene), self.index)
 
 
@@ -116,26 +120,36 @@ class LIVEBODY_OT_reset_stage(LivebodyOperator):
         return stagehand_or_none() is not None
 
     def run(self, context: Context) -> None:
-        _pause_followers(context)
-
-
-def _pause_followers(context: Context) -> None:
-    if stagehand := stagehand_or_none():
-        stagehand.put_back(context.scene)
+        put_stage_back()
 
 
 @bpy.app.handlers.persistent
 def _before_saving(*_file: object) -> None:
     """The file must hold the scene, not the state of a live performance."""
-    _pause_followers(bpy.context)
+    put_stage_back()
+
+
+@bpy.app.handlers.persistent
+def _after_going_back(*_state: object) -> None:
+    """An undo step or an autosave may date from a live session that is over."""
+    if stagehand_or_none() is None:
+        put_stage_back()
+
+
+def _handlers() -> list[tuple[list[Any], Any]]:
+    on = bpy.app.handlers
+    going_back = (on.undo_post, on.redo_post, on.load_post)
+    return [(on.save_pre, _before_saving), *((each, _after_going_back) for each in going_back)]
 
 
 def register() -> None:
-    bpy.app.handlers.save_pre.append(_before_saving)
+    for event, handler in _handlers():
+        event.append(handler)
 
 
 def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(_before_saving)
+    for event, handler in _handlers():
+        event.remove(handler)
 
 
 CLASSES = (

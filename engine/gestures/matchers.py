@@ -88,7 +88,6 @@ class MovementMatcher:
         self._fired_at = -np.inf
         self.is_held = False
         self.nearness = 0.0
-        self.angle = np.pi
         self.began = 0.0
 
     def fires(self, time: float, gaps: Floats) -> bool:
@@ -103,7 +102,6 @@ class MovementMatcher:
         self._starts[:, lead:] = np.take_along_axis(self._starts, origins, axis=1)
         self._costs[:, lead:] = costs = ways.min(axis=1)
         on_course = (costs < self._template.widest_gap * self._covered).any(axis=0)
-        self.angle = float(angle_of_gap(costs[:, -1].min() / self._template.samples))
         if has_fired := bool(on_course[-1]):
             self.began = float(self._starts[costs[:, -1].argmin(), -1])
             self._fired_at, self._costs[:, lead:] = time, np.inf

@@ -1,5 +1,7 @@
 """What a gesture does."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Final
 
 import bpy
@@ -8,29 +10,32 @@ from bpy.types import Scene
 from ...engine.errors import InputError
 from ...engine.gestures.recogniser import Firing, Matcher
 from ...engine.gestures.settings import Effect, PropertyValue
-from ..live.session import LiveSession
 from ..network.messages import send_osc
 from ..puppets.cast import active_character
 from ..takes.library import selected_entry_or_none
 from ..takes.review import drop_take, keep_take
 from .playing import Player
 
+REVIEW_EFFECTS: Final = (Effect.KEEP_TAKE, Effect.DROP_TAKE)
+
 _LONGEST_PROPERTY_NAME_BYTES: Final = 63
 
 
-def take_effect(
-    session: LiveSession, scene: Scene, entry: Any, firing: Firing, player: Player
-) -> None:
-    """All but starting and stopping a recording."""
+def review_take(scene: Scene, entry: Any) -> bool:
+    """Keep or drop the selected take if it is new, and say whether it was."""
+    take = selected_entry_or_none(scene)
+    if take is None or not take.is_new:  # a stray movement must never delete a take that was kept
+        return False
+    try:
+        (keep_take if entry.effect == Effect.KEEP_TAKE else drop_take)(scene)
+    finally:
+        push_undo_step(entry.name)
+    return True
+
+
+def take_effect(scene: Scene, entry: Any, firing: Firing, player: Player) -> None:
+    """The effects that have nothing to do with a take."""
     match entry.effect:
-        case Effect.KEEP_TAKE | Effect.DROP_TAKE:
-            take = selected_entry_or_none(scene)
-            # A stray movement must never delete a take that was kept.
-            if take is not None and take.is_new and not session.recording.is_active:
-                try:
-                    (keep_take if entry.effect == Effect.KEEP_TAKE else drop_take)(scene)
-                finally:
-                    _push_undo_step(entry.name)
         case Effect.PLAY_ACTION:
             if entry.action is None:
                 raise InputError(f"The gesture {entry.name} has no action to play. Pick one.")
@@ -43,23 +48,45 @@ def take_effect(
             send_osc(entry.osc_address, entry.osc_path, entry.name, firing.person)
 
 
-def follow_with_property(scene: Scene, entry: Any, matchers: list[Matcher]) -> None:
-    """For the values that change all the time. Also makes the property, for drivers to find."""
+def follow_with_properties(scene: Scene, matchers_of: Callable[[int], list[Matcher]]) -> None:
+    """For the values that change all the time. Also makes each property, for drivers to find.
+
+    Of several gestures that share a property, the greatest value counts.
+    """
+    sharing: dict[str, list[tuple[Any, list[Matcher]]]] = {}
+    for key, entry in enumerate(scene.livebody.gestures.entries):
+        if entry.enabled and entry.effect == Effect.SET_PROPERTY:
+            sharing.setdefault(entry.property_name, []).append((entry, matchers_of(key)))
+    refusal = None
+    for gestures in sharing.values():
+        try:
+            _set_property(scene, gestures[0][0], max(_value(scene, *each) for each in gestures))
+        except InputError as error:
+            refusal = error
+    if refusal:
+        raise refusal
+
+
+def let_properties_go(scene: Scene) -> None:
+    """Nobody holds a gesture once the session is over."""
+    with suppress(InputError):  # it was shown while live
+        follow_with_properties(scene, lambda _: [])
+
+
+def push_undo_step(name: str) -> None:
+    """A tick is no operator, and undo crashes on an action that appeared between its steps."""
+    for window in bpy.context.window_manager.windows[:1]:
+        with bpy.context.temp_override(window=window):
+            bpy.ops.ed.undo_push(message=name)
+
+
+def _value(scene: Scene, entry: Any, matchers: list[Matcher]) -> float:
     match entry.property_value:
         case PropertyValue.HELD:
-            value = float(any(each.is_held for each in matchers))
+            return float(any(each.is_held for each in matchers))
         case PropertyValue.NEARNESS:
-            value = max((each.nearness for each in matchers), default=0.0)
-        case _:
-            value = _property(scene, entry)
-    _set_property(scene, entry, value)
-
-
-def _push_undo_step(name: str) -> None:
-    """Keeping bakes an action, and undo crashes on data that appeared between its steps."""
-    if not bpy.app.background:
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-            bpy.ops.ed.undo_push(message=name)
+            return max((each.nearness for each in matchers), default=0.0)
+    return _property(scene, entry)
 
 
 def _property(scene: Scene, entry: Any) -> float:

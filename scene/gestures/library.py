@@ -1,6 +1,7 @@
 """The scene's list of gestures, and their way to and from a character."""
 
 import zlib
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,9 @@ from ..stage.body import MappedBody
 
 def add_gesture(scene: Scene, name: str = "") -> Any:
     gestures = scene.livebody.gestures
-    entry = gestures.entries.add()
-    entry.name, gestures.active = (
-        name or f"Gesture {len(gestures.entries)}",
-        len(gestures.entries) - 1,
-    )
+    unused = (each for n in count(1) if (each := f"Gesture {n}") not in gestures.entries)
+    name, entry = name or next(unused), gestures.entries.add()
+    entry.name, gestures.active = name, len(gestures.entries) - 1
     return entry
 
 

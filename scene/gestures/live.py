@@ -19,11 +19,17 @@ from ...sensor.capture import Moment
 from ..live.beeps import Beep, play_beep
 from ..live.listener import LiveListener
 from ..live.session import LiveSession, session_or_none
-from ..live.timeline import frames_per_second
+from ..live.timeline import frames_per_second, is_timeline_playing
 from ..properties.declared import read_settings
-from ..stage.tools.physics import is_timeline_playing
-from .effects import follow_with_property, take_effect
-from .library import selected_gesture_or_none, set_shape
+from .effects import (
+    REVIEW_EFFECTS,
+    follow_with_properties,
+    let_properties_go,
+    push_undo_step,
+    review_take,
+    take_effect,
+)
+from .library import set_shape
 from .playing import Player
 from .remote import RECORDING_EFFECTS, Remote
 
@@ -32,8 +38,9 @@ RECORDING_POSE: Final = -1  # the other gestures are known by their place in the
 
 @dataclass
 class Shot:
-    """A capture for the selected gesture, from its countdown to its end."""
+    """A capture, from its countdown to its end."""
 
+    gesture: int  # its place in the list
     begins: float
     seconds: float  # 0 for a pose
     person: int | None = None
@@ -50,6 +57,7 @@ class GestureWatcher(LiveListener):
         self._watched: dict[int, tuple[int, MatchSettings]] = {}
         self._recogniser = Recogniser({})
         self._player, self._remote = Player(), Remote()
+        self._may_review = True  # once a take, or a second firing would drop the take before
 
     def matchers_of(self, gesture: int) -> list[Matcher]:
         return list(self._recogniser.matchers_of(gesture).values())
@@ -65,19 +73,20 @@ class GestureWatcher(LiveListener):
             elif self._watched:
                 self._watch(session, scene, time, people)
         self._player.step(scene, session.capture.clock())
-        for key, entry in enumerate(scene.livebody.gestures.entries):
-            if entry.enabled and entry.effect == Effect.SET_PROPERTY:
-                follow_with_property(scene, entry, self.matchers_of(key))
+        follow_with_properties(scene, self.matchers_of)
 
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
         if recorder := session.capture.recorder:
             self._remote.origin = recorder.origin
 
     def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
+        self._may_review = True
         self._remote.trim_new_take(scene)
 
     def stopped(self, session: LiveSession, scene: Scene | None) -> None:
         self._player.put_back()
+        if scene is not None:
+            let_properties_go(scene)
 
     def _follow_list(self, session: LiveSession, scene: Scene) -> None:
         gestures = scene.livebody.gestures
@@ -120,16 +129,13 @@ class GestureWatcher(LiveListener):
                 session.warn(str(error))
 
     def _act(self, session: LiveSession, scene: Scene, entry: Any, firing: Firing) -> None:
-        if entry.effect != Effect.ADD_MARKER:
-            take_effect(session, scene, entry, firing, self._player)
-            return
-        frame = scene.frame_current
-        if session.capture.recorder and not is_timeline_playing():
-            # The playhead is not on the clock: mark where the moment will fall in the bake.
-            frame = scene.frame_start + (firing.time - self._remote.origin) * frames_per_second(
-                scene
-            )
-        scene.timeline_markers.new(entry.name, frame=round(frame))
+        if entry.effect in REVIEW_EFFECTS:
+            if self._may_review and not session.recording.is_active:
+                self._may_review = not review_take(scene, entry)
+        elif entry.effect == Effect.ADD_MARKER:
+            scene.timeline_markers.new(entry.name, frame=_frame_of(session, scene, firing.time))
+        else:
+            take_effect(scene, entry, firing, self._player)
 
     def _capture(self, scene: Scene, shot: Shot, time: float, people: People) -> None:
         if time < shot.begins:
@@ -147,8 +153,9 @@ class GestureWatcher(LiveListener):
             raise InputError("Nobody was in view. Stand before the sensor and capture again.")
         times = np.array([time for time, _ in shot.frames])
         poses = Poses.joined([poses for _, poses in shot.frames])
-        if entry := selected_gesture_or_none(scene):
+        for entry in scene.livebody.gestures.entries[shot.gesture : shot.gesture + 1]:
             set_shape(entry, Gesture.of_motion(Motion(times, poses, shot.seconds)))
+            push_undo_step("Capture Gesture")
 
 
 def watcher_or_none() -> GestureWatcher | None:
@@ -162,7 +169,20 @@ def begin_capture(scene: Scene, *, moving: bool) -> None:
     if session is None or watcher is None:
         raise InputError("A gesture is captured from the live performer. Press Start first.")
     seconds = settings.movement_length if moving else 0.0
-    watcher.shot = Shot(session.capture.clock() + settings.countdown, seconds)
+    watcher.shot = Shot(settings.active, session.capture.clock() + settings.countdown, seconds)
+
+
+def cancel_capture() -> None:
+    if watcher := watcher_or_none():
+        watcher.shot = None
+
+
+def _frame_of(session: LiveSession, scene: Scene, time: float) -> int:
+    recorder = session.capture.recorder
+    if recorder is None or is_timeline_playing():
+        return scene.frame_current
+    # The playhead is not on the clock: mark where the moment will fall in the bake.
+    return round(scene.frame_start + (time - recorder.origin) * frames_per_second(scene))
 
 
 def _shape(scene: Scene, key: int) -> Gesture:

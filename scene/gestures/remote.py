@@ -47,7 +47,7 @@ class Remote:
         key, recording = (firing.gesture, firing.person), session.recording
         if recording.is_active and effect != Effect.START_RECORDING:
             self._cut_at = firing.began
-            if trace := self._traces.get(key):
+            if (trace := self._traces.get(key)) and trace[-1][0] == firing.time:
                 times, angles = np.array(trace)[::-1].T
                 self._cut_at = times[0] - seconds_to_leave(times[0] - times, angles)
             try:

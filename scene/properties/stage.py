@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import Action, Context, Object, PropertyGroup
+from bpy.types import Context, Object, PropertyGroup
 
 from ...engine.stage.settings import GripSettings, PhysicsSettings, ToolSettings
 from .declared import property_group, with_settings
@@ -20,10 +20,6 @@ def _restyle(settings: Any, context: Context) -> None:
 @with_settings(GripSettings)
 class LivebodyHeldProp(PropertyGroup):
     prop: bpy.props.PointerProperty(type=Object, name="Prop", description="The object to pick up")
-    # How the prop was before a bake keyed it.
-    home: bpy.props.FloatVectorProperty(size=16, subtype="MATRIX", options={"HIDDEN"})
-    was_animated_body: bpy.props.BoolProperty(options={"HIDDEN"})
-    earlier_action: bpy.props.PointerProperty(type=Action, options={"HIDDEN"})
 
 
 @with_settings(ToolSettings, _restyle)

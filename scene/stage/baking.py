@@ -9,7 +9,7 @@ from ...engine.arrays import Codes, Floats
 from ...engine.maths.timeline import neighbours
 from ..playhead import playhead_kept
 from .body import BodyPose, MappedBody
-from .live import needs_poses, stagehand_or_none
+from .live import needs_poses, put_stage_back
 from .owned import owned
 from .tools.colliders import RIGID_BODY
 from .tools.first_person import key_first_person
@@ -27,20 +27,19 @@ def bake_followers(
 ) -> None:
     """Trails, the first-person camera and, given (keyed frames, 2) hand states, held props."""
     first, last = math.floor(keyed_frames[0]), math.ceil(keyed_frames[-1])
-    if stagehand := stagehand_or_none():
-        stagehand.put_back(scene)
+    put_stage_back()
     simulate_up_to(scene, last)
     if not needs_poses(scene, armature):
         return
     frames, body, poses = np.arange(first, last + 1.0), MappedBody(armature), []
     entries = [] if hand_states is None else prop_entries(scene, armature)
     for entry in entries:
-        unkey_prop(entry)
+        unkey_prop(entry.prop)
     with playhead_kept(scene):
         if any(entry.prop.rigid_body for entry in entries):
             for frame in range(rewind_physics(scene), first):
                 scene.frame_set(frame)
-        handlings = [(entry, Handling(entry.prop)) for entry in entries]
+        handlings = [(entry, Handling()) for entry in entries]
         for frame, key in enumerate(neighbours(keyed_frames, frames)[0], first):
             scene.frame_set(frame)
             poses.append(body.read(armature))
@@ -48,7 +47,7 @@ def bake_followers(
                 handling.step(entry, body, poses[-1], np.asarray(hand_states)[key])
                 handling.note_frame(entry.prop)
         for entry, handling in handlings:
-            handling.key(entry, frames)
+            handling.key(entry.prop, frames)
         whole = BodyPose(
             np.array([p.positions for p in poses]), np.array([p.rotations for p in poses])
         )

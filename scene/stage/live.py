@@ -1,4 +1,8 @@
-"""Moving what follows the characters while live."""
+"""Moving what follows the characters while live.
+
+What has to be put back is marked in the data itself, since undo steps and autosaves that are made
+while live outlast the session.
+"""
 
 import bpy
 import numpy as np
@@ -7,16 +11,15 @@ from bpy.types import Object, Scene
 from ...engine.body.kinect_joints import HandState
 from ...engine.body.people import People
 from ...sensor.capture import Moment
-from ..baking.keys import assign_action
 from ..live.listener import LiveListener
 from ..live.session import LiveSession, session_or_none
 from ..puppets.cast import cast_armatures
 from ..puppets.live import puppeteer_or_none
 from .body import MappedBody
-from .owned import has_own_keys, owned
+from .owned import bring_own_keys_back, owned, set_own_keys_aside
 from .tools.first_person import FIRST_PERSON, LiveFirstPerson
-from .tools.held import Handling, prop_entries
-from .tools.physics import LivePhysics
+from .tools.held import Handling, free_for_live, prop_entries, send_home
+from .tools.physics import LivePhysics, end_live_physics
 from .tools.trails import TRAIL, LiveTrails, clear_live_trails
 
 
@@ -35,7 +38,6 @@ class Stagehand(LiveListener):
     def __init__(self) -> None:
         self._followers: dict[int, _Followers] = {}
         self._handlings: dict[tuple[int, int], Handling] = {}  # by prop and armature
-        self._set_aside: dict[int, int] = {}  # each object's baked action
         self._physics = LivePhysics()
         self._people: People | None = None
 
@@ -48,30 +50,24 @@ class Stagehand(LiveListener):
                 bpy.context.view_layer.update()
             for armature in followed:
                 self._follow(scene, armature, session.people, now)
-        self._physics.step(scene, now)
+        self._physics.step(scene, now, self._held_props(scene))
 
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
         """A take begins with everything in its place, as its bake will."""
-        self._put_props_back()
+        self._handlings.clear()
+        for each in scene.objects:
+            send_home(each)
         self._physics.restart(scene, session.capture.clock())
 
     def stopped(self, session: LiveSession, scene: Scene | None) -> None:
-        self.put_back(scene)
+        put_stage_back()
 
-    def put_back(self, scene: Scene | None) -> None:
-        """Until the next tick."""
-        self._put_props_back()
-        actions = {action.session_uid: action for action in bpy.data.actions}
-        for each in bpy.data.objects:
-            if action := actions.get(self._set_aside.get(each.session_uid)):
-                assign_action(each, action)
-                action.use_fake_user = False
-        self._set_aside.clear()
+    def let_go(self) -> None:
+        """Start afresh on the next tick."""
+        self._handlings.clear()
+        self._physics = LivePhysics()
         for followers in self._followers.values():
             followers.camera.put_back()
-        if scene is not None:
-            clear_live_trails(scene)
-            self._physics.put_back(scene)
 
     def _follow(self, scene: Scene, armature: Object, people: People, now: float) -> None:
         puppeteer, key = puppeteer_or_none(), armature.session_uid
@@ -81,8 +77,10 @@ class Stagehand(LiveListener):
         if key not in self._followers or not self._followers[key].body.fits(armature):
             self._followers[key] = _Followers(armature)
         followers, entries = self._followers[key], prop_entries(scene, armature)
-        for moved in (*owned(scene, FIRST_PERSON, armature), *(entry.prop for entry in entries)):
-            self._set_keys_aside(moved)
+        for camera in owned(scene, FIRST_PERSON, armature):
+            set_own_keys_aside(camera)
+        for entry in entries:
+            free_for_live(entry.prop)
         pose = followers.body.read(armature)
         followers.trails.step(scene, armature, now, pose)
         followers.camera.step(scene, armature, followers.body, now, pose)
@@ -90,23 +88,24 @@ class Stagehand(LiveListener):
         if character.person in people.numbers:
             hand_states = people.poses.hand_states[people.numbers.index(character.person)]
         for entry in entries:
-            if (pair := (entry.prop.session_uid, key)) not in self._handlings:
-                self._handlings[pair] = Handling(entry.prop)
-            self._handlings[pair].step(entry, followers.body, pose, hand_states)
+            handling = self._handlings.setdefault((entry.prop.session_uid, key), Handling())
+            handling.step(entry, followers.body, pose, hand_states)
 
-    def _set_keys_aside(self, moved: Object) -> None:
-        """Baked keys would put the object back at every change of frame."""
-        if has_own_keys(moved):
-            action = moved.animation_data.action
-            self._set_aside[moved.session_uid], action.use_fake_user = action.session_uid, True
-            moved.animation_data.action = None
+    def _held_props(self, scene: Scene) -> list[Object]:
+        held = {prop for (prop, _), handling in self._handlings.items() if handling.is_held}
+        return [each for each in scene.objects if each.session_uid in held] if held else []
 
-    def _put_props_back(self) -> None:
-        objects = {each.session_uid: each for each in bpy.data.objects} if self._handlings else {}
-        for (prop, _), handling in reversed(self._handlings.items()):
-            if prop in objects:
-                handling.put_back(objects[prop])
-        self._handlings.clear()
+
+def put_stage_back() -> None:
+    """Take all that is live out of every scene; while live, until the next tick."""
+    if stagehand := stagehand_or_none():
+        stagehand.let_go()
+    for each in bpy.data.objects:
+        send_home(each)
+        bring_own_keys_back(each)
+    for scene in bpy.data.scenes:
+        clear_live_trails(scene)
+        end_live_physics(scene)
 
 
 def needs_poses(scene: Scene, armature: Object) -> bool:

@@ -1,10 +1,11 @@
 """Objects that a stage tool has made, marked so that it can find and remove exactly those."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, Final
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Action, Object, Scene
 
 from ...engine.baking.curves import Curve
 from ..baking.keys import assign_action, write_curves
@@ -12,6 +13,7 @@ from ..baking.keys import assign_action, write_curves
 _ROLE_KEY: Final = "livebody_role"
 _OWNER_KEY: Final = "livebody_owner"
 _EARLIER_CAMERA_KEY: Final = "livebody_earlier_camera"
+_SET_ASIDE_KEY: Final = "livebody_keys_set_aside"
 _COLLECTION_NAME: Final = "Livebody Stage"
 
 
@@ -46,6 +48,12 @@ def look_through(scene: Scene, camera: Object) -> None:
     scene.camera = camera
 
 
+def set_hidden(made: Object, *, hidden: bool) -> None:
+    """Blender refuses this while the object's collection is excluded, and so hidden anyway."""
+    with suppress(RuntimeError):
+        made.hide_set(hidden)
+
+
 def owner_or_none(made: Object) -> Object | None:
     return made.get(_OWNER_KEY)
 
@@ -69,13 +77,14 @@ def remove_owned(scene: Scene, objects: Iterable[Object]) -> None:
         bpy.data.collections.remove(collection)
 
 
-def replace_own_keys(keyed: Any, curves: list[Curve]) -> None:
+def replace_own_keys(keyed: Any, curves: list[Curve]) -> Action:
     """Give an object or its data a new action, in place of one that this function made."""
     remove_own_keys(keyed)
     action = bpy.data.actions.new(keyed.name)
     action[_ROLE_KEY] = "keys"
     assign_action(keyed, action)
     write_curves(keyed, action, curves)
+    return action
 
 
 def has_own_keys(keyed: Any) -> bool:
@@ -86,6 +95,18 @@ def has_own_keys(keyed: Any) -> bool:
 def remove_own_keys(keyed: Any) -> None:
     if has_own_keys(keyed):
         bpy.data.actions.remove(keyed.animation_data.action)
+
+
+def set_own_keys_aside(keyed: Object) -> None:
+    """While live: baked keys would put the object back at every change of frame."""
+    if has_own_keys(keyed):
+        keyed[_SET_ASIDE_KEY] = keyed.animation_data.action
+        keyed.animation_data.action = None
+
+
+def bring_own_keys_back(keyed: Object) -> None:
+    if action := keyed.pop(_SET_ASIDE_KEY, None):
+        assign_action(keyed, action)
 
 
 def _collection_or_none(scene: Scene) -> Any:

@@ -12,7 +12,7 @@ from ....engine.maths.vectors import X_AXIS, Z_AXIS
 from ....engine.stage.capsules import fit_capsules
 from ...avatars.meshes import mesh_from_shapes
 from ..body import MappedBody
-from ..owned import add_owned, owned, remove_owned
+from ..owned import add_owned, owned, remove_owned, set_hidden
 
 COLLIDER: Final = "collider"
 RIGID_BODY: Final = "rigid body"
@@ -45,7 +45,7 @@ def add_rigid_bodies(scene: Scene, armature: Object) -> None:
         ground.location.z, ground.display_type = -half, "WIRE"
         ground.hide_render = ground.hide_select = True
         members.link(ground)
-        ground.hide_set(True)
+        set_hidden(ground, hidden=True)
         ground.rigid_body.type, ground.rigid_body.collision_shape = "PASSIVE", "BOX"
     for capsule in capsules:
         members.link(capsule)

@@ -4,6 +4,7 @@ import math
 from typing import Any, Final
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ....engine.arrays import Floats
@@ -11,9 +12,10 @@ from ....engine.baking.curves import channel_curves
 from ....engine.body.skeleton import INDEX
 from ....engine.errors import RigError
 from ....engine.maths import quaternions
-from ....engine.maths.vectors import Z_AXIS
+from ....engine.maths.vectors import Z_AXIS, length, transform_points
 from ....engine.stage.eyes import Steadier, camera_rotation, steadied
 from ...live.timeline import frames_per_second
+from ...rigs.skin import meshes_of
 from ..body import BodyPose, MappedBody
 from ..owned import add_owned, look_through, owned, replace_own_keys
 
@@ -21,6 +23,8 @@ FIRST_PERSON: Final = "first-person camera"
 
 _LENS_MM: Final = 18
 _NEAREST_M: Final = 0.02
+_LONGEST_NOSE_M: Final = 0.2
+_WIDEST_NOSE_M: Final = 0.1  # from the line of sight
 _DRAWN_SIZE_M: Final = 0.2
 _VR_SETTINGS: Final = (
     *("base_pose_type", "base_pose_location", "base_pose_angle"),
@@ -34,11 +38,11 @@ def add_first_person_camera(scene: Scene, armature: Object) -> None:
     if "Head" not in body.bone_names:
         raise RigError(f"No bone of {armature.name} is mapped to the head. Map one first.")
     lens = bpy.data.cameras.new(f"{armature.name} First Person")
-    lens.lens, lens.clip_start = _LENS_MM, _NEAREST_M * body.size
-    lens.display_size = _DRAWN_SIZE_M * body.size
+    lens.lens, lens.display_size = _LENS_MM, _DRAWN_SIZE_M * body.size
     camera = add_owned(scene, FIRST_PERSON, lens.name, lens, armature)
     camera.rotation_mode = "QUATERNION"
     camera.location, camera.rotation_quaternion = _view(armature, body, body.read(armature))
+    lens.clip_start = _NEAREST_M * body.size + _nose_length(armature, camera, body.size)
     look_through(scene, camera)
 
 
@@ -97,6 +101,19 @@ def headset_rotation_or_none() -> Any:
     """In world space, while Blender's VR view runs."""
     state = getattr(bpy.context.window_manager, "xr_session_state", None)
     return state.viewer_pose_rotation if state and state.is_running(bpy.context) else None
+
+
+def _nose_length(armature: Object, camera: Object, size: float) -> float:
+    """How far the character's own nose, beak or visor reaches past the camera."""
+    depsgraph, reach = bpy.context.evaluated_depsgraph_get(), 0.0
+    for mesh in (each.evaluated_get(depsgraph) for each in meshes_of(armature)):
+        places = np.empty((len(mesh.data.vertices), 3), np.float32)
+        mesh.data.vertices.foreach_get("co", places.ravel())
+        camera_from_mesh = np.array(camera.matrix_basis.inverted() @ mesh.matrix_world)
+        seen = transform_points(camera_from_mesh, places.astype(float))
+        ahead = -seen[length(seen[:, :2]) < _WIDEST_NOSE_M * size, 2]
+        reach = float(ahead[ahead < _LONGEST_NOSE_M * size].max(initial=reach))
+    return reach
 
 
 def _view(armature: Object, body: MappedBody, pose: BodyPose) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from typing import Final
 from bpy.types import Object, Scene
 
 from ....engine.settings.declare import Choice
-from ..owned import owned, owner_or_none, remove_owned
+from ..owned import owned, owner_or_none, remove_owned, set_hidden
 from .colliders import COLLIDER, RIGID_BODY, add_colliders, add_rigid_bodies, remove_unused_physics
 from .first_person import FIRST_PERSON, add_first_person_camera
 from .lines import LINES, add_lines
@@ -59,6 +59,6 @@ def is_shown(scene: Scene, armature: Object, tool: Tool) -> bool:
 def show_tool(scene: Scene, armature: Object, tool: Tool, *, shown: bool) -> None:
     """Hidden shapes still collide."""
     for each in objects_of(scene, armature, tool):
-        each.hide_set(not shown)
+        set_hidden(each, hidden=not shown)
         if tool in (Tool.LINES, Tool.TRAILS):
             each.hide_render = not shown

@@ -25,6 +25,7 @@ TRAIL: Final = "trail"
 LIVE_TRAIL: Final = "live trail"
 TAPER: Final = "trail taper"
 
+_HIDDEN_KEY: Final = "livebody_hidden_while_live"
 _TRAILED: Final = joints("HandMiddle1", "ToeBase")
 _LEAST_STEP_M: Final = 1e-5  # Blender cannot build a tube through points that coincide
 
@@ -72,16 +73,18 @@ class LiveTrails:
             self._past.popleft()
         for baked in owned(scene, TRAIL, armature):
             if not baked.hide_viewport:
-                baked.hide_viewport = True
+                baked.hide_viewport = baked[_HIDDEN_KEY] = True
         for live in owned(scene, LIVE_TRAIL, armature):
             _show_paths(live, np.array([places for _, places in self._past]))
 
 
 def clear_live_trails(scene: Scene) -> None:
     for live in owned(scene, LIVE_TRAIL):
-        live.data.splines.clear()
+        if live.data.splines:
+            live.data.splines.clear()
     for baked in owned(scene, TRAIL):
-        baked.hide_viewport = False
+        if baked.pop(_HIDDEN_KEY, False):
+            baked.hide_viewport = False
 
 
 def _add_tube(scene: Scene, armature: Object, role: str) -> None:

@@ -4,6 +4,7 @@ import pytest
 from livebody.engine.body.skeleton import MEAN_OFFSETS
 from livebody.engine.maths.vectors import length
 from livebody.engine.simulation.troupe import Troupe
+from support.live import Live
 from support.shared_data import shared_files
 from support.stage import AHEAD, DOWN, OUT, arm_motion, census, evaluated_points, head_of, live_with
 
@@ -130,12 +131,13 @@ def test_removing_every_tool_leaves_the_scene_as_it_was(addon, scene, armature, 
 
 
 @pytest.mark.slow
-def test_going_live_makes_no_data_for_undo_to_trip_over(addon, scene, armature, monkeypatch):
+def test_going_live_makes_no_data_for_undo_to_trip_over(addon, scene, armature):
     for tool in ("rigid_bodies", "trails", "first_person"):
         addon.ops.livebody.add_tool(tool=tool)
-    before = census(addon) | {"scene": None}
-    live_with(scene, arm_motion(SWIPE), monkeypatch).run(0.1)
-    assert census(addon) | {"scene": None} == before
+    addon.ops.livebody.add_swarm()
+    before = census(addon) | {"scene": None, "keys": None}
+    Live(scene).record(0.2)
+    assert census(addon) | {"scene": None, "keys": None} == before
 
 
 @pytest.mark.slow
@@ -324,6 +326,13 @@ def test_first_person_camera_is_steadier_than_the_head(
     axes = scene.camera.rotation_quaternion.to_matrix()
     assert axes.col[2][:] == pytest.approx((0, 1, 0), abs=0.01)
     assert axes.col[1][:] == pytest.approx((0, 0, 1), abs=0.01)
+
+
+@pytest.mark.slow
+def test_first_person_camera_sees_past_the_characters_own_nose(addon, scene, armature):
+    addon.ops.livebody.add_tool(tool="first_person")
+    tip_y = evaluated_points(addon, armature.children[0])[:, 1].min()
+    assert 0 < tip_y - (scene.camera.location.y - scene.camera.data.clip_start) < 0.03
 
 
 def test_headset_turns_the_view_and_the_body_carries_it(addon, scene, armature, monkeypatch):
