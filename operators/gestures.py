@@ -6,7 +6,8 @@ from bpy.props import BoolProperty
 from bpy.types import Context
 
 from ..scene.gestures import library
-from ..scene.gestures.live import GestureWatcher, begin_capture, watcher_or_none
+from ..scene.gestures.live import GestureWatcher, begin_capture, cancel_capture, watcher_or_none
+from ..scene.live.session import session_or_none
 from ..scene.puppets.cast import active_character
 from .base import LivebodyOperator
 
@@ -35,6 +36,7 @@ class LIVEBODY_OT_remove_gesture(GestureOperator):
     bl_label = "Remove Gesture"
 
     def run(self, context: Context) -> None:
+        cancel_capture()
         library.remove_selected_gesture(context.scene)
 
 
@@ -105,8 +107,8 @@ def _entry(context: Context) -> Any:
 
 
 def _is_off_air(operator: type[GestureOperator]) -> bool:
-    operator.poll_message_set("The performer is moving the character. Press Stop first")
-    return watcher_or_none() is None
+    operator.poll_message_set("A performer or a preview is moving the character. Stop that first")
+    return session_or_none() is None
 
 
 CLASSES = (

@@ -10,7 +10,7 @@ from .gesture import Gesture
 from .matchers import STEP_HZ, MovementMatcher, PoseMatcher, Template
 from .settings import MatchSettings
 
-_LONGEST_GAP_SECONDS: Final = 0.5  # after more than this with no frame, all starts afresh
+_LONGEST_GAP_SECONDS: Final = 0.5  # unseen for longer, a person starts afresh
 _EARLY_SECONDS: Final = 0.005  # frames come a little unevenly
 
 Matcher = PoseMatcher | MovementMatcher
@@ -34,6 +34,7 @@ class Recogniser:
             if part_mask(settings.parts).any()
         }
         self._matchers: dict[int, dict[int, Matcher]] = {}
+        self._seen_at: dict[int, float] = {}
         self._due: float | None = None
 
     def matchers_of(self, gesture: int) -> dict[int, Matcher]:
@@ -43,10 +44,17 @@ class Recogniser:
     def step(self, time: float, people: Sequence[int], rotations: Floats) -> list[Firing]:
         """`rotations` is (people, joints, 4). Frames may come at any rate."""
         if self._due is None or abs(time - self._due) > _LONGEST_GAP_SECONDS:
-            self._due, self._matchers = time, {}
+            # A stall, such as a bake, must not make a pose that is still held fire again.
+            self._due = time
+            self._matchers = {p: self._fresh() | _held(own) for p, own in self._matchers.items()}
         steps = int((time + _EARLY_SECONDS - self._due) * STEP_HZ + 1)
         self._due += steps / STEP_HZ
-        self._matchers = {person: self._matchers.get(person) or self._fresh() for person in people}
+        self._seen_at = {
+            person: seen_at
+            for person, seen_at in (self._seen_at | dict.fromkeys(people, time)).items()
+            if abs(time - seen_at) <= _LONGEST_GAP_SECONDS
+        }
+        self._matchers = {p: self._matchers.get(p) or self._fresh() for p in self._seen_at}
         if not (steps and people and self._templates):
             return []
         features, firings = features_of(rotations), []
@@ -62,3 +70,7 @@ class Recogniser:
             key: PoseMatcher(template) if template.is_pose else MovementMatcher(template)
             for key, template in self._templates.items()
         }
+
+
+def _held(matchers: dict[int, Matcher]) -> dict[int, Matcher]:
+    return {key: matcher for key, matcher in matchers.items() if matcher.is_held}

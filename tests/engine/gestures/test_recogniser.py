@@ -58,6 +58,17 @@ def test_wavering_at_the_edge_fires_once_and_a_real_return_fires_again():
     assert count(arm_motion(again), pose_of(OUT, DOWN), hold=0) == 2
 
 
+@pytest.mark.parametrize("is_stalled", [True, False], ids=["a stall", "a lost frame"])
+def test_pose_held_through_a_gap_fires_once(is_stalled):
+    gesture, firings = pose_of(UP, UP), []
+    recogniser = Recogniser({0: (gesture, MatchSettings())})
+    for frame in range(120):
+        people = [] if frame == 40 else [1]
+        if not (is_stalled and 40 <= frame < 80):
+            firings += recogniser.step(frame / 30, people, gesture.rotations[: len(people)])
+    assert len(firings) == 1
+
+
 def test_only_the_chosen_parts_count():
     motion, gesture = holding(UP, AHEAD), pose_of(UP, DOWN)
     assert count(motion, gesture) == 0

@@ -166,11 +166,12 @@ def test_marker_falls_where_the_moment_is_in_the_take(addon, scene, monkeypatch)
 
     hands_up(scene, "add_marker")
     addon.ops.livebody.add_tool(tool="colliders")  # on slow ticks, its playhead falls behind
+    scene.render.fps = 60
     live = live_with(scene, arm_motion(RAISE), monkeypatch)
     live.session.recording.begin(scene)
     live.clock.run(tick_session, 1.2, interval=1 / 10)
     (marker,) = scene.timeline_markers
-    assert (marker.name, marker.frame) == ("Hands Up", pytest.approx(26, abs=3))
+    assert (marker.name, marker.frame) == ("Hands Up", pytest.approx(51, abs=6))
 
 
 @pytest.mark.slow
@@ -231,6 +232,53 @@ def test_only_a_new_take_is_kept_or_dropped(scene, monkeypatch, effect, is_new, 
     live.run(0.8)
     assert [entry.is_new for entry in scene.livebody.takes.entries] == left
     assert not notices()
+
+
+@pytest.mark.slow
+def test_two_people_who_gesture_twice_drop_only_the_last_take(scene, monkeypatch):
+    hands_up(scene, "drop_take")
+    live = live_with(scene, arm_motion(TWICE), monkeypatch, people=2)
+    live.record(0.1, "First")
+    live.record(0.1, "Second")
+    live.run(2.7)
+    assert [entry.name for entry in scene.livebody.takes.entries] == ["First"]
+
+
+def test_a_take_kept_by_gesture_is_an_undo_step(addon, scene, monkeypatch):
+    hands_up(scene, "keep_take", hold=0.1)
+    live = live_with(scene, arm_motion(RAISE), monkeypatch)
+    for _ in range(2):
+        addon.ops.ed.undo_push()
+    live.record(0.15)
+    live.run(0.4)
+    addon.ops.ed.undo()
+    assert not addon.data.actions
+    addon.ops.ed.redo()
+    assert addon.data.actions
+
+
+@pytest.mark.slow
+def test_gestures_share_a_property_and_let_it_go_on_stop(scene, monkeypatch):
+    from livebody.scene.live.session import stop_session
+
+    hands_up(scene, "set_property", property_name="")
+    hands_up(scene, "set_property")
+    hands_up(scene, "set_property", hold=10)
+    live_with(scene, arm_motion(RAISE), monkeypatch).run(1)
+    assert scene["gesture"] == 1
+    stop_session()
+    assert scene["gesture"] == 0
+
+
+@pytest.mark.slow
+def test_capture_goes_to_the_gesture_for_which_it_was_begun(addon, scene, monkeypatch):
+    counter(addon)
+    scene.livebody.gestures.countdown = 0.1
+    live = live_with(scene, arm_motion(RAISE), monkeypatch)
+    addon.ops.livebody.capture_gesture()
+    addon.ops.livebody.add_gesture()
+    live.run(0.2)
+    assert [bool(entry.shape) for entry in scene.livebody.gestures.entries] == [True, False]
 
 
 START_AND_STOP = {
