@@ -11,19 +11,19 @@ from ...arrays import Floats
 from ...body.frames import Bodies
 from ...body.kinect_joints import MAX_PEOPLE
 from ...body.proportions import proportions_of, tracked_bone_lengths_m
-from .matching import Sighting, best_pairs, is_unbroken, likeness
+from .matching import GHOST_SECONDS, Sighting, best_pairs, is_unbroken, likeness
 
 _WAIT_SECONDS: Final = 0.4  # how long a doubtful newcomer is measured before getting a number
 _SURE_LIKENESS: Final = 10.0  # no need to wait
-# People enter at the edge of the view, where they measure badly, so a new number is on trial.
+# People enter at the edge of the view, where they measure badly, so any number is on trial.
 _TRIAL_SECONDS: Final = 6.0
-_TRIAL_LIKENESS: Final = 3.0
+_TRIAL_LIKENESS: Final = 3.0  # what it takes to change a number that has been given
+_SECOND_LOOK_SECONDS: Final = 2.0  # by then, good samples outnumber the early ones
 _EARLY_SAMPLES: Final = 12
 _TRIAL_SAMPLE_SECONDS: Final = 0.12
 _SAMPLE_SECONDS: Final = 0.5
 _MAX_SAMPLES: Final = 60
 _MAX_REMEMBERED_IDS: Final = 256
-_GHOST_SECONDS: Final = 0.5  # the sensor sees people in chairs and coats, but not for long
 
 
 @dataclass(eq=False)
@@ -39,9 +39,18 @@ class Track:
     is_on_trial: bool = True
     next_sample: float = -math.inf
     bone_lengths_m: deque[Floats] = field(default_factory=lambda: deque(maxlen=_MAX_SAMPLES))
+    earlier_lengths_m: list[Floats] = field(default_factory=list)  # from before they returned
+    taken_for: "Track | None" = None  # whose number they were given, while that is on trial
+
+    @property
+    def is_ghost(self) -> bool:
+        return self.is_on_trial and self.time - self.began < GHOST_SECONDS
+
+    def known_lengths_m(self) -> list[Floats]:
+        return [*self.earlier_lengths_m, *self.bone_lengths_m][-_MAX_SAMPLES:]
 
     def proportions(self) -> Floats:
-        return proportions_of(np.array(self.bone_lengths_m))
+        return proportions_of(np.array(self.known_lengths_m()))
 
 
 class Roster:
@@ -62,7 +71,11 @@ class Roster:
             track = self._follow((ids[row], ids[:row].count(ids[row])), time, place)
             if time >= track.next_sample or len(track.bone_lengths_m) < _EARLY_SAMPLES:
                 track.bone_lengths_m.append(tracked_bone_lengths_m(bodies[row : row + 1])[0])
-                pause = _TRIAL_SAMPLE_SECONDS if track.is_on_trial else _SAMPLE_SECONDS
+                pause = (
+                    _TRIAL_SAMPLE_SECONDS
+                    if time - track.began < _TRIAL_SECONDS
+                    else _SAMPLE_SECONDS
+                )
                 track.next_sample, measured = time + pause, True
             tracks.append(track)
         undecided = measured or any(track.slot is None for track in tracks)
@@ -79,13 +92,16 @@ class Roster:
         return track
 
     def _assign(self, time: float, present: list[Track]) -> list[int]:
+        changed = []
         for track in present:
+            changed += self._take_back_if_mistaken(time, track, present)
             track.is_on_trial &= track.slot is None or time - track.began < _TRIAL_SECONDS
         newcomers = sorted((t for t in present if t.is_on_trial), key=lambda t: t.tracking_id)
         away = [slot for slot, owner in self.owners.items() if owner not in present]
-        gains = [[self._likeness(slot, track) for slot in away] for track in newcomers]
+        gains = [
+            [self._gain(self.owners[slot], track, present) for slot in away] for track in newcomers
+        ]
         pairs = best_pairs(gains)
-        changed = []
         for row, track in enumerate(newcomers):
             has_waited = time - track.began >= _WAIT_SECONDS
             if row in pairs and (has_waited or gains[row][pairs[row]] > _SURE_LIKENESS):
@@ -96,25 +112,39 @@ class Roster:
                 changed += self._give_new(track, present)
         return changed
 
-    def _likeness(self, slot: int, newcomer: Track) -> float:
-        owner = self.owners[slot]
+    def _gain(self, owner: Track, newcomer: Track, present: list[Track]) -> float:
+        gain = self._likeness(owner, newcomer, present)
+        return gain if newcomer.slot is None else gain - _TRIAL_LIKENESS
+
+    def _likeness(self, owner: Track, newcomer: Track, present: list[Track]) -> float:
         if owner.time >= newcomer.began:
             return -math.inf  # they were in view together
-        gain = likeness(
+        known = {*present, *(each for each in self.owners.values() if not each.is_ghost)}
+        own = proportions_of(np.array(newcomer.bone_lengths_m))
+        return likeness(
             Sighting(owner.tracking_id, owner.time, owner.place, owner.proportions()),
-            Sighting(
-                newcomer.tracking_id, newcomer.began, newcomer.first_place, newcomer.proportions()
-            ),
+            Sighting(newcomer.tracking_id, newcomer.began, newcomer.first_place, own),
+            alone=known <= {owner, newcomer},
         )
-        return gain if newcomer.slot is None else gain - _TRIAL_LIKENESS
+
+    def _take_back_if_mistaken(self, time: float, track: Track, present: list[Track]) -> list[int]:
+        former, slot = track.taken_for, track.slot
+        if former is None or slot is None or time - track.began >= _TRIAL_SECONDS:
+            return []
+        is_measured = time - track.began >= _SECOND_LOOK_SECONDS
+        if not is_measured or self._likeness(former, track, present) > -_TRIAL_LIKENESS:
+            return []
+        self._seat(slot, former)
+        former.is_on_trial, track.taken_for, track.earlier_lengths_m = False, None, []
+        return [slot]
 
     def _give_back(self, slot: int, track: Track) -> list[int]:
         vacated = [] if track.slot is None else [track.slot]
         for other in vacated:
             del self.owners[other]
-        track.bone_lengths_m = deque(
-            [*self.owners[slot].bone_lengths_m, *track.bone_lengths_m], _MAX_SAMPLES
-        )
+        former = self.owners[slot]
+        track.earlier_lengths_m = former.known_lengths_m()
+        track.taken_for, former.taken_for = former, None
         track.is_on_trial = False
         self._seat(slot, track)
         return vacated
@@ -123,10 +153,7 @@ class Roster:
         def claim(slot: int) -> tuple[bool, float]:
             """The weakest goes: an empty slot or a ghost's, else that of whoever left first."""
             owner = self.owners.get(slot)
-            if owner is None or (
-                owner.is_on_trial
-                and owner.time - owner.began < _GHOST_SECONDS < track.time - owner.time
-            ):
+            if owner is None or (owner.is_ghost and track.time - owner.time > GHOST_SECONDS):
                 return False, slot
             return True, owner.time
 

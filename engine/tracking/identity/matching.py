@@ -8,19 +8,25 @@ from typing import Final
 from ...arrays import Bools, Floats
 from ...body.proportions import misfit
 
+GHOST_SECONDS: Final = 0.5  # the sensor sees people in chairs and coats, but not for long
+
 # A tracking id vouches for a body only while it stays in sight and moves as a person can.
 # After a restart the sensor may hand the same id to somebody else.
 _MAX_GAP_SECONDS: Final = 1.0
 _STRIDE_M: Final = 0.7
 _TOP_SPEED_M_S: Final = 4.0
 
-# In the units of `misfit`.
-_SAME_PERSON_MISFIT: Final = 11.0
+# In the units of `misfit`. Build alone is weak evidence, so it must be close unless more agrees.
+_SAME_PERSON_MISFIT: Final = 6.0
+_ALONE_BONUS: Final = 2.0  # where nobody else has been seen, a stranger is unlikely
+_RECENT_BONUS: Final = 2.0
+_RECENT_SECONDS: Final = 30.0
+_SAME_WAY_BONUS: Final = 3.0  # people come back the way they left
+_SAME_WAY_M: Final = 0.8
 _SAME_ID_BONUS: Final = 14.0
-_SAME_SPOT_BONUS: Final = 14.0
+_SAME_SPOT_BONUS: Final = 14.0  # the sensor lost them for a moment
 _SAME_SPOT_M: Final = 0.35
 _SAME_SPOT_SECONDS: Final = 2.5
-_COST_PER_METRE: Final = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +42,11 @@ def is_unbroken(seconds: Floats | float, distance_m: Floats | float) -> Bools | 
     return (seconds <= _MAX_GAP_SECONDS) & (distance_m <= _STRIDE_M + _TOP_SPEED_M_S * seconds)
 
 
-def likeness(last_seen: Sighting, newcomer: Sighting) -> float:
-    """Above zero if the newcomer is more likely this person than a stranger."""
+def likeness(last_seen: Sighting, newcomer: Sighting, *, alone: bool) -> float:
+    """Above zero if the newcomer is more likely this person than a stranger.
+
+    `alone` says that no third person is known.
+    """
     seconds = max(newcomer.time - last_seen.time, 0.0)
     distance_m = math.dist(last_seen.place, newcomer.place)
     same_id = last_seen.tracking_id == newcomer.tracking_id
@@ -47,7 +56,9 @@ def likeness(last_seen: Sighting, newcomer: Sighting) -> float:
     return (
         _SAME_PERSON_MISFIT
         - misfit(last_seen.proportions, newcomer.proportions)
-        - _COST_PER_METRE * distance_m
+        + _ALONE_BONUS * alone
+        + _RECENT_BONUS * math.exp(-seconds / _RECENT_SECONDS)
+        + _SAME_WAY_BONUS * math.exp(-distance_m / _SAME_WAY_M)
         + _SAME_SPOT_BONUS * same_spot
         + _SAME_ID_BONUS * same_id
     )

@@ -9,7 +9,7 @@ from ...arrays import Floats, Ints
 from ...body.frames import JointRecording
 from ...body.proportions import proportions_of, tracked_bone_lengths_m
 from ...maths.vectors import length
-from .matching import Sighting, best_pairs, is_unbroken, likeness
+from .matching import GHOST_SECONDS, Sighting, best_pairs, is_unbroken, likeness
 
 _TOGETHER_SECONDS: Final = 1.0  # arrivals this close, as after a restart, are matched as one
 _MAX_TOGETHER: Final = 6
@@ -29,7 +29,8 @@ def rows_of_each_person(recording: JointRecording, middles: Floats) -> list[Ints
     people: list[list[_Stretch]] = []
     for arrivals in _arriving_together(_stretches(recording, middles)):
         known = sorted(people, key=lambda person: -person[-1].last.time)[:_MAX_REMEMBERED]
-        pairs = best_pairs([[_likeness(person, new) for person in known] for new in arrivals])
+        alone = len(arrivals) == 1 and sum(not _is_ghost(person) for person in known) <= 1
+        pairs = best_pairs([[_likeness(p, new, alone=alone) for p in known] for new in arrivals])
         for index, stretch in enumerate(arrivals):
             if index in pairs:
                 known[pairs[index]].append(stretch)
@@ -79,11 +80,17 @@ def _arriving_together(stretches: list[_Stretch]) -> list[list[_Stretch]]:
     return groups
 
 
-def _likeness(person: list[_Stretch], newcomer: _Stretch) -> float:
+def _is_ghost(person: list[_Stretch]) -> bool:
+    return all(each.last.time - each.first.time < GHOST_SECONDS for each in person)
+
+
+def _likeness(person: list[_Stretch], newcomer: _Stretch, *, alone: bool) -> float:
     last = person[-1].last
     if last.time >= newcomer.first.time:
         return -np.inf
     best_measured = max(person, key=lambda stretch: len(stretch.rows)).last.proportions
     return likeness(
-        Sighting(last.tracking_id, last.time, last.place, best_measured), newcomer.first
+        Sighting(last.tracking_id, last.time, last.place, best_measured),
+        newcomer.first,
+        alone=alone,
     )

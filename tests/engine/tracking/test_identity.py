@@ -1,16 +1,20 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
 
-from livebody.engine.body.kinect_joints import kinect_joints
+from livebody.engine.body.frames import blank_bodies
+from livebody.engine.body.kinect_joints import JointState, kinect_joints
+from livebody.engine.body.proportions import proportions_of, tracked_bone_lengths_m
 from livebody.engine.tracking.appearances import appearances_in
 from livebody.engine.tracking.hints import Hints
-from livebody.engine.tracking.identity.matching import best_pairs
+from livebody.engine.tracking.identity.matching import Sighting, best_pairs, likeness
 from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import FloorSettings, Quality
 from livebody.engine.tracking.whole_take import track_recording
 from support.performers import DEFAULTS, only_frames, tracked, visits, watched
+from support.shared_data import shared_path
 
 TALL, SHORT = {"size": 1.03}, {"size": 0.88}
 LEFT, RIGHT = {"x": -0.8}, {"x": 0.8}
@@ -137,3 +141,65 @@ def test_pairs_are_chosen_together_not_greedily():
 def test_malformed_hints_are_left_out():
     hints = Hints.from_notes({"floor_plane": [1, "x"], "person_numbers": {"a": 1, "5": 9, "7": 2}})
     assert (hints.floor, hints.numbers) == (None, {7: 2})
+
+
+SIMILAR = {"size": 0.93}
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("side", "company", "number"),
+    [(LEFT, False, 1), (RIGHT, True, 3)],
+    ids=["the way they left an empty room", "from the other side, with others about"],
+)
+def test_place_and_company_decide_about_a_similar_build(quality, side, company, number):
+    others = [(2, 0, 9, {"size": 0.75})] if company else []
+    recording = visits(7, (1, 0, 1, LEFT), *others, (3, 6, 9, SIMILAR | side))
+    assert numbers_by_id(recording, quality)[3] == {number}
+
+
+def test_after_a_long_absence_a_build_must_be_closer():
+    def is_known(seconds):
+        left = Sighting(1, 0, (-1, 2, 0), np.ones(4))
+        return likeness(left, Sighting(2, seconds, (1, 2, 0), np.full(4, 0.93)), alone=True) > 0
+
+    assert is_known(5)
+    assert not is_known(300)
+
+
+def test_a_stranger_who_was_taken_for_a_performer_gives_the_number_back():
+    recording = visits(8, (1, 0, 1, LEFT), (2, 3, 9, {"size": 0.85} | RIGHT), (3, 7, 9, LEFT))
+    times = recording.times[recording.frame_of_row]
+    entering = (times > 2) & (times < 3.6)
+    recording.bodies["states"][entering] = JointState.INFERRED
+    seen = watched(recording)
+    assert seen[105].slots.tolist() == [0]
+    assert seen[-1].bodies["tracking_id"].tolist() == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "distance_m", "alone", "least_known", "most_mistaken"),
+    [
+        (5, 0.3, True, 0.95, 0.6),
+        (5, 0.3, False, 0.9, 0.5),
+        (5, 2, False, 0.8, 0.35),
+        (120, 2, False, 0.7, 0.3),
+    ],
+)
+def test_real_people_are_known_far_more_often_than_mistaken(
+    seconds, distance_m, alone, least_known, most_mistaken
+):
+    builds = []
+    for path in sorted(shared_path("data/paired").glob("*.npz")):
+        with np.load(path) as paired:
+            bodies = blank_bodies(len(paired["time"]))
+            bodies["positions"], bodies["states"] = paired["kinect"], JointState.TRACKED
+        builds.append((path.name[:3], proportions_of(tracked_bone_lengths_m(bodies))))
+    matches = {True: [], False: []}
+    for (one, left), (other, came) in permutations(builds, 2):
+        sightings = Sighting(1, 0, (0, 2, 0), left), Sighting(2, seconds, (distance_m, 2, 0), came)
+        matches[one == other].append(likeness(*sightings, alone=alone) > 0)
+    known, mistaken = np.mean(matches[True]), np.mean(matches[False])
+    print(f"{seconds} s, {distance_m} m, {alone=}: {known:.0%} known, {mistaken:.0%} mistaken")
+    assert known > least_known
+    assert mistaken < most_mistaken
