@@ -1,6 +1,6 @@
 """Adding a built-in character."""
 
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ..engine.avatars.settings import AvatarSettings, Size, SizeSettings
 from ..engine.body.kinect_joints import MAX_PEOPLE
@@ -17,6 +17,13 @@ class LIVEBODY_OT_add_character(LivebodyOperator):
 
     bl_idname = "livebody.add_character"
     bl_label = "Add Character"
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        # Blender repeats the last choices, and a person who has left would make every press fail.
+        for name in ("person", "size"):
+            if not self.properties.is_property_set(name, ghost=False):
+                self.properties.property_unset(name)
+        return self.execute(context)
 
     def draw(self, context: Context) -> None:
         self.layout.use_property_split = True

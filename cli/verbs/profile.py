@@ -89,7 +89,7 @@ def _measured_live(arguments: argparse.Namespace) -> Profile:
         while source.status.state is not SourceState.FINISHED:
             time.sleep(_POLL_S)
             for moment in capture.step():
-                if moment.people and (profile := countdown.watch(moment.people)):
+                if moment.people is not None and (profile := countdown.watch(moment.people)):
                     return profile
             countdown.check_patience(capture.clock())
             if said != (said := countdown.instruction(capture.clock())):

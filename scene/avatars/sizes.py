@@ -6,6 +6,7 @@ from ...engine.arrays import Floats
 from ...engine.avatars.settings import Size, SizeSettings
 from ...engine.body.skeleton import MEAN_OFFSETS
 from ...engine.errors import InputError
+from ...engine.profiles.store import find_profile
 from ...engine.progress import no_progress
 from ..live.session import session_or_none
 from ..performers.shelf import profiles_on_shelf
@@ -18,10 +19,11 @@ def offsets_for(scene: Scene, settings: SizeSettings, person: int) -> Floats:
     if settings.size == Size.MEAN:
         return MEAN_OFFSETS
     if settings.size == Size.PROFILE:
-        for profile in profiles_on_shelf():
-            if settings.profile.casefold() in ("", profile.name.casefold()):
-                return profile.shape.offsets
-        raise InputError("There is no such saved performer. Save one under Tracking > Performers.")
+        if settings.profile.strip():
+            return find_profile(settings.profile).shape.offsets
+        if not profiles_on_shelf():
+            raise InputError("There is no saved performer. Save one under Tracking > Performers.")
+        return profiles_on_shelf()[0].shape.offsets
     if settings.size == Size.TAKE:
         motions = motions_job(scene, selected_take(scene))(no_progress)
         found, where = {motion.number: motion.offsets for motion in motions}, "in the take"

@@ -66,7 +66,7 @@ class PerformerListener(LiveListener):
             play_beep(Beep.COUNT if count else Beep.START)
         self._beeped_count = count
         for moment in moments:
-            if moment.people and (profile := countdown.watch(moment.people)):
+            if moment.people is not None and (profile := countdown.watch(moment.people)):
                 self.countdown = None
                 save_profile(profile, replace=True)
                 profiles_changed()

@@ -1,8 +1,15 @@
+import numpy as np
+import pytest
+
 from livebody.cli.main import main
+from livebody.engine.body.skeleton import INDEX, LINEAGE
+from livebody.engine.maths import quaternions
+from livebody.engine.maths.timeline import frame_times
+from livebody.engine.maths.vectors import Y_AXIS
 from livebody.engine.profiles.store import find_profile, profile_folder
 from livebody.engine.recordings.joint_csv import write_joint_csv
-from livebody.engine.simulation.simulate import simulate
-from support.performers import seen_standing
+from livebody.engine.solving.shape import BodyShape
+from support.performers import SENSOR, seen_standing, standing
 
 
 def t_pose_file(tmp_path, size, seconds=1):
@@ -29,10 +36,19 @@ def test_profiles_are_measured_averaged_listed_used_and_deleted(tmp_path, capsys
 
 
 def test_a_range_of_motion_take_is_added_to_a_profile(tmp_path):
-    write_joint_csv(simulate(20), tmp_path / "moves.csv")
+    times = frame_times(4, 30)
+    poses = standing(times, arms_down=(0, 0))
+    bend = np.radians(90) * np.sin(np.pi * times / 2) ** 2
+    forearm = LINEAGE[:, INDEX["LeftForeArm"]] > 0
+    poses.rotations[:, forearm] = quaternions.from_axis_angle(Y_AXIS, -bend)[:, None]
+    write_joint_csv(SENSOR.observe(times, [poses]), tmp_path / "moves.csv")
     assert main(["profile", "measure", "Anna", "--from", t_pose_file(tmp_path, 1.0)]) == 0
     assert main(["profile", "range", "Anna", str(tmp_path / "moves.csv")]) == 0
-    assert find_profile("Anna").has_range_of_motion
+    profile = find_profile("Anna")
+    highest = profile.shape.stored()["highest_radians"]
+    assert profile.has_range_of_motion
+    assert np.degrees(highest["elbow_bend"]) == pytest.approx(95, abs=8)
+    assert highest["knee_bend"] == BodyShape().stored()["highest_radians"]["knee_bend"]
 
 
 def test_a_source_that_ends_before_the_pose_is_held_saves_nothing(tmp_path, capsys):

@@ -3,7 +3,10 @@ import pytest
 
 from livebody.engine.body.skeleton import JOINTS, MEAN_OFFSETS, rest_positions
 from livebody.engine.maths.vectors import length
+from livebody.engine.profiles.from_takes import profile_from_take
+from livebody.engine.profiles.store import save_profile
 from livebody.engine.simulation.troupe import Troupe
+from support.performers import seen_standing, take_of
 from support.stage import evaluated_points, head_of, live_with
 
 
@@ -48,6 +51,17 @@ def test_character_takes_the_live_performers_size(addon, monkeypatch):
     for size in ("live", "take"):
         addon.ops.livebody.add_character(size=size)
         assert surface(addon, addon.context.object)[:, 2].max() == pytest.approx(1.2, abs=0.01)
+
+
+@pytest.mark.slow
+def test_character_takes_a_saved_performers_size(addon):
+    with pytest.raises(RuntimeError, match="no saved performer"):
+        addon.ops.livebody.add_character(size="profile")
+    for name, size in (("Anna", 1.0), ("Zoë", 0.8)):
+        t_pose = take_of(seen_standing(1, size=size, arms_down=(0, 0)))
+        save_profile(profile_from_take(name, t_pose))
+    addon.ops.livebody.add_character(figure="arrows", size="profile", profile="zoë ")
+    assert surface(addon, addon.context.object)[:, 2].max() == pytest.approx(0.8 * 1.75, abs=0.05)
 
 
 @pytest.mark.slow
