@@ -20,6 +20,7 @@ from ..scene.files import absolute_path
 from ..scene.jobs import Work
 from ..scene.properties.declared import choice_items
 from ..scene.properties.exports import ExportSource
+from ..scene.puppets.casting import armature_of_or_none
 from ..scene.takes import library
 from .base import JobOperator, LivebodyOperator
 
@@ -91,6 +92,8 @@ class LIVEBODY_OT_export_take(_ExportJob):
 
     def _suggest_file(self, context: Context) -> None:
         scene, exports = context.scene, context.scene.livebody.exports
+        if not scene.livebody.takes.entries and armature_of_or_none(context.active_object):
+            exports.source = str(ExportSource.ACTION)  # all that the File menu can mean
         source = jobs.chosen_armature if _exports_action(context) else library.selected_entry
         stem = safe_file_stem(source(scene).name)
         if self.properties.is_property_set("format"):

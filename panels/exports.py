@@ -134,6 +134,7 @@ class LIVEBODY_MT_export(Menu):
     bl_description = "Export the selected take, or an armature's action"
 
     def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"  # a pop-up would skip the file browser
         for known in Format:
             text = f"{known.label} (.{known})"
             self.layout.operator("livebody.export_take", text=text).format = str(known)

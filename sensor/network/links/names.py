@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from ....engine.network.settings import LOOPBACK
 
-RETRY_SECONDS: Final = 2.0
+_RETRY_SECONDS: Final = 2.0
 _RENEW_SECONDS: Final = 30.0  # a computer may come back with another address
 
 
@@ -63,7 +63,7 @@ class Host:
         try:
             answers = socket.getaddrinfo(self.name, None, type=socket.SOCK_DGRAM)
         except (OSError, ValueError):
-            self._is_unknown, self._ask_at = True, time.monotonic() + RETRY_SECONDS
+            self._is_unknown, self._ask_at = True, time.monotonic() + _RETRY_SECONDS
             return
         # Few of these programs listen on IPv6.
         family, *_, (number, _, *scope) = min(answers, key=lambda each: each[0] != socket.AF_INET)

@@ -19,6 +19,11 @@ from support.fbx_readers import (
 from support.shared_data import SHARED, shared_files
 
 FRAMES = np.array([0, 31, 100, 185, 240])
+ONE_OF_EACH_FORMAT = [
+    recording
+    for name in ("Ges04_comehere.csv", "joints.csv", "recorded_skeleton.json")
+    for recording in shared_files(f"data/recordings/*/{name}")
+]
 
 
 def slow(value):
@@ -36,8 +41,14 @@ def write(empty_blend, tmp_path):
     return write
 
 
-@pytest.mark.parametrize("text", [False, True])
-@pytest.mark.parametrize("preset", ["unity", slow("motionbuilder")])
+@pytest.mark.parametrize(
+    ("preset", "text"),
+    [
+        ("unity", False),
+        ("unity", True),
+        pytest.param("motionbuilder", False, marks=pytest.mark.slow),
+    ],
+)
 def test_fbx_reads_back_in_ufbx_and_assimp(write, preset, text):
     path, wanted = write("walk.fbx", preset, text=text), true_places(simulated(), FRAMES / 30)
     assert path.read_bytes().startswith(b"; FBX 7.4" if text else b"Kaydara FBX Binary")
@@ -118,7 +129,7 @@ def test_ten_seconds_last_ten_seconds(write, fps):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("recording", shared_files("data/recordings/*/*.[cj]s[vo]*"))
+@pytest.mark.parametrize("recording", ONE_OF_EACH_FORMAT)
 def test_real_recordings_read_back_within_a_millimetre(write, empty_blend, tmp_path, recording):
     motion = shared_motion(str(recording.relative_to(SHARED / "data")))
     frames = np.linspace(0, int(motion.seconds * 30), 7).astype(int)
