@@ -1,5 +1,6 @@
 """A take or its motions to files of any format, as far as that goes without Blender."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -46,7 +47,11 @@ class Outcome:
 
 
 def check_ahead(take: Take, target: Target) -> None:
-    """Refuse now what would otherwise be refused only after a long solve."""
+    """Refuse what cannot be written, before a long solve."""
+    if target.format is Format.TAKE and os.path.lexists(target.path):
+        raise OutputError(
+            f"{target.path} exists, and a take is never overwritten. Choose another name."
+        )
     if target.format is Format.BVH:
         start, end = take.span
         check_length(target.preset, end - start, target.settings.fps)

@@ -37,6 +37,7 @@ def test_flags_reach_the_export_and_the_tracking(convert, tmp_path):
 
 def test_a_take_and_a_raw_csv_read_back_as_the_recording(convert, tmp_path):
     assert convert("wave.csv -o wave.lbtake --mirror") == 0
+    assert convert("wave.csv -o wave.lbtake") == 1  # a take is never overwritten
     assert convert("wave.lbtake -o raw.csv --raw") == 0
     assert take_settings(load_take(tmp_path / "wave.lbtake")).mirror
     first, last = (load_take(tmp_path / name).joints.bodies for name in ("wave.csv", "raw.csv"))
