@@ -24,11 +24,17 @@ are shown in degrees.
 
 def page() -> str:
     parts = [_INTRODUCTION]
-    for group in sorted(_top_groups(), key=lambda each: each.__name__):
-        words = re.findall(r"[A-Z][a-z]*", group.__name__.removesuffix("Settings"))
+    for group in sorted(_top_groups(), key=_title):
         head = "| Setting | Default | Allowed | Meaning |\n| --- | --- | --- | --- |\n"
-        parts.append(f"## {' '.join(words).capitalize()}\n\n{head}{''.join(_rows(group))}")
+        parts.append(f"## {_title(group)}\n\n{head}{''.join(_rows(group))}")
     return "\n".join(parts)
+
+
+def _title(group: type) -> str:
+    """Its folder and its own name, such as "Network: output"."""
+    folder = group.__module__.split(".")[-2]
+    name = " ".join(re.findall(r"[A-Z][a-z]*", group.__name__.removesuffix("Settings"))).lower()
+    return (name if folder.startswith(name[:3]) else f"{folder}: {name}").capitalize()
 
 
 def _top_groups() -> set[type]:
@@ -51,7 +57,8 @@ def _rows(group: Any, prefix: str = "") -> Iterator[str]:
         if declared.is_group:
             yield from _rows(declared.default, f"{name}.")
         else:
-            yield f"| `{name}` | {declared.default_text} | {_allowed(declared)} | {declared.help} |\n"
+            cells = (f"`{name}`", declared.default_text, _allowed(declared), declared.help)
+            yield f"| {' | '.join(cells)} |\n"
 
 
 def _allowed(declared: Setting) -> str:

@@ -139,7 +139,7 @@ def _seconds_per_unit(rows: Rows, warn: Warn) -> float:
             )
         return 1.0
     step = float(np.sort(steps)[(len(steps) - 1) // 2])
-    if 1 / MAX_FRAME_RATE <= step * (1 + 1e-6) and step <= _LONGEST_STEP_S:
+    if step * (1 + 1e-6) >= 1 / MAX_FRAME_RATE and step <= _LONGEST_STEP_S:
         return 1.0
     for unit, seconds in _TIME_UNITS:
         if _LIKELY_STEP_S[0] < step * seconds < _LIKELY_STEP_S[1]:

@@ -20,7 +20,7 @@ def settings_to_plain(group: Any) -> dict[str, Any]:
 
 
 def settings_from_plain(base: Group, plain: object) -> Group:
-    """`base`, changed by what `plain` holds. Unknown names, as from a later version, are skipped."""
+    """`base`, changed by what `plain` holds. Names from a later version are skipped."""
     if not isinstance(plain, Mapping):
         raise InputError("The stored settings are damaged: names and values were expected.")
     changes = {}
