@@ -99,11 +99,13 @@ class _Reader:
         if (request := self._feed.request) != self._request:
             self._request, self._shelf = request, ImageShelf()
             self._device.use_streams(request.kinds)
+            self._read_people()
         has_news = False
         for kind in sorted(request.kinds):
             if image := self._device.image_or_none(kind, request.colour_step):
                 has_news = True
                 self._shelf.add_image(image)
-                self._read_people()  # the sensor keeps one body frame, and copying takes time
+            # The sensor keeps one body frame, and opening a stream takes time as copying does.
+            self._read_people()
         if has_news and (images := self._shelf.new_set_or_none(request, self._device.cameras())):
             self._feed.put_images(images)

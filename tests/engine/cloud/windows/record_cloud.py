@@ -12,7 +12,7 @@ from livebody.engine.views.memory import resident_bytes
 from livebody.sensor.capture import Capture
 from livebody.sensor.kinect.source import KinectSource
 
-CLOUD_FRAMES = 15
+CLOUD_FRAMES = 60
 
 
 def main(target):

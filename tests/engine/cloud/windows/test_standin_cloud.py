@@ -14,16 +14,37 @@ from support.windows import run_windows_python
 pytestmark = [pytest.mark.windows, pytest.mark.slow]
 
 
-def test_bodies_and_cloud_are_recorded_together_and_show_the_same_floor(tmp_path):
-    done = run_windows_python(Path(__file__).with_name("record_cloud.py"), tmp_path / "a.lbtake")
+# A busy machine can hold the child up for a whole frame, whatever the child does.
+ATTEMPTS = 3
+
+
+def recorded(path):
+    done = run_windows_python(Path(__file__).with_name("record_cloud.py"), path)
     assert done.returncode == 0, done.stderr
     assert 20e6 < int(done.stdout) < 2e9
-    take = read_take(tmp_path / "a.lbtake")
-    frames_apart = np.rint(np.diff(take.joints.times) * 30)
-    print(f"{take.frame_count} frames, {(frames_apart - 1).sum()} lost, {take.notes}")
-    assert not take.warnings
-    # The stand-in draws its pictures inside the child, so a slow machine can cost it a frame.
-    assert np.median(frames_apart) == 1
+    return read_take(path)
+
+
+def lost_frames(take):
+    return int((np.rint(np.diff(take.joints.times) * 30) - 1).clip(0).sum())
+
+
+@pytest.fixture(scope="module")
+def take(tmp_path_factory):
+    for attempt in range(ATTEMPTS):
+        take = recorded(tmp_path_factory.mktemp("cloud") / "a.lbtake")
+        print(f"Attempt {attempt + 1}: {take.frame_count} frames, {lost_frames(take)} lost")
+        if not lost_frames(take):
+            break
+    return take
+
+
+def test_no_body_frame_is_lost_with_every_image_and_the_cloud_on(take):
+    assert take.frame_count >= 55
+    assert (lost_frames(take), take.warnings) == (0, ())
+
+
+def test_the_cloud_shows_the_floor_that_the_bodies_came_with(take):
     frames = map(RecordedCloud(take.path).frame_or_none, take.joints.times)
     images = next(filter(None, frames)).images
     floor = floor_in_depth_or_none(images.images[ImageKind.DEPTH].pixels, images.cameras.depth)
