@@ -1,6 +1,7 @@
 """Keying a character's shape keys from a motion's face values."""
 
 from collections import defaultdict
+from typing import Final
 
 from bpy.types import Action, Key, Object
 
@@ -15,7 +16,7 @@ from ..properties.face import face_settings
 from .keys import driven_blocks
 from .live import put_faces_back
 
-_TOLERANCE = 0.001  # a face holds still most of the time, and needs few keys
+_TOLERANCE: Final = 0.001  # a face holds still most of the time, and needs few keys
 
 
 def bake_face(

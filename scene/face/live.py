@@ -6,7 +6,7 @@ from typing import Final
 import bpy
 import numpy as np
 from bpy.app.handlers import persistent
-from bpy.types import Object, Scene
+from bpy.types import Key, Object, Scene
 
 from ...engine.arrays import Floats
 from ...engine.body.kinect_joints import FaceProperty
@@ -14,13 +14,15 @@ from ...engine.body.people import People
 from ...engine.face.easing import eased_live
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession
 from ..properties.characters import Edits
 from ..properties.face import face_settings
 from ..puppets.cast import cast_armatures
 from ..puppets.live import puppeteer_or_none
 from .keys import driven_blocks
 
+# The user's values are kept on the shape keys, so that undo steps and autosaves hold them too.
+_EARLIER_KEY: Final = "livebody_before_live"
 _LOOK_OVER_S: Final = 3.0  # how often a character is checked for new meshes and shape keys
 _UNSEEN_CHANGE: Final = 0.002  # every write has Blender deform the mesh again
 
@@ -31,7 +33,6 @@ _BlockId = tuple[int, str]  # the owner's session_uid, and the shape key's name
 class _Face:
     shown: Floats = field(default_factory=lambda: np.zeros(len(FaceProperty)))
     weights: dict[_BlockId, Floats] = field(default_factory=dict)
-    earlier: dict[_BlockId, float] = field(default_factory=dict)
     looked_at: float = -np.inf
 
 
@@ -54,51 +55,51 @@ class FaceListener(LiveListener):
         self._people, elapsed_s, self._time = people, now - self._time, now
         if not self._faces and not people.poses.face.any():
             return
-        if self._edits != Edits.count:
+        cast = {armature.session_uid: armature for armature in cast_armatures(scene)}
+        if self._edits != Edits.count or not self._faces.keys() <= cast.keys():
+            put_faces_back()
             self._edits = Edits.count
-            self.put_back()
-        for armature in cast_armatures(scene):
-            character = puppeteer.characters.get(armature.session_uid)
+            self._faces = {uid: _Face(self._faces[uid].shown) for uid in cast if uid in self._faces}
+        for uid, armature in cast.items():
+            character = puppeteer.characters.get(uid)
             wanted = np.zeros(len(FaceProperty))
             if character and character.person in people.numbers:
                 wanted = people.poses.face[people.numbers.index(character.person)]
-            if armature.session_uid in self._faces or wanted.any():
-                face = self._faces.setdefault(armature.session_uid, _Face())
-                _follow(face, armature, wanted, elapsed_s, now)
+            if uid in self._faces or wanted.any():
+                _follow(self._faces.setdefault(uid, _Face()), armature, wanted, elapsed_s, now)
 
     def stopped(self, session: LiveSession, scene: Scene | None) -> None:
-        self.put_back()
-
-    def put_back(self) -> None:
-        for face in self._faces.values():
-            _write(face.earlier)
-            face.earlier, face.looked_at = {}, -np.inf
+        put_faces_back()
 
 
 @persistent
-def put_faces_back(*_file: object) -> None:
+def put_faces_back(*_cause: object) -> None:
     """Take the live values off every shape key, until the next tick."""
-    session = session_or_none()
-    for listener in session.listeners if session else ():
-        if isinstance(listener, FaceListener):
-            listener.put_back()
+    for key in bpy.data.shape_keys:
+        if _EARLIER_KEY in key and not key.library:
+            for name, value in key.pop(_EARLIER_KEY).items():
+                if block := key.key_blocks.get(name):
+                    block.value = value
 
 
 def _follow(face: _Face, armature: Object, wanted: Floats, elapsed_s: float, now: float) -> None:
     if now - face.looked_at > _LOOK_OVER_S:
-        face.looked_at, face.weights = now, {}
-        for key, block, weights in driven_blocks(armature, face_settings(armature)):
-            face.weights[key.session_uid, block.name] = weights
-            face.earlier.setdefault((key.session_uid, block.name), block.value)
-    if face.weights:
-        face.shown = eased_live(face.shown, wanted, elapsed_s)
-        values = {block: float(face.shown @ weights) for block, weights in face.weights.items()}
-        _write(values, _UNSEEN_CHANGE)
-
-
-def _write(values: dict[_BlockId, float], tolerance: float = 0.0) -> None:
+        blocks = driven_blocks(armature, face_settings(armature))
+        face.weights = {(key.session_uid, block.name): weights for key, block, weights in blocks}
+        face.looked_at = now
+    if not face.weights:
+        return
+    face.shown = eased_live(face.shown, wanted, elapsed_s)
     keys = {key.session_uid: key for key in bpy.data.shape_keys}
-    for (owner, name), value in values.items():
-        block = keys[owner].key_blocks.get(name) if owner in keys else None
-        if block and abs(block.value - value) > tolerance:
-            block.value = value
+    for (owner, name), weights in face.weights.items():
+        if owner in keys:
+            _set_live(keys[owner], name, float(face.shown @ weights))
+
+
+def _set_live(key: Key, name: str, value: float) -> None:
+    block = key.key_blocks.get(name)
+    if block is None or abs(block.value - value) <= _UNSEEN_CHANGE:
+        return
+    if name not in (earlier := key.get(_EARLIER_KEY, {})):
+        key[_EARLIER_KEY] = {**earlier, name: block.value}
+    block.value = value

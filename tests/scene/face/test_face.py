@@ -77,3 +77,33 @@ def test_live_eyes_blink_and_are_put_back(character, tmp_path):
     assert blocks["Blink_L"].value < 0.05
     stop_session()
     assert [block.value for block in blocks[1:]] == [0.25] * 4
+
+
+def live_until_it_moves(scene, block):
+    live = Live(scene)
+    for _ in range(300):
+        live.run(1 / 30)
+        if block.value != 0.25:
+            return live
+    pytest.fail("The face never moved.")
+
+
+def test_a_character_that_is_deleted_while_live_leaves_its_mesh_as_it_was(character):
+    scene, armature, blocks = character
+    live = live_until_it_moves(scene, blocks["Blink_L"])
+    bpy.data.objects.remove(armature)
+    live.run(0.1)
+    assert [block.value for block in blocks[1:]] == [0.25] * 4
+
+
+def test_undoing_to_a_step_made_while_live_brings_no_live_values_back(character):
+    scene, _, blocks = character
+    bpy.ops.ed.undo_push()
+    live_until_it_moves(scene, blocks["Blink_L"])
+    bpy.ops.ed.undo_push()
+    stop_session()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    (key,) = bpy.data.shape_keys
+    assert [block.value for block in key.key_blocks[1:]] == [0.25] * 4
+    assert not key.keys()
