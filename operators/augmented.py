@@ -42,7 +42,8 @@ class LIVEBODY_OT_remove_augmented_view(LivebodyOperator):
 @bpy.app.handlers.persistent
 def _show_characters(*_cause: object) -> None:
     """Neither a file nor an undo step may keep them hidden. While live they soon are again."""
-    show_characters(bpy.context.scene)
+    for scene in bpy.data.scenes:
+        show_characters(scene)
 
 
 def register() -> None:

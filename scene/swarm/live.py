@@ -13,7 +13,7 @@ from ..live.listener import LiveListener
 from ..live.session import LiveSession
 from ..properties.swarm import swarm_settings
 from ..puppets.cast import cast_armatures
-from .objects import end_live, show_live, swarm_or_none
+from .objects import end_live, is_hidden_by_user, show_live, swarm_or_none
 from .people import CharacterReader, flies_round_performers, performers_in_room
 
 _MOST_STEPS_PER_TICK: Final = 3  # on a slow computer the swarm slows down, and nothing else does
@@ -34,18 +34,19 @@ class Beekeeper(LiveListener):
         due = (now - self._flown_until) * STEPS_PER_SECOND
         steps = int(due + _EARLY_STEPS if moments else due - _EARLY_STEPS)
         if steps < 1:
-            return None
+            return
         is_behind = steps > _MOST_STEPS_PER_TICK
         self._flown_until = now if is_behind else self._flown_until + steps / STEPS_PER_SECOND
         swarm = swarm_or_none(scene)
-        if swarm is None or swarm.hide_get():
-            return end_live(scene)
+        if swarm is None or is_hidden_by_user(swarm):
+            end_live(scene)
+            return
         settings, crowd = swarm_settings(scene), self._crowd(session, scene)
         if self.flock is None or not self.flock.fits(settings):
             self.flock = settled_flock(settings)
         for _ in range(min(steps, _MOST_STEPS_PER_TICK)):
             self.flock.step(crowd, settings)
-        return show_live(scene, moment_of(self.flock))
+        show_live(scene, moment_of(self.flock))
 
     def recording_started(self, session: LiveSession, scene: Scene) -> None:
         """A take's swarm sets out as its bake will."""

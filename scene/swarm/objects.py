@@ -1,5 +1,6 @@
 """The swarm's objects: one that holds the baked flight, and a stand-in while live."""
 
+from contextlib import suppress
 from typing import Final
 
 import bpy
@@ -20,6 +21,7 @@ _SWARM: Final = "swarm"
 _LIVE_SWARM: Final = "live swarm"
 _BEE_KEY: Final = "livebody_bee"
 _BAKED_KEY: Final = "livebody_baked_frames"
+_REPLACED_KEY: Final = "livebody_hidden_while_live"
 _LONG_AGO_FRAME: Final = -2_000_000  # a flight that began then shows its last step
 _BEE_FINISHES: Final = {
     "amber": ((0.95, 0.52, 0.02), 0.55),
@@ -61,8 +63,7 @@ def restyle_swarm(scene: Scene) -> None:
     """After a change of settings. A baked flight stays as it is."""
     for each in swarm_objects(scene):
         _style(scene, each)
-    if not _is_live(scene):
-        _hang_still(scene)
+    _hang_still(scene)
 
 
 def baked_frames_or_none(swarm: Object) -> tuple[int, ...] | None:
@@ -77,35 +78,39 @@ def store_flight(scene: Scene, flight: Flight, first_frame: float) -> None:
 
 
 def show_live(scene: Scene, moment: Flight) -> None:
-    for live in owned(scene, _LIVE_SWARM):
-        _show(live, moment)
-    _switch(scene, to_live=True)
+    swarm, stand_ins = the_swarm(scene), owned(scene, _LIVE_SWARM)
+    if not stand_ins:
+        raise InputError("Live Swarm has been deleted. Undo, or remove the swarm and add it again.")
+    _show(stand_ins[0], moment)
+    if _REPLACED_KEY not in swarm:
+        swarm[_REPLACED_KEY] = swarm.hide_viewport = True
+        stand_ins[0].hide_viewport = False
 
 
 def end_live(scene: Scene) -> None:
-    if _is_live(scene):
-        _switch(scene, to_live=False)
-        _hang_still(scene)
+    for stand_in in owned(scene, _LIVE_SWARM):
+        if not stand_in.hide_viewport:
+            stand_in.hide_viewport = True
+    for swarm in owned(scene, _SWARM):
+        if swarm.pop(_REPLACED_KEY, False):
+            swarm.hide_viewport = False
+            _hang_still(scene)
+
+
+def is_hidden_by_user(swarm: Object) -> bool:
+    return bool(swarm.hide_get() or (swarm.hide_viewport and _REPLACED_KEY not in swarm))
 
 
 def swarm_objects(scene: Scene) -> list[Object]:
     return owned(scene, _SWARM) + owned(scene, _LIVE_SWARM)
 
 
-def _is_live(scene: Scene) -> bool:
-    return any(not each.hide_viewport for each in owned(scene, _LIVE_SWARM))
-
-
-def _switch(scene: Scene, *, to_live: bool) -> None:
-    stand_ins = owned(scene, _LIVE_SWARM)
-    if stand_ins and _is_live(scene) != to_live:
-        for each in swarm_objects(scene):
-            each.hide_viewport = (each in stand_ins) != to_live
-
-
 def _hang_still(scene: Scene) -> None:
+    """Never fails, since saving, undo and changes of settings all come here."""
     swarm = swarm_or_none(scene)
-    if swarm and baked_frames_or_none(swarm) is None:
+    if swarm is None or _BAKED_KEY in swarm or _REPLACED_KEY in swarm:
+        return
+    with suppress(InputError):  # going live or baking says what is wrong
         _show(swarm, moment_of(settled_flock(swarm_settings(scene))))
 
 

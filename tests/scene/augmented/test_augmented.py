@@ -82,6 +82,17 @@ def test_live_it_follows_the_sensor_and_hides_what_would_cover_the_room(addon, t
     assert hidden(scene) == {character.name}
 
 
+def test_stopping_from_another_scene_shows_the_characters_again(addon):
+    scene = addon.context.scene
+    addon.ops.livebody.add_augmented_view()
+    Live(scene).run(0.1)
+    assert hidden(scene)
+    addon.context.window.scene = addon.data.scenes.new("Other")
+    stop_session()
+    addon.context.window.scene = scene
+    assert not hidden(scene)
+
+
 def test_a_source_without_pictures_leaves_camera_and_characters_alone(addon, monkeypatch):
     scene = addon.context.scene
     addon.ops.livebody.add_augmented_view()

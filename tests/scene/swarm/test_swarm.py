@@ -7,7 +7,12 @@ from livebody.engine.tracking.settings import BodyMode
 from livebody.scene.baking.bake import bake_motion
 from livebody.scene.live.session import notices, stop_session
 from livebody.scene.puppets.cast import active_character
-from livebody.scene.swarm.objects import baked_frames_or_none, store_flight, swarm_or_none
+from livebody.scene.swarm.objects import (
+    baked_frames_or_none,
+    restyle_swarm,
+    store_flight,
+    swarm_or_none,
+)
 from livebody.scene.swarm.people import performers_in_room
 from support.live import Live
 from support.stage import DOWN, UP, arm_motion, census, evaluated_points, head_of, live_with
@@ -116,6 +121,35 @@ def test_saving_and_removing_while_live_do_no_harm(addon, scene, monkeypatch, tm
     addon.ops.livebody.remove_swarm()
     live.run(0.1)
     assert not notices
+
+
+def test_deleting_the_live_stand_in_is_explained_and_keeps_the_bake(addon, scene, monkeypatch):
+    store_flight(scene, np.full((2, 3, 3), 5, "f4"), 1)
+    add_character_at(addon, 0)
+    live = live_with(scene, arm_motion(RAISED), monkeypatch)
+    live.run(0.1)
+    addon.data.objects.remove(scene.objects["Live Swarm"])
+    live.run(0.1)
+    assert "deleted" in notices[0]
+    stop_session()
+    assert len(flyer_places(addon)) == 3
+
+
+def test_a_swarm_that_the_user_has_switched_off_stays_off(addon, scene, monkeypatch):
+    swarm_or_none(scene).hide_viewport = True
+    add_character_at(addon, 0)
+    live_with(scene, arm_motion(RAISED), monkeypatch).run(0.1)
+    assert len(flyer_places(addon)) == 0
+    stop_session()
+    assert swarm_or_none(scene).hide_viewport
+
+
+def test_a_swarm_without_its_modifier_complains_only_when_baked(addon, scene):
+    swarm_or_none(scene).modifiers.clear()
+    restyle_swarm(scene)
+    scene.frame_end = 2
+    with pytest.raises(RuntimeError, match="lost its modifier"):
+        addon.ops.livebody.bake_swarm()
 
 
 @pytest.mark.parametrize("mode", [BodyMode.FULL, BodyMode.SITTING])
