@@ -12,6 +12,7 @@ from ..scene.cloud.floor import FloorListener
 from ..scene.cloud.placing import placing_of
 from ..scene.files import absolute_path
 from ..scene.jobs import Work
+from ..scene.live.session import session_or_none
 from ..scene.live.timeline import frames_per_second
 from ..scene.properties.declared import read_settings, with_settings
 from ..scene.takes import library
@@ -33,8 +34,8 @@ class LIVEBODY_OT_floor_from_depth(LivebodyOperator):
         return listener_or_none(FloorListener) is not None and not lacks_images()
 
     def run(self, context: Context) -> None:
-        if listener := listener_or_none(FloorListener):
-            listener.look_now()
+        if (session := session_or_none()) and (listener := listener_or_none(FloorListener)):
+            listener.look_now(session.capture)
 
 
 @with_settings(CloudExportSettings)

@@ -7,12 +7,14 @@ from bpy.types import Context, UILayout
 from ..engine.cloud.recorder import DROPPED_NOTE
 from ..engine.face.shape_keys import FEATURES, keys_by_feature
 from ..engine.settings.declare import settings_of
+from ..engine.tracking.settings import FloorMode
 from ..engine.views.advice import POOR_LIGHT
 from ..engine.views.settings import ImageViewSettings, PartSettings
 from ..scene.cloud import playback
 from ..scene.cloud.floor import FloorListener
 from ..scene.cloud.recording import CloudListener
 from ..scene.face.keys import key_names
+from ..scene.properties.capture import tracking_settings
 from ..scene.properties.face import face_settings
 from ..scene.puppets.cast import active_character_or_none
 from ..scene.views.live import ViewListener, lacks_images, listener_or_none
@@ -134,10 +136,12 @@ class LIVEBODY_PT_depth_floor(ViewsPart):
         if (plane := listener.search.found) is not None:
             found = f"The sensor is {plane[3]:.2f} m above the floor."
             draw_message(self.layout, context, found, "CHECKMARK")
+            if tracking_settings(context.scene).floor.mode is FloorMode.MANUAL:
+                draw_message(self.layout, context, "It is not used while the floor is Manual.")
         elif listener.search.is_looking:
             draw_message(self.layout, context, "Looking for the floor.", "TIME")
         elif listener.search.has_given_up:
-            advice = "No floor is in view. Tilt the sensor down, or clear some floor."
+            advice = "No floor is in view. Tilt the sensor down or clear some floor, and try again."
             draw_message(self.layout, context, advice, "ERROR")
 
 

@@ -30,7 +30,7 @@ class FloorSearch:
         """If it `insists`, it looks even though the sensor gives a floor."""
         self.found: Floats | None = None
         self.is_looking = False
-        self._insists = insists
+        self.insists = insists
         self._time = self._fitted_at = self._fitted_stamp = -math.inf
         self._look_at: float | None = None
         self._agreed_at = math.inf
@@ -48,13 +48,13 @@ class FloorSearch:
 
     def step(self, time: float, sensors_plane: Floats) -> None:
         self._time = time
-        has_floor = not self._insists and sensors_plane[3] > 0 and bool(is_whole(sensors_plane))
+        has_floor = not self.insists and sensors_plane[3] > 0 and bool(is_whole(sensors_plane))
         if self.found is not None:
             if not has_floor or _are_within(self.found, sensors_plane, _CONTRADICTION):
                 self._agreed_at = time
             return
         if has_floor or self._look_at is None:
-            self._look_at = time + (0 if self._insists else SENSORS_CHANCE_S)
+            self._look_at = time + (0 if self.insists else SENSORS_CHANCE_S)
         elif time > self._look_at + LOOK_S:
             self._look_at = time + (self._pauses_s.popleft() if self._pauses_s else math.inf)
             self._fits.clear()

@@ -18,12 +18,14 @@ MAX_WAITING_FRAMES: Final = 8
 RESERVED_BYTES: Final = 500_000_000  # left on the disk for hours of skeleton frames
 
 _PACKING_THREADS: Final = 2
+_NOTICED_SHARE: Final = 0.02  # fewer dropped frames are only counted
 
 
 class CloudRecorder:
     def __init__(self, writer: TakeWriter, settings: CloudSettings) -> None:
         self.settings = settings
         self.frames = self.dropped = self.written_bytes = 0
+        self.missed = 0  # those of the dropped frames that were never offered
         self.failure = ""  # once set, the rest of the cloud is dropped
         self._writer = writer
         self._waiting = 0
@@ -33,6 +35,19 @@ class CloudRecorder:
         self._faults: list[BaseException] = []
         self._counting = threading.Lock()
         self._pool = ThreadPoolExecutor(_PACKING_THREADS, "livebody cloud")
+
+    @property
+    def trouble(self) -> str:
+        """The main cause of lost frames and its remedy; empty if next to none were lost."""
+        if self.failure:
+            return self.failure
+        if not self.frames and not self.dropped:
+            return "The sensor sent no depth images."
+        if self.dropped < _NOTICED_SHARE * self.frames:
+            return ""
+        if self.missed > self.dropped - self.missed:
+            return "The sensor was interrupted, or the viewport was too slow; try Solid shading."
+        return "The disk or the processor was too slow; try Lossy, or switch off Record Room."
 
     def offer(self, images: ImageSet, time: float) -> None:
         """Any set with depth and body index, however often. Each depth image is added once.
@@ -56,8 +71,10 @@ class CloudRecorder:
         interval_s = max(image.interval_s for image in images.images.values())
         steps = 1 if self._last_time is None else round((time - self._last_time) / interval_s)
         self._last_time = time
+        missed = max(steps - 1, 0)
         with self._counting:
-            self.dropped += max(steps - 1, 0)
+            self.missed += missed
+            self.dropped += missed
             if self.failure or self._waiting >= MAX_WAITING_FRAMES:
                 self.dropped += 1
                 return

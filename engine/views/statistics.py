@@ -46,6 +46,8 @@ class Statistics:
         ]
 
     def _add_step(self, step_s: float) -> None:
+        if step_s <= 0:  # a sender may give several frames one time
+            return
         if len(self._steps_s) >= _FEWEST_STEPS:
             steps = step_s / median(self._steps_s)
             self.dropped_frames += round(steps) - 1 if steps > _GAP_STEPS else 0

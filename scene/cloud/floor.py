@@ -20,11 +20,12 @@ _NOTHING: Final = ImageRequest()
 class FloorListener(LiveListener):
     def __init__(self) -> None:
         self.search = FloorSearch()
-        self._was_asked = False
 
-    def look_now(self) -> None:
+    def look_now(self, capture: Capture) -> None:
         """Even if the sensor gives a floor, and whatever the setting."""
-        self.search, self._was_asked = FloorSearch(insists=True), True
+        if self.search.found is not None:  # it must not outlast a look that fails
+            capture.tracker.reset_floor()
+        self.search = FloorSearch(insists=True)
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
         capture, source = session.capture, session.capture.source
@@ -33,7 +34,7 @@ class FloorListener(LiveListener):
             return
         if not isinstance(newest.frame, JointFrame):
             return
-        is_wanted = self._was_asked or scene.livebody.views.floor_from_depth
+        is_wanted = self.search.insists or scene.livebody.views.floor_from_depth
         self.search.step(newest.time, newest.frame.floor)
         if self.search.found is not None:
             self._keep_or_forget(capture, is_wanted=is_wanted)
@@ -49,4 +50,4 @@ class FloorListener(LiveListener):
         if self.search.is_contradicted or not is_wanted:
             capture.tracker.reset_floor()
         if capture.tracker.hints().floor is None:  # also after the user's Reset
-            self.search, self._was_asked = FloorSearch(), False
+            self.search = FloorSearch()

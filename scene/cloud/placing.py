@@ -1,6 +1,6 @@
-"""When and where in the scene a take's cloud belongs."""
+"""When in the scene a take was baked, and where its cloud belongs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Final
 
 import numpy as np
@@ -8,24 +8,31 @@ from bpy.types import Object, Scene
 
 from ...engine.arrays import Floats
 from ...engine.baking.settings import BakeSettings, TrackingSource
+from ...engine.body.kinect_joints import SENSOR_FPS
 from ...engine.body.motion import Motion
 from ...engine.body.skeleton import joints, leg_length_m, rest_positions
 from ...engine.cloud.reading import cloud_or_none
 from ...engine.maths import quaternions
+from ...engine.maths.timeline import frame_times
 from ...engine.maths.vectors import length
 from ...engine.pipeline import take_settings
 from ...engine.retarget.reference import infer_reference
 from ...engine.retarget.transfer.apply import origins_of
 from ...engine.retarget.transfer.figure import Figure
+from ...engine.retarget.transfer.settings import Travel
+from ...engine.takes.fingerprint import fingerprint_of
 from ...engine.takes.take import Take
 from ...engine.tracking.settings import TrackingSettings
 from ..live.timeline import frames_per_second, timeline_frame_or_none
+from ..playhead import go_to_frame, playhead_kept
 from ..properties.capture import tracking_settings
+from ..properties.characters import character_settings
 from ..properties.declared import read_settings, write_settings
 from ..rigs.bone_map import bone_map_of
 from ..rigs.read import read_rig
 
 _ON_THE_FLOOR: Final = 0.2  # of a leg: feet this near to z = 0 are taken to stand on it
+_UNWALKED_KEY: Final = "unwalked_m"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +41,21 @@ class Placing:
     start_frame: float
     fps: float
     tracking: TrackingSettings
-    character_from_world: Floats  # (4, 4)
+    character_from_world: Floats = field(default_factory=lambda: np.eye(4))  # at the span's start
+    # (sensor frames, 3) how far the performer has walked, if the character keeps to its spot.
+    unwalked_m: Floats = field(default_factory=lambda: np.zeros((1, 3)))
 
     def time_or_none(self, frame: float) -> float | None:
         """The take's time at a frame of the scene."""
         time, margin_s = self.span[0] + (frame - self.start_frame) / self.fps, 1 / self.fps
         return time if self.span[0] - margin_s / 2 < time < self.span[1] + margin_s else None
+
+    def character_from_world_at(self, time: float) -> Floats:
+        """(4, 4) that puts the performer onto the character."""
+        row = min(max(round((time - self.span[0]) * SENSOR_FPS), 0), len(self.unwalked_m) - 1)
+        back_to_start = np.eye(4)
+        back_to_start[:3, 3] = -self.unwalked_m[row]
+        return self.character_from_world @ back_to_start
 
 
 def note_bake(
@@ -51,40 +67,69 @@ def note_bake(
     span: tuple[float, float],
     settings: BakeSettings,
 ) -> None:
-    """Remember how the take was baked, so that its cloud stays with that action."""
-    if not hasattr(scene, "livebody") or cloud_or_none(take) is None:
+    """Remember how the take was baked, so that its cloud and its markers stay with that action."""
+    if not hasattr(scene, "livebody"):
         return
     entry = _entry_or_none(scene, take) or scene.livebody.views.baked.add()
     entry.name, entry.start_s, entry.end_s = _identity(take), *span
     entry.start_frame, entry.frames_per_second = start_frame, frames_per_second(scene)
-    origin = origins_of(motion.at(np.array([span[0] - take.span[0]])))[0]
-    entry.character_from_world = _character_from_world(armature, motion.offsets, origin).ravel()
     is_own = settings.tracking == TrackingSource.RECORDED
     write_settings(entry.tracking, take_settings(take) if is_own else tracking_settings(scene))
+    if cloud_or_none(take):
+        times = span[0] - take.span[0] + frame_times(span[1] - span[0], SENSOR_FPS)
+        _note_character(scene, entry, armature, motion, times)
 
 
 def placing_of(scene: Scene, take: Take) -> Placing:
     """As the take was last baked, or else as a bake would place it now."""
     if entry := _entry_or_none(scene, take):
+        transform = np.reshape(entry.character_from_world, (4, 4))
+        if armature := scene.objects.get(entry.armature):  # wherever it stands by now
+            armature_from_world = np.reshape(entry.armature_from_world, (4, 4))
+            transform = np.array(armature.matrix_world) @ armature_from_world
         return Placing(
             (entry.start_s, entry.end_s),
             entry.start_frame,
             entry.frames_per_second,
             read_settings(entry.tracking, TrackingSettings),
-            np.array(entry.character_from_world).reshape(4, 4),
+            transform,
+            np.array(entry.get(_UNWALKED_KEY, (0.0, 0.0, 0.0))).reshape(-1, 3),
         )
     fps, acted_at = frames_per_second(scene), timeline_frame_or_none(scene, take)
     start = scene.frame_start if acted_at is None else round(acted_at + take.span[0] * fps)
-    return Placing(take.span, start, fps, tracking_settings(scene), np.eye(4))
+    return Placing(take.span, start, fps, tracking_settings(scene))
+
+
+def _note_character(
+    scene: Scene, entry: Any, armature: Object, motion: Motion, times: Floats
+) -> None:
+    character, origins = character_settings(armature), _origins(motion, times)
+    walks = character.parts.hip_movement and character.travel != Travel.IN_PLACE
+    entry[_UNWALKED_KEY] = (origins[: 1 if walks else None] - origins[0]).ravel().tolist()
+    with playhead_kept(scene):
+        is_carried = False
+        if character.travel in (Travel.ROOT, Travel.OBJECT):  # then the keys may move the object
+            go_to_frame(scene, entry.start_frame + np.ptp(times) * entry.frames_per_second)
+            last_place = armature.matrix_world.copy()
+            go_to_frame(scene, entry.start_frame)
+            is_carried = armature.matrix_world != last_place
+        transform = _character_from_world(armature, motion.offsets, origins[0])
+        entry.character_from_world = transform.ravel()
+        entry.armature_from_world = (np.linalg.inv(armature.matrix_world) @ transform).ravel()
+    entry.armature = "" if is_carried else armature.name
 
 
 def _identity(take: Take) -> str:
-    """It outlasts renaming and moving the file."""
-    return f"{take.notes.get('recorded')!s:.32} {take.seconds:.6f}"
+    return fingerprint_of(take.path) if take.path else ""
 
 
 def _entry_or_none(scene: Scene, take: Take) -> Any:
     return scene.livebody.views.baked.get(_identity(take))
+
+
+def _origins(motion: Motion, times: Floats) -> Floats:
+    """(times, 3) the spots on the floor under the performer."""
+    return np.column_stack([np.interp(times, motion.times, a) for a in origins_of(motion.poses).T])
 
 
 def _character_from_world(armature: Object, offsets: Floats, origin: Floats) -> Floats:

@@ -12,10 +12,10 @@ from ...engine.cloud.codec import CloudFrame
 from ...engine.cloud.placement import SensorPath, sensor_path
 from ...engine.cloud.reading import RecordedCloud
 from ...engine.errors import LivebodyError
-from ...engine.files import reading
 from ...engine.takes.reader import read_take
 from ...engine.takes.take import Take
 from ..jobs import BackgroundJob, Work
+from ..live.preview import Preview
 from ..live.session import session_or_none
 from ..properties.capture import tracking_settings
 from ..takes.library import selected_entry_or_none
@@ -45,6 +45,9 @@ class _Latest:
         self.key: object = None
         self.job: BackgroundJob | None = None
 
+    def forget(self) -> None:
+        self.key = self.job = None
+
     def result_or_none(self, key: object, work: Work) -> Any:
         if self.job is None or (key != self.key and self.job.is_done):
             self.key, self.job = key, BackgroundJob(work)
@@ -65,14 +68,13 @@ def open_cloud_or_none(scene: Scene) -> OpenCloud | None:
     """Of the selected take, with the list's trim. None until it is open, or if it has no cloud."""
     entry = selected_entry_or_none(scene)
     path = entry and path_or_none(entry)
+    key = (path, entry.fingerprint, entry.seconds) if entry and path else None
+    if key != _opening.key:
+        problems.clear()
     if entry is None or not path:
+        _opening.forget()  # the file may come back changed
         return None
     try:
-        with reading(path):
-            # A take that was deleted and recorded again can have the same name and length.
-            key = path, entry.seconds, path.stat().st_ino
-        if key != _opening.key:
-            problems.clear()
         cloud = _opening.result_or_none(key, lambda _: _open_or_none(path))
     except LivebodyError as error:
         problems[:] = [str(error)]
@@ -86,8 +88,15 @@ def placed_cloud_or_none(scene: Scene) -> PlacedCloud | None:
     settings, session = scene.livebody.views.cloud, session_or_none()
     preview = session.preview if session else None
     cloud = open_cloud_or_none(scene) if settings.play and (preview or not session) else None
-    if cloud is None or (preview and preview.name != cloud.take.name):
+    try:
+        return cloud and _placed_or_none(scene, cloud, preview)
+    except LivebodyError as error:
+        problems[:] = [str(error)]
         return None
+
+
+def _placed_or_none(scene: Scene, cloud: OpenCloud, preview: Preview | None) -> PlacedCloud | None:
+    """A preview is always of the selected take."""
     placing, (start, end) = placing_of(scene, cloud.take), cloud.take.span
     tracking = tracking_settings(scene) if preview else placing.tracking
     key = _opening.key, tracking.floor, tracking.mirror
@@ -97,15 +106,17 @@ def placed_cloud_or_none(scene: Scene) -> PlacedCloud | None:
     time = placing.time_or_none(scene.frame_current_final)
     if preview:
         time = start + preview.share * (end - start)
-    if sensor is None or time is None or (frame := _frame_or_none(cloud, time)) is None:
+    if sensor is None or time is None or (frame := cloud.frames.frame_or_none(time)) is None:
         return None
     place = sensor.world_from_sensor(time)
-    is_moved = settings.over_character and not preview
-    return PlacedCloud(frame, placing.character_from_world @ place if is_moved else place)
+    if scene.livebody.views.cloud.over_character and not preview:
+        place = placing.character_from_world_at(time) @ place
+    return PlacedCloud(frame, place)
 
 
 def forget_cloud() -> None:
-    _opening.job = _levelling.job = None
+    _opening.forget()
+    _levelling.forget()
     problems.clear()
     if bpy.app.timers.is_registered(_redraw_when_done):
         bpy.app.timers.unregister(_redraw_when_done)
@@ -114,14 +125,6 @@ def forget_cloud() -> None:
 def _open_or_none(path: Path) -> OpenCloud | None:
     frames = RecordedCloud(path)
     return OpenCloud(read_take(path), frames) if frames else None
-
-
-def _frame_or_none(cloud: OpenCloud, time: float) -> CloudFrame | None:
-    try:
-        return cloud.frames.frame_or_none(time)
-    except LivebodyError as error:
-        problems[:] = [str(error)]
-        return None
 
 
 def _redraw_when_done() -> float | None:

@@ -16,7 +16,6 @@ from ..properties.views import view_settings
 
 _USER: Final = "cloud recording"
 _SHAPE_KINDS: Final = frozenset([ImageKind.DEPTH, ImageKind.BODY_INDEX])
-_NOTICED_SHARE: Final = 0.02  # fewer dropped frames are only shown in the panel
 _OLDEST_IMAGE_S: Final = 2.0  # further from the newest joints, an image is from before a restart
 
 
@@ -56,16 +55,10 @@ class CloudListener(LiveListener):
             self._finished.finish()
 
     def recording_stopped(self, session: LiveSession, scene: Scene, path: Path) -> None:
-        finished = self._finished
-        if finished and (finished.failure or finished.dropped >= _NOTICED_SHARE * finished.frames):
-            cause = finished.failure or (
-                "The disk or the processor was too slow; try Lossy, or switch off Record Room."
-                if finished.dropped
-                else "The sensor sent no depth images."
-            )
+        if (finished := self._finished) and finished.trouble:
             session.warn(
                 f"{path.stem} has {finished.frames} cloud frames, and {finished.dropped} were "
-                f"dropped. {cause}"
+                f"dropped. {finished.trouble}"
             )
 
     def _ask(self, source: ImageSource, scene: Scene) -> None:

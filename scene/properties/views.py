@@ -2,7 +2,13 @@
 
 from typing import Any
 
-from bpy.props import CollectionProperty, FloatProperty, FloatVectorProperty, PointerProperty
+from bpy.props import (
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Context, PropertyGroup, Scene
 
 from ...engine.tracking.settings import TrackingSettings
@@ -23,6 +29,9 @@ class LivebodyBakedCloud(PropertyGroup):
     start_frame: FloatProperty(options={"HIDDEN"})
     frames_per_second: FloatProperty(options={"HIDDEN"})
     character_from_world: FloatVectorProperty(size=16, options={"HIDDEN"})  # row by row
+    armature_from_world: FloatVectorProperty(size=16, options={"HIDDEN"})
+    # By name, since a pointer keeps a deleted object. Empty if the bake moves the object itself.
+    armature: StringProperty(options={"HIDDEN"})
     tracking: PointerProperty(type=property_group(TrackingSettings))
 
 

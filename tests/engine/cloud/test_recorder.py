@@ -65,6 +65,7 @@ def test_a_stalled_disk_costs_cloud_frames_and_never_holds_up_the_skeleton(write
     assert (take.frame_count, take.warnings) == (40, ())
     assert len(RecordedCloud(writer.path)) == cloud.frames == MAX_WAITING_FRAMES
     assert take.notes[DROPPED_NOTE] == 40 - MAX_WAITING_FRAMES
+    assert "disk" in cloud.trouble
 
 
 def test_each_depth_image_is_kept_once_with_the_best_colour_that_came(writer, monkeypatch):
@@ -87,6 +88,7 @@ def test_frames_that_never_came_are_counted(writer):
     record(writer, cloud, [0, 1, 5, 6])
     cloud.finish()
     assert (cloud.frames, cloud.dropped) == (4, 3)
+    assert "viewport" in cloud.trouble
 
 
 def test_a_held_skeleton_frame_that_cannot_be_written_is_reported(writer):

@@ -71,3 +71,9 @@ def test_gaps_count_as_dropped_frames_and_jitter_does_not(fps):
 def test_memory_grows_with_what_is_held():
     before, held = resident_bytes(), np.ones(80_000_000, np.uint8)
     assert resident_bytes() - before == pytest.approx(held.nbytes, rel=0.3)
+
+
+def test_frames_that_share_a_time_are_no_gaps():
+    statistics = Statistics()
+    statistics.add_frames(np.repeat(np.arange(10) / 30, 3).tolist(), 0.012)
+    assert statistics.dropped_frames == 0

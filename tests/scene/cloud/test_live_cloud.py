@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from livebody.engine.body.frames import NO_FLOOR, blank_bodies
+from livebody.engine.cloud import floor_search
 from livebody.engine.cloud.reading import RecordedCloud
 from livebody.engine.cloud.recorder import DROPPED_NOTE
 from livebody.engine.imaging.images import ImageKind
@@ -16,6 +17,7 @@ from livebody.engine.takes.reader import read_take
 from livebody.engine.tracking.hints import Hints
 from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.cloud.playback import problems
+from livebody.scene.live.session import notices
 from livebody.scene.takes import library
 from support.clouds import placed_cloud_once_open, points_in_world, write_cloud_take
 from support.live import Live
@@ -48,6 +50,26 @@ def test_the_floor_is_found_with_nobody_in_view_and_depth_is_then_let_go(scene, 
         assert not source.image_request.kinds
     stored = Hints.from_notes(read_take(live.record(0.1)).notes)
     assert stored.floor == pytest.approx(tilted, abs=0.005)
+
+
+def test_a_look_that_fails_leaves_no_earlier_floor_in_use(scene, monkeypatch):
+    live = Live(scene)
+    tracker = live.session.capture.tracker
+    bpy.ops.livebody.floor_from_depth()
+    live.run(0.7)
+    assert tracker.hints().floor is not None
+    monkeypatch.setattr(floor_search, "floor_in_depth_or_none", lambda *_: None)
+    bpy.ops.livebody.floor_from_depth()
+    live.run(0.1)
+    assert tracker.hints().floor is None
+
+
+def test_a_source_without_images_records_its_skeletons_and_says_so(scene, walk):
+    scene.livebody.views.cloud.record, scene.livebody.source.file = True, str(walk)
+    live = Live(scene, "file")
+    assert not bpy.ops.livebody.floor_from_depth.poll()
+    assert read_take(live.record(0.2)).frame_count > 3
+    assert "no point cloud" in notices[0]
 
 
 def test_cloud_frames_are_recorded_at_the_times_of_their_skeletons(scene):
@@ -88,6 +110,42 @@ def test_the_cloud_stays_on_the_baked_character_wherever_it_stands(scene, walk):
     assert placed_cloud_once_open(scene) is None
 
 
+def gap_to_character_m(scene, armature, frame):
+    scene.frame_set(frame)
+    placed = placed_cloud_once_open(scene)
+    points = points_in_world(placed.frame.images, placed.world_from_sensor, on_people=True)
+    hips = armature.matrix_world @ armature.pose.bones["Hips"].head
+    return math.dist(np.median(points, axis=0)[:2], hips[:2])
+
+
+@pytest.mark.parametrize("travel", ["in_place", "object", "no hip movement"])
+def test_the_cloud_stays_on_the_character_however_it_travels(scene, walk, travel):
+    scene.render.fps, armature = 30, add_mannequin(scene)
+    if travel == "no hip movement":
+        armature.livebody.character.parts.hip_movement = False
+    else:
+        armature.livebody.character.travel = travel
+    library.import_take(scene, walk)
+    scene.frame_set(56)
+    bpy.ops.livebody.bake_take()
+    assert scene.frame_current == 56
+    assert max(gap_to_character_m(scene, armature, frame) for frame in (1, 56)) < 0.2
+
+
+def test_the_cloud_follows_a_moved_character_in_a_reopened_file(scene, walk, tmp_path):
+    scene.render.fps, armature = 30, add_mannequin(scene)
+    armature.livebody.character.travel, name = "in_place", armature.name
+    library.import_take(scene, walk)
+    bpy.ops.livebody.bake_take()
+    armature.location, armature.rotation_euler = (3, 1, 0), (0, 0, 2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "moved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    scene = bpy.context.scene
+    assert gap_to_character_m(scene, scene.objects[name], 56) < 0.2
+    bpy.data.objects.remove(scene.objects[name])
+    assert placed_cloud_once_open(scene) is not None
+
+
 def test_a_recorded_cloud_shows_in_a_preview_and_not_over_live_people(scene, walk):
     library.import_take(scene, walk)
     live = Live(scene)
@@ -109,3 +167,5 @@ def test_an_unreadable_take_shows_its_problem_and_no_cloud(scene, tmp_path):
     library.add_entry(scene, path, 1.0)
     assert placed_cloud_once_open(scene) is None
     assert "not a Livebody take" in problems[0]
+    path.unlink()
+    assert (placed_cloud_once_open(scene), problems) == (None, [])
