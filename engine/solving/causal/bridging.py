@@ -20,7 +20,7 @@ from ..model.stance import (
 from .memory import Memory
 
 _BACK_IN_VIEW_SHARE: Final = 0.6
-_FOUND_M: Final = 0.2
+_FOUND_M: Final = 0.14
 # A small jump to a place where the bones fit is soon believed; it may have been a real punch.
 _SHORTEST_LOSS_SECONDS: Final = 0.02
 _SURE_LOSS_JUMP_M: Final = 0.45
@@ -29,7 +29,7 @@ _SURE_LOSS_MISFIT_M: Final = 0.044
 _LEG_PATIENCE_SECONDS: Final = 0.01
 _IS_LEG: Final = np.isin(np.arange(LANDMARK_COUNT), LEG_JOINTS)
 _PATIENCE_SECONDS: Final = np.where(_IS_LEG, _LEG_PATIENCE_SECONDS, LONGEST_LOSS_SECONDS)
-_HEALING_MISFIT_M: Final = 0.03
+_HEALING_MISFIT_M: Final = 0.05
 _COASTING_SECONDS: Final = 0.049
 _HOLD_SECONDS: Final = 1.3
 _RELAX_SECONDS: Final = 0.7

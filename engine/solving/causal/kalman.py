@@ -33,13 +33,13 @@ _SHAKE_SHARE: Final = 0.076
 _SHAKE_SECONDS: Final = 0.18
 _MOST_SHAKE_M: Final = 0.084
 # How much the velocity may change by itself in one second: at rest, and for each m/s of speed.
-_DRIFT_AT_REST: Final = 0.15
-_DRIFT_PER_SPEED: Final = 0.6
+_DRIFT_AT_REST: Final = 0.14
+_DRIFT_PER_SPEED: Final = 0.58
 _DRIFT_PER_SURPRISE: Final = 21.0
 _FALSE_PUSH_M: Final = 0.04  # in a real punch, the bones still fit
 _FULL_SPEED_M_PER_S: Final = 1.0
-_COASTING_SECONDS: Final = 0.4
-_BRIEF_M_PER_S: Final = 1.4  # quick moves end sooner than slow ones
+_COASTING_SECONDS: Final = 0.48
+_BRIEF_M_PER_S: Final = 1.2  # quick moves end sooner than slow ones
 _LEAD_SECONDS: Final = 0.002  # makes up for the lag that coasting leaves
 _OUTLIER_SIGMAS: Final = 9.0
 _INITIAL_SPEED_M_PER_S: Final = 0.72

@@ -20,9 +20,9 @@ from ..model.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 from .memory import Memory
 
 # A foot is free when these add up to about one. Each is the amount that is enough by itself.
-_LANDING_M_PER_S: Final = 0.28
+_LANDING_M_PER_S: Final = 0.24
 _LEAVING_M2_PER_S: Final = 0.035  # speed away from its place, times the distance
-_STRAYED_M: Final = 0.11
+_STRAYED_M: Final = 0.135
 _LIFTED_M: Final = 0.07
 _TIPTOE_M: Final = 0.045  # a rise of both heels at once, which is no lift
 _HOVERING_M: Final = 0.045

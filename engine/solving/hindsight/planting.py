@@ -22,7 +22,7 @@ from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
 _MOVING_ON_THE_SPOT_M_PER_S: Final = 0.46
-_LIFTED_M: Final = 0.092
+_LIFTED_M: Final = 0.1
 # Feet are likelier to be moving when the whole body travels.
 _QUICKER_TO_MOVE_M_PER_S: Final = 0.15
 _TRAVELLING_M_PER_S: Final = (0.2, 0.6)
@@ -37,17 +37,17 @@ _STRAYED_M: Final = 0.085
 _LIGHT_FOOT_M: Final = 0.085  # a foot with a raised heel carries less, and strays more readily
 _SHUFFLE_SECONDS: Final = 0.15
 _USUAL_RISE_PERCENTILE: Final = 40
-_UNEVEN_FEET_M: Final = 0.01
-_MOST_USUAL_RISE_M: Final = 0.04
+_UNEVEN_FEET_M: Final = 0.012
+_MOST_USUAL_RISE_M: Final = 0.042
 
-_RELEASE_SECONDS: Final = 0.1
+_RELEASE_SECONDS: Final = 0.12
 _SWING_SECONDS: Final = 0.04
 _SETTLE_SECONDS: Final = 0.04
 _LOOSEN_SECONDS: Final = 0.13
-_HEEL_SECONDS: Final = 0.05
-_FLOOR_SECONDS: Final = 1.0
+_HEEL_SECONDS: Final = 0.08
+_FLOOR_SECONDS: Final = 4.0
 _FLOOR_ROUNDS: Final = 3
-_ABOVE_FLOOR_WEIGHT: Final = 0.2
+_ABOVE_FLOOR_WEIGHT: Final = 0.5
 
 
 def plant_feet(

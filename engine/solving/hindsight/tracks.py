@@ -16,9 +16,7 @@ from .smoother import PINNED_WEIGHT, Smoother
 
 # A joint shares some of its parent's motion. What is left is its own, and is filtered alone.
 _PARTS: Final = own_parts(
-    by_kind(
-        chest=0.42, head=0.7, shoulder=0.6, hip=0, elbow=0.28, knee=0.24, wrist=0.29, ankle=0.13
-    )
+    by_kind(chest=0.7, head=0.7, shoulder=0.6, hip=0, elbow=0.28, knee=0.24, wrist=0.29, ankle=0.13)
 )
 _POINTS: Final = np.linalg.inv(_PARTS)
 _ROUNDS: Final = 2
@@ -29,15 +27,15 @@ _CALM_SECONDS: Final = by_kind(
 _FIRST_ROUND_SECONDS: Final = 0.025
 _MEDIAN_FRAMES: Final = 5
 _HALF_WEIGHT_DOUBT_M: Final = 0.025
-_SPIKE_M: Final = 0.017
-_SHAKE_M: Final = 0.023
+_SPIKE_M: Final = 0.02
+_SHAKE_M: Final = 0.021
 _SPIKES_MOVE_M_PER_S2: Final = 20.0  # at this acceleration, a miss may well be motion
 _BRISK_M_PER_S2: Final = 1.7
 _SNAP_M_PER_S2: Final = 5.2
-_FALSE_SNAP_M: Final = 0.03
+_FALSE_SNAP_M: Final = 0.028
 _NEARBY_SECONDS: Final = 0.06
 _RESTING_M_PER_S: Final = 0.05
-_RESTING_SECONDS: Final = 0.15
+_RESTING_SECONDS: Final = 0.13
 _TENSION_SECONDS: Final = 0.005  # keeps the curve from swinging wide across a gap
 _BRIDGED_WEIGHT: Final = 0.01
 _SHORT_GAP_SECONDS: Final = 0.3

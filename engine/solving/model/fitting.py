@@ -28,7 +28,7 @@ from .trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
 _UPPER_BONES: Final = joints("Arm", "UpLeg")
 _FOREARMS, _HANDS = joints("ForeArm"), joints("Hand")
 _LOWER_LEGS: Final = joints("Leg", "Foot", "ToeBase")
-_FREE_ANKLE_M: Final = (0.01, 0.13)  # its rise: near the floor, the rest of the body gives way
+_FREE_ANKLE_M: Final = (0.01, 0.1)  # its rise: near the floor, the rest of the body gives way
 _BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
 

@@ -36,7 +36,7 @@ DEFAULT_SENSOR: Final = read_only(np.array([0.0, -2.5, 1.0]))
 _KIND_OF: Final = np.array([0, 1, *np.repeat(np.arange(2, 8), 2)])
 _SPINE_BASE: Final = KINECT_INDEX["SpineBase"]
 # The sensor puts its hips on the front of the pelvis, and its spine base behind the joints.
-_HIPS_TOWARDS_SPINE_BASE: Final = 0.2
+_HIPS_TOWARDS_SPINE_BASE: Final = 0.22
 
 
 def _bones() -> Floats:

@@ -21,22 +21,22 @@ from .landmarks import (
 
 # The error that comes and goes with the pose, and that no filter can tell from motion.
 _LASTING_ERROR_M: Final = by_kind(
-    chest=0.0062,
+    chest=0.007,
     head=0.0077,
-    shoulder=0.02,
+    shoulder=0.023,
     hip=0.0096,
     elbow=0.017,
-    knee=0.016,
+    knee=0.018,
     wrist=0.017,
     ankle=0.02,
 )
 _SHARE_OF_PARENTS_ERROR: Final = by_kind(
-    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.4, knee=0.24, wrist=0.45, ankle=0.13
+    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.3, knee=0.24, wrist=0.35, ankle=0.13
 )
 _HIP_LINE_ERROR_SHARE: Final = 0.9
 _INFERRED_ERROR_M: Final = 0.034
 _ERROR_PER_MISFIT: Final = 0.91
-_ERROR_PER_CHILDS_MISFIT: Final = 0.2
+_ERROR_PER_CHILDS_MISFIT: Final = 0.08
 _BRIDGED_ERROR_M: Final = 0.08
 _HALF_CONFIDENCE_M: Final = 0.035
 
