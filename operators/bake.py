@@ -55,6 +55,11 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
     filepath: props.StringProperty(
         name="File", description="The animation to read", subtype="FILE_PATH"
     )
+    animation: props.StringProperty(
+        name="Animation",
+        description="The name of one of the file's animations; empty for the one that it opens with",
+        options={"SKIP_SAVE"},
+    )
     filter_glob: props.StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -63,9 +68,9 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
 
     def run(self, context: Context) -> str:
         path = absolute_path(self.filepath)
-        motion = motion_from_file(path)
+        motion = motion_from_file(path, self.animation)
         cast_somebody(context.scene)
-        return _bake_onto_character(context, motion, path.stem)
+        return _bake_onto_character(context, motion, self.animation or path.stem)
 
 
 class LIVEBODY_OT_bake_armature(LivebodyOperator):

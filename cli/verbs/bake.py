@@ -10,7 +10,7 @@ from typing import Final
 
 from ...engine.baking.settings import BakeSettings
 from ...engine.body.motion import Motion
-from ...engine.errors import OutputError
+from ...engine.errors import InputError, OutputError
 from ...engine.pipeline import solve_take, take_settings
 from ...engine.retarget.transfer.settings import CharacterSettings
 from ...engine.tracking.settings import Quality, TrackingSettings
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rig", metavar="FILE", required=True, type=Path, help=".blend, .fbx, .glb, .gltf or .vrm")
     add("-o", "--output", metavar="OUT", required=True, type=Path, help=", ".join(_OUTPUT_SUFFIXES))
     add("--armature", metavar="NAME", help="which one to drive (default: the one with the mesh)")
+    add("--animation", metavar="NAME", default="", help="which one of an FBX or glTF input")
     add("--mapping", metavar="FILE", type=Path, help="a mapping that was saved in Blender")
     add(
         "--fps",
@@ -51,6 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise OutputError(f"{output} is an input. Choose another output, so that it is kept.")
     settings = settings_from_options(BakeSettings(), arguments)
     is_clip = arguments.input.suffix.lower() in _CLIP_SUFFIXES
+    if arguments.animation and not is_clip:
+        raise InputError(f"{arguments.input.name} holds a single motion. Leave out --animation.")
     motions = [] if is_clip else _solved(arguments, settings.quality)
     with blender_with_addon("Baking"):
         from ...scene.baking import character_file
@@ -60,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
             if is_clip:
                 from ...scene.clips.files import motion_from_file
 
-                motions = [motion_from_file(arguments.input)]
+                motions = [motion_from_file(arguments.input, arguments.animation)]
             armature = character_file.open_for_baking(
                 arguments.rig, arguments.armature, arguments.mapping, arguments.fps
             )

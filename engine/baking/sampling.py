@@ -67,8 +67,9 @@ def sample_motion(
         block = slice(first, first + _BLOCK_FRAMES)
         poses = source.at(times[block])
         _store(values, block, transfer(plan.tables, poses, origin))
-        for frame, confidence in enumerate(poses.confidence, first) if fader else ():
-            assert fader is not None
+        if fader is None:
+            continue
+        for frame, confidence in enumerate(poses.confidence, first):
             live = (values[frame], confidence) if is_there[frame] else (None, None)
             if shown := fader.step(times[frame] - times[0], *live):
                 _store(values, frame, shown)

@@ -10,15 +10,16 @@ from ...engine.body.motion import Motion
 from ...engine.errors import RigError
 from ...engine.retarget.transfer.apply import ChannelValues
 from ...engine.retarget.transfer.fallback import stands_untracked
-from ...engine.retarget.transfer.settings import Fallback, PartSwitches
+from ...engine.retarget.transfer.settings import Fallback
 from ..face.baking import bake_face
 from ..live.timeline import frames_per_second
 from ..playhead import go_to_frame, playhead_kept
-from ..properties.characters import bone_settings
+from ..properties.characters import has_parts_off
 from ..puppets.anchors import anchored_values
 from ..puppets.idle import make_fader
 from ..puppets.live import puppeteer_or_none
 from ..puppets.puppet import Puppet, make_puppet, study_armature
+from ..puppets.t_pose import hide_t_pose
 from ..stage.baking import bake_followers, has_followers
 from .curves import curves_by_object
 from .destinations import check_destination, open_action, push_down, repeat
@@ -47,12 +48,18 @@ def default_start_frame(scene: Scene, settings: BakeSettings) -> int:
     return scene.frame_start if is_new else scene.frame_current
 
 
+def is_layered(armature: Object, motion: Motion) -> bool:
+    """Whether a bake leaves some of the body to the animation that it has."""
+    return has_parts_off(armature) or stands_untracked(motion.poses)
+
+
 def prepare_puppet(
     scene: Scene, armature: Object, motion: Motion, settings: BakeSettings, start_frame: float
 ) -> Puppet:
     """All that can go wrong with a rig goes wrong here, before anything is changed."""
     if puppeteer := puppeteer_or_none():
         puppeteer.put_back(scene)
+    hide_t_pose(armature)
     # A root that is animated stands wherever it is when the new keys begin.
     is_animated = armature.animation_data is not None and armature.animation_data.action is not None
     with playhead_kept(scene):
@@ -85,9 +92,7 @@ def bake_puppet(
 
     joins = settings.destination == Destination.CURRENT_ACTION
     span = float(frames[0]), float(frames[-1])
-    layered = puppet.settings.parts != PartSwitches() or not all(
-        bone.enabled for bone in bone_settings(armature).values()
-    )
+    layered = is_layered(armature, motion)
     by_object = curves_by_object(armature, puppet, frames, values, settings, joins_current=joins)
     actions, written = {}, []
     for keyed, curves in by_object.items():

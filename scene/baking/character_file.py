@@ -6,9 +6,8 @@ from typing import Final
 
 import bpy
 from bpy.types import Object
-from mathutils import Matrix
 
-from ...engine.baking.settings import BakeSettings
+from ...engine.baking.settings import BakeSettings, Destination
 from ...engine.body.motion import Motion
 from ...engine.errors import InputError
 from ...engine.exports.presets.catalogue import DEFAULT_PRESET, find_preset
@@ -23,7 +22,9 @@ from ..properties.characters import character_settings
 from ..properties.declared import write_settings
 from ..rigs.bone_map import load_mapping
 from ..rigs.loading import open_character
+from .bake import is_layered
 from .cast import bake_pairs
+from .leftovers import set_aside_imported_clip, set_aside_own_animation
 
 _FPS_RANGE: Final = (1, 1000)
 
@@ -35,17 +36,14 @@ def open_for_baking(
     if not _FPS_RANGE[0] <= fps <= _FPS_RANGE[1]:
         raise InputError("The frame rate must be from {} to {}.".format(*_FPS_RANGE))
     armature = open_character(path, armature_name)
+    scene = bpy.context.scene
     if path.suffix.lower() != ".blend":
-        # An importer leaves the pose of some clip, which is not how the user has placed anything.
-        if armature.animation_data and (clip := armature.animation_data.action):
-            clip.use_fake_user, armature.animation_data.action = True, None
-        for bone in armature.pose.bones:
-            bone.matrix_basis = Matrix()
+        set_aside_imported_clip(scene, armature)
     if mapping is not None:
         load_mapping(armature, mapping)
-    scene = bpy.context.scene
     scene.render.fps, scene.render.fps_base = round(fps), round(fps) / fps
-    scene.frame_start = scene.frame_current = scene.frame_end = 1
+    scene.render.frame_map_new = scene.render.frame_map_old
+    scene.frame_start = scene.frame_end = 1
     scene.use_preview_range = False
     return armature
 
@@ -68,6 +66,8 @@ def bake_and_save(
             f"The person whom {armature.name} follows is not in {name}. "
             "Choose another with --binding-follow."
         )
+    if settings.destination == Destination.NEW_ACTION and not is_layered(armature, motion):
+        set_aside_own_animation(armature)
     bake_pairs(scene, [(armature, motion)], settings, name, scene.frame_start)
     scene.frame_set(scene.frame_start)
     if output.suffix.lower() == ".blend":

@@ -18,7 +18,7 @@ from ...engine.baking.rotation_modes import (
 from ...engine.baking.settings import BakeSettings
 from ...engine.retarget.transfer.apply import ChannelValues
 from ..puppets.puppet import Puppet
-from .keys import played_fcurves
+from .keys import action_frames, played_fcurves
 
 _OBJECT_GROUP: Final = "Object Transforms"
 # How far a bone can turn, at most, for each unit by which its channels are off.
@@ -60,7 +60,7 @@ def curves_by_object(
             path, channels = owner.data_path(rotation_property(mode)), turns[place]
             if joins_current:
                 if keyed not in earlier:
-                    earlier[keyed] = _values_at(keyed, float(frames[0]))
+                    earlier[keyed] = _values_at(keyed, action_frames(keyed, frames[:1]).item())
                 if (before := earlier[keyed](path, channels.shape[1])) is not None:
                     channels = carrying_on_from(before, channels, mode)
             per_error = _TURN_PER_ERROR.get(mode, _EULER_TURN_PER_ERROR)

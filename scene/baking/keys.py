@@ -1,6 +1,7 @@
 """Writing keys in bulk, and finding an action's curves, on every supported Blender."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Final
 
 import bpy
@@ -81,6 +82,15 @@ def curve_holder(owner: bpy.types.ID, action: bpy.types.Action) -> Any:
     return strip.channelbag(slot, ensure=True)
 
 
+def action_frames(owner: bpy.types.ID, scene_frames: Floats) -> Floats:
+    """While an NLA strip is being tweaked, its action has a time of its own."""
+    animation = owner.animation_data
+    if not animation or not animation.use_tweak_mode:
+        return scene_frames
+    to_action = animation.nla_tweak_strip_time_to_scene
+    return np.array([to_action(frame, invert=True) for frame in scene_frames.tolist()])
+
+
 def write_curves(
     owner: bpy.types.ID,
     action: bpy.types.Action,
@@ -89,6 +99,9 @@ def write_curves(
 ) -> list[bpy.types.FCurve]:
     """Add linear keys. Older keys give way within `span`, or else within each curve's frames."""
     holder = curve_holder(owner, action)
+    if owner.animation_data and owner.animation_data.action == action:
+        curves = [replace(curve, frames=action_frames(owner, curve.frames)) for curve in curves]
+        span = span and tuple(action_frames(owner, np.array(span)))
     existing = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}
     groups = {group.name: group for group in holder.groups}
     written = []

@@ -6,7 +6,7 @@ import bpy
 from bpy import props
 from bpy.types import Object, PropertyGroup
 
-from ...engine.retarget.transfer.settings import BoneSettings, CharacterSettings
+from ...engine.retarget.transfer.settings import BoneSettings, CharacterSettings, PartSwitches
 from .declared import OVERRIDABLE, read_settings, with_settings
 
 
@@ -100,6 +100,12 @@ def bone_settings(armature: Object) -> dict[str, BoneSettings]:
     character = character_or_none(armature)
     listed = character.bones if character else ()
     return {bone.name: read_settings(bone, BoneSettings) for bone in listed}
+
+
+def has_parts_off(armature: Object) -> bool:
+    """Whether some part or bone is switched off, and so keeps its own animation."""
+    every_bone_is_on = all(bone.enabled for bone in bone_settings(armature).values())
+    return character_settings(armature).parts != PartSwitches() or not every_bone_is_on
 
 
 SCENE_GROUPS: Final = {"cast": LivebodyCast}

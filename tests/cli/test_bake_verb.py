@@ -51,6 +51,7 @@ def test_a_baked_gltf_is_a_source_in_its_turn(files, empty_blend):
     assert not main(["bake", "out.glb", "--rig", "hero.blend", "-o", "again.blend"])
     got = heads(open_character(files / "again.blend"), ARM_ENDS, [20])
     assert got == pytest.approx(wanted, abs=0.03)
+    assert main(["bake", "out.glb", "--animation", "Run", "--rig", "hero.blend", "-o", "a.blend"])
 
 
 @pytest.mark.slow
@@ -61,6 +62,7 @@ def test_a_baked_gltf_is_a_source_in_its_turn(files, empty_blend):
         (("-o", "hero.blend"), "is an input"),
         (("-o", "out.blend", "--armature", "Nobody"), "no armature named"),
         (("-o", "out.blend", "--mapping", "absent.json"), "does not exist"),
+        (("-o", "out.blend", "--animation", "Run"), "single motion"),
         (("-o", "out.blend", "--fps", "0.1"), "frame rate must be"),
         (
             ("-o", "out.blend", "--binding-follow", "number", "--binding-number", "5"),

@@ -10,6 +10,7 @@ from livebody.scene.baking.keys import fcurves_of, played_fcurves
 from livebody.scene.live.session import stop_session
 from livebody.scene.live.timeline import TIMELINE_NOTE
 from livebody.scene.puppets.cast import add_to_cast
+from livebody.scene.puppets.t_pose import show_t_pose, shows_t_pose
 from support.live import Live
 from support.puppets import (
     Stagehand,
@@ -214,3 +215,24 @@ def test_the_live_pose_can_be_keyed_frame_by_frame(addon):
         addon.ops.livebody.key_pose()
     stop_session()
     assert lifts(rig, [None, 1, 3]) == pytest.approx([-60, 60, 0], abs=0.01)
+
+
+def test_keys_land_at_the_playhead_while_a_moved_strip_is_being_tweaked(empty_blend):
+    rig, scene = add_rig(), empty_blend.context.scene
+    action, animation = bake(rig, motion_of(*[DOWN] * 10)), rig.animation_data
+    key_bone(rig, "LeftArm", "location", {10: (0, 0, 0)})
+    animation.action = None
+    track = animation.nla_tracks.active = animation.nla_tracks.new()
+    track.strips.new("Later", 101, action).select = True
+    animation.use_tweak_mode = True
+    scene.frame_set(104)
+    bake(rig, motion_of(DOWN, UP, DOWN), destination="current_action")
+    assert animation.use_tweak_mode
+    assert lifts(rig, [104, 105, 106]) == pytest.approx([-60, 60, -60], abs=0.1)
+
+
+def test_a_bake_ends_the_preview_of_the_t_pose(addon):
+    rig = add_rig()
+    show_t_pose(rig)
+    bake(rig, motion_of(UP))
+    assert not shows_t_pose(rig)
