@@ -14,10 +14,12 @@ from .idle import make_fader
 from .linkage.machinery import switch_paths, switch_values
 from .posing import Poser
 from .puppet import Puppet, Study, make_puppet, study_armature
+from .t_pose import hide_t_pose
 
 
 class LiveCharacter:
     def __init__(self, scene: Scene, armature: Object) -> None:
+        hide_t_pose(armature)
         self.origin: Floats = np.zeros(3)
         self.person: int | None = None  # the number of whom `origin` belongs to
         self.upper_body_only = False

@@ -52,7 +52,6 @@ class Poser:
             name: np.empty((len(places), len(getattr(armature.pose.bones[0], name))), np.float32)
             for name in self._batches
         }
-        self.bone_count = len(places)
 
     def pose(self, armature: Object, values: ChannelValues) -> ChannelValues:
         """Returns the values as they were written, for `write` to repeat."""

@@ -15,6 +15,7 @@ from ...maths.vectors import dot, length, unit_or_zero
 from .controls import AT_ALL, MOSTLY, Controls
 from .figure import HIPS, SPINE
 from .linkage import IkChain
+from .loose_flesh import find_loose_flesh
 from .roles import LIMB_COUNT, SEGMENT_ENDS, SEGMENTS, Role, blend_along
 from .settings import BoneSettings, SpineSettings
 
@@ -59,6 +60,9 @@ class Casting:
             for chain in controls.linkage.ik_chains
             if chain not in self.ik_chains and self._is_on_the_body(chain)
         ]
+        targets = [chain.target for chain in self.ik_chains]
+        self.loose_flesh = find_loose_flesh(controls, self.roles, targets)
+        self.roles |= self.loose_flesh
 
     def match_rotation(self, control: int, target: int, bone: int) -> None:
         """Turn `control` so that an IK target has the axes that a cast bone is to have."""

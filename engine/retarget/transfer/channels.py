@@ -39,7 +39,9 @@ def list_channels(
     channels = []
     for node in sorted({*joint_of, *movers, *(k for k in bones if any(bones[k].offset))}):
         mover, keeps_place = movers.get(node), node >= bone_count or node in placement.roots
-        joint = joint_of.get(node, mover.joint if mover else int(casting.figure.carriers[node]))
+        joint = joint_of.get(node, mover.joint if mover else -1)
+        if joint < 0 and node < bone_count:
+            joint = int(casting.figure.carriers[node])
         part = part_of(max(joint, HIPS))
         can_turn = node in casting.roles or (not keeps_place and casting.controls.is_posable(node))
         location_part = mover.part if mover else part

@@ -28,6 +28,7 @@ class Controls:
         self._posable = self.nodes.is_control & (linkage.turns.diagonal() > FULLY)
         self._posable[linkage.object_node] = False
         self._movable = self.nodes.is_control & self.nodes.can_move
+        self._movable &= linkage.shifts.diagonal() > FULLY
         self._movable[linkage.object_node] = False
         self._reach = np.abs(linkage.turns).sum(axis=0) + np.abs(linkage.shifts).sum(axis=0)
         self.size = float(np.ptp(figure.heads[figure.bones[figure.bones >= 0]], axis=0).max())

@@ -33,6 +33,7 @@ _ARMS: Final = joints("Arm", "ForeArm", "Hand")
 _LEGS: Final = joints("UpLeg", "Leg")
 _FINGERS: Final = np.arange(BODY_JOINT_COUNT, JOINT_COUNT)
 _CREATURE_STOOP: Final = np.radians(50)
+_CREATURE_TILT: Final = 0.3  # with all of a squat's lean, a level back would dive at the floor
 _ARMS_AT_EASE: Final = np.radians([80.0, -80.0])  # down from the T-pose, left and right
 
 
@@ -46,6 +47,7 @@ class Figure:
     turns: Floats  # (bones, 4) from the rest pose to the T-pose
     # (joints, 4) added to each joint's rotation, within its parent
     offsets: Floats
+    trunk_tilt: float = 1.0  # the share of the performer's lean that the trunk takes
 
     @staticmethod
     def of(rig: Rig, reference: Reference) -> "Figure":
@@ -126,7 +128,8 @@ def with_posture(
             turns[carried] = quaternions.multiply(offset_rotation(bones[bone]), turns[carried])
         elif bone in bones:
             offsets[joint] = quaternions.multiply(offset_rotation(bones[bone]), offsets[joint])
-    return replace(figure, turns=turns, offsets=offsets)
+    tilt = _CREATURE_TILT if is_creature and posture.spine == Posture.AUTOMATIC else 1.0
+    return replace(figure, turns=turns, offsets=offsets, trunk_tilt=tilt)
 
 
 def offset_rotation(bone: BoneSettings) -> Floats:

@@ -25,9 +25,9 @@ class IkChain:
     hinge: Floats = field(default_factory=lambda: np.zeros(3))
     matches_rotation: bool = False  # the last bone takes the target's rotation
     is_aimed: bool = False  # the first bone's parent is swung to point at the target, as in Rigify
-    # Bones to key at rest. With a pole and a lock on the first bone, Blender's solver goes astray
-    # if it starts from a large turn.
-    resting: tuple[int, ...] = ()
+    # The first bone is keyed at rest: with a pole and a lock on that bone, Blender's solver goes
+    # astray if it starts from a large turn.
+    starts_at_rest: bool = False
 
 
 @dataclass(frozen=True, eq=False)

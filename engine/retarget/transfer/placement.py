@@ -52,6 +52,7 @@ class Placement:
         for chain in sorted(casting.ik_chains, key=lambda chain: -len(chain.bones)):
             self._place_ik(chain)
         self._attach_loose_bones()
+        self._attach_loose_flesh()
         # A root that leaves some control behind cannot be what places the character.
         limbs = [mover.node for mover in self.movers if mover.part != "hip_movement"]
         self.roots = [k for k in self.roots if (self._linkage.shifts[limbs, k] > FULLY).all()]
@@ -125,11 +126,8 @@ class Placement:
         if chain.pole is not None and (mover := self._mover(chain.pole, [first], top)):
             # Anywhere in this plane will do; beside the middle of the limb is where one looks.
             size = float(length(chain.tip - heads[first]))
-            turners = (first, last if chain.resting else first)
-            out = [(node, _POLE_DISTANCE * size / 2 * chain.towards_pole) for node in turners]
-            self._wish(
-                mover, {chain.pole: 1.0, first: -0.5, last: -0.5}, [(last, tip[1] / 2), *out]
-            )
+            out = (first, _POLE_DISTANCE * size * chain.towards_pole)
+            self._wish(mover, {chain.pole: 1.0, first: -0.5, last: -0.5}, [(last, tip[1] / 2), out])
 
     def _attach_loose_bones(self) -> None:
         """Feet and hands that hang from the root, as IK rigs leave them when exported."""
@@ -150,6 +148,14 @@ class Placement:
                 owner = joint if PARENTS[joint] == HIPS else parent
                 mover = Mover(mover.node, part_of(owner), joint)
                 self._wish(mover, {bone: 1.0, anchor: -1.0}, [(self._joint_row(parent), span)])
+
+    def _attach_loose_flesh(self) -> None:
+        heads = self._linkage.nodes.heads
+        for bone, role in self._casting.loose_flesh.items():
+            mover = Mover(bone, part_of(role.joint), role.joint)
+            self._wish(
+                mover, {bone: 1.0, role.bone: -1.0}, [(bone, heads[bone] - heads[role.bone])]
+            )
 
     def _mover(self, node: int, still: list[int], role: Role) -> Mover | None:
         taken = [mover.node for mover in self.movers]

@@ -25,6 +25,7 @@ from .tables import Tables
 
 _TILTED: Final = joints("Hips", "Spine", "Spine1")
 _TILT_SHARES: Final = np.array([1, 2 / 3, 1 / 3])
+_TRUNK: Final = joints("Hips", "Spine", "Spine1", "Spine2", "Neck", "Head", "Shoulder")
 _NEGLIGIBLE: Final = 1e-6  # of the figure's size
 
 
@@ -63,6 +64,7 @@ def make_plan(
     squash = figure_from_world @ unstretch @ figure_from_world.T
     tilt_kept = np.ones((JOINT_COUNT, 4))
     tilt_kept[_TILTED, 1:3] -= settings.spine.from_hips * _TILT_SHARES[:, None]
+    tilt_kept[_TRUNK, 1:3] *= figure.trunk_tilt
     moves = _location_tables(casting, placement, channels, rest_rotations)
     tables = Tables(
         legs=Legs.of(figure, settings),
@@ -82,7 +84,8 @@ def make_plan(
 
 def _on_joint_bones(casting: Casting, bones: Mapping[int, BoneSettings]) -> dict[int, BoneSettings]:
     """In a control rig, what is set for a control counts for the bone that it turns."""
-    return {role.bone: bones[node] for node, role in casting.roles.items() if node in bones}
+    controls = (casting.roles.keys() & bones.keys()) - casting.loose_flesh.keys()
+    return {casting.roles[node].bone: bones[node] for node in sorted(controls)}
 
 
 def _row_tables(casting: Casting, placement: Placement) -> dict[str, Floats]:
@@ -123,7 +126,7 @@ def _rotation_tables(
 ) -> dict[str, Floats]:
     own_rows, parent_rows = np.zeros((2, len(channels), placement.row_count + 1))
     offsets = quaternions.identity(len(channels))
-    resting = {node for chain in casting.ik_chains for node in chain.resting}
+    resting = {chain.bones[0] for chain in casting.ik_chains if chain.starts_at_rest}
     for place, channel in enumerate(channels):
         role = casting.roles.get(channel.node)
         if role is None or channel.node in resting:
@@ -131,8 +134,8 @@ def _rotation_tables(
         else:
             own_rows[place, placement.controls.index(channel.node)] = 1
             parent_rows[place] = _frame_of(placement, channel)
-        is_joint = (channel.node if role is None else role.bone) in casting.figure.bones
-        if channel.node in bones and not is_joint:
+        turned = role.bone if role and channel.node not in casting.loose_flesh else channel.node
+        if channel.node in bones and turned not in casting.figure.bones:
             offsets[place] = offset_rotation(bones[channel.node])
 
     # Row b of each matrix is what becomes of the b-th unit quaternion.

@@ -71,7 +71,7 @@ PART_PRESETS: Final = {
 
 @dataclass(frozen=True)
 class PostureSettings:
-    spine: Posture = setting(Posture.OWN, "Spine", "How the back is held")
+    spine: Posture = setting(Posture.AUTOMATIC, "Spine", "How the back is held")
     head: Posture = setting(Posture.OWN, "Neck", "How the neck and head are held")
     arms: Posture = setting(Posture.AUTOMATIC, "Arms", "How the arms are held")
     legs: Posture = setting(Posture.AUTOMATIC, "Legs", "How the legs are held")

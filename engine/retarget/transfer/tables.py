@@ -24,7 +24,7 @@ class Tables:
 
     legs: Legs
     offsets: Floats  # (joints, 4) posture, within each joint's parent
-    tilt_kept: Floats  # (joints, 4) factors that take tilt from the hips
+    tilt_kept: Floats  # (joints, 4) factors that take tilt from the hips and trunk
     squash: Floats  # (3, 3) undoes an uneven object scale, keeping heights
     segment_axes: Floats  # (twists, 3) in the T-pose
     hinges: Floats  # (limbs, 3) the axis that an IK elbow or knee is locked to, or zero

@@ -13,15 +13,15 @@ from ....engine.arrays import Bools
 from ....engine.retarget.rig import BoneMap
 
 _BONE_CHANNEL: Final = re.compile(r'pose\.bones\["(.*)"\]\.(location|rotation_\w+)$')
-_TRACKS: Final = ("DAMPED_TRACK", "TRACK_TO")
+_TRACKS: Final = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "STRETCH_TO")
+_TURNERS: Final = ("COPY_TRANSFORMS", "COPY_ROTATION", "ARMATURE", "CHILD_OF")
 _SLIGHT: Final = 0.01
 
 
 class Machinery:
     def __init__(self, armature: Object, bone_map: BoneMap) -> None:
         self._armature = armature
-        head = armature.pose.bones.get(bone_map.bones.get("Head", ""))
-        self._look_ats = [each for each in head.constraints if each.type in _TRACKS] if head else []
+        self._look_ats = _look_ats(armature, bone_map)
         self._driver_inputs = _driver_inputs(armature)
         self.constrained = set(self._driver_inputs) | {
             bone.name
@@ -36,6 +36,7 @@ class Machinery:
             if (name := waiting.pop()) not in self.upstream and name in armature.pose.bones:
                 self.upstream.add(name)
                 waiting += self._inputs(armature.pose.bones[name])
+                self._note_copied_empties(armature.pose.bones[name])
             if not waiting:
                 waiting = self._next_ik_inputs()
         self.ik_bones = {link.name for each in self.ik_constraints for link in ik_chain_of(*each)}
@@ -54,7 +55,7 @@ class Machinery:
         return is_limit or self._is_ik(constraint)
 
     def _is_ik(self, constraint: Any) -> bool:
-        """A head that looks at a target counts as a chain of one bone."""
+        """A bone that points at a target counts as a chain of one bone."""
         return constraint.type == "IK" or constraint in self._look_ats
 
     def dependence(self, names: tuple[str, ...]) -> Bools:
@@ -105,10 +106,34 @@ class Machinery:
             and any(link.name in self.upstream for link in ik_chain_of(bone, constraint))
         )
 
+    def _note_copied_empties(self, bone: Any) -> None:
+        for constraint in bone.constraints:
+            is_copy = constraint.type.startswith("COPY_") and is_active(constraint)
+            if is_copy and constraint.target is not None and constraint.target.type == "EMPTY":
+                self._note_outside(constraint.target, "")
+
     def _note_outside(self, target: Object | None, bone_name: str) -> None:
         is_new = target not in (None, self._armature, *self.outside_targets)
         if is_new and self.is_usable(self._armature, target, bone_name):
             self.outside_targets.append(target)
+
+
+def _look_ats(armature: Object, bone_map: BoneMap) -> list[Any]:
+    """The constraints that point mapped bones at targets which must be placed for them."""
+    bones = armature.pose.bones
+    mapped = {joint: bones[name] for joint, name in bone_map.bones.items() if name in bones}
+    found = []
+    for joint, bone in mapped.items():
+        tracks = [each for each in bone.constraints if each.type in _TRACKS and is_active(each)]
+        is_copy = any(each.type in _TURNERS and is_active(each) for each in bone.constraints)
+        # A control that the bone hangs from may carry the target too, which then needs no help.
+        control = None if bone.parent in mapped.values() else bone.parent
+        for track in tracks:
+            target = bones.get(track.subtarget) if track.target == armature else None
+            is_carried = target is not None and control in target.parent_recursive
+            if not (is_carried or is_copy) or (joint == "Head" and track.type != "STRETCH_TO"):
+                found.append(track)
+    return found
 
 
 def is_active(constraint: Any) -> bool:

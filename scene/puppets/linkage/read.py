@@ -16,6 +16,7 @@ from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of
 from .probing import Probe
 
 _MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE)
+_STRETCH_AXIS: Final = "TRACK_Y"
 
 
 def read_linkage(
@@ -98,8 +99,9 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
 
 
 def _can_move(bone: Any, machinery: Machinery) -> bool:
-    # Locks only stop the mouse. They matter as a sign of what a control is meant for.
-    is_locked = machinery.is_beyond_parenting and all(bone.lock_location)
+    # Locks only stop the mouse. They matter as a sign of what a control is meant for, but a
+    # top bone is the last one that can spare the object from being moved.
+    is_locked = machinery.is_beyond_parenting and bone.parent and all(bone.lock_location)
     return not bone.bone.use_connect and not is_locked
 
 
@@ -121,7 +123,7 @@ def _ik_chain(
     chain = [owners.index(link) for link in ik_chain_of(bone, constraint)]
     target = node_of(constraint.target, constraint.subtarget)
     if constraint.type != "IK":
-        head, axis = nodes.heads[chain[0]], constraint.track_axis
+        head, axis = nodes.heads[chain[0]], getattr(constraint, "track_axis", _STRETCH_AXIS)
         gaze = nodes.axes[chain[0]][:, "XYZ".index(axis[-1])] * (-1 if "NEGATIVE" in axis else 1)
         return IkChain((chain[0],), head + gaze * length(nodes.heads[target] - head), target)
     owner = matrices[owners.index(bone)]
@@ -130,16 +132,15 @@ def _ik_chain(
     has_pole = constraint.pole_target is not None and Machinery.is_usable(
         owners[-1], constraint.pole_target, constraint.pole_subtarget
     )
-    angle, hinge, top = constraint.pole_angle, _hinge(chain, tip, owners, nodes), owners[chain[0]]
-    is_touchy = has_pole and (top.lock_ik_x or top.lock_ik_y or top.lock_ik_z)
+    angle, top = constraint.pole_angle, owners[chain[0]]
     return IkChain(
         bones=tuple(chain),
         tip=tip,
         target=target,
         pole=node_of(constraint.pole_target, constraint.pole_subtarget) if has_pole else None,
         towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
-        hinge=hinge,
-        resting=tuple(chain if hinge.any() else chain[:1]) if is_touchy else (),
+        hinge=_hinge(chain, tip, owners, nodes),
+        starts_at_rest=has_pole and (top.lock_ik_x or top.lock_ik_y or top.lock_ik_z),
         matches_rotation=constraint.use_rotation,
         is_aimed=aiming_constraint_or_none(bone, constraint) is not None,
     )

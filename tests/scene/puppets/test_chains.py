@@ -148,8 +148,15 @@ def test_a_stooped_creature_keeps_its_posture_and_bends_from_there(addon):
     rest = heads(rig, body)
     bake(rig, AT_EASE)
     assert heads(rig, body, [1]) == pytest.approx(rest, abs=0.002)
+    rig.livebody.character.posture.spine = "own"
     bake(rig, BOW)
     assert pitches(rig, ["Spine2"]) == pytest.approx([60], abs=0.1)
+
+
+def test_a_creature_with_a_level_back_does_not_dive_when_the_performer_leans(addon):
+    rig = stooped()
+    bake(rig, motion_of(posed(Hips=(45, 0, 0))))
+    assert pitches(rig, ["Hips", "Spine2", "Head"]) == pytest.approx([14] * 3, abs=1)
 
 
 def test_a_creature_can_be_made_to_match_the_performer(addon):

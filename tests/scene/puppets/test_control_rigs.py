@@ -47,18 +47,14 @@ def test_limbs_with_ik_left_on_follow_through_their_targets(empty_blend, options
     assert matrices(rig, ENDS, frames) == pytest.approx(matrices(plain, ENDS, frames), abs=0.04)
 
 
-@pytest.mark.parametrize(("locks_thigh", "deepest"), [(False, 150), (True, 115)])
-def test_a_hinged_knee_on_a_short_thigh_does_not_flip_in_a_deep_bend(
-    empty_blend, locks_thigh, deepest
-):
+@pytest.mark.parametrize("locks_thigh", [False, True])
+def test_a_hinged_knee_on_a_short_thigh_does_not_flip_in_a_deep_bend(empty_blend, locks_thigh):
     offsets = MEAN_OFFSETS.copy()
     offsets[joints("Leg", "Foot"), 2] = -0.3, -0.3, -0.54, -0.54
     rig = add_ik(add_rig(offsets=offsets))
     rig.pose.bones["LeftLeg"].lock_ik_y = rig.pose.bones["LeftLeg"].lock_ik_z = True
     rig.pose.bones["LeftUpLeg"].lock_ik_y = locks_thigh
-    kick = motion_of(
-        *(posed(LeftUpLeg=(-90, 0, 15), LeftLeg=(n, 0, 0)) for n in range(90, deepest + 1, 5))
-    )
+    kick = motion_of(*(posed(LeftUpLeg=(-90, 0, 15), LeftLeg=(n, 0, 0)) for n in range(90, 151, 5)))
     bake(rig, kick)
     assert limb_error_degrees(rig, kick, LEG_ENDS) < 3
 

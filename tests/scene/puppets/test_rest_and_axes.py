@@ -66,6 +66,25 @@ def skin_at(bpy, rig, frame):
     return places
 
 
+def test_a_character_in_an_a_pose_keeps_its_shape_keys(empty_blend):
+    empty_blend.context.scene.render.fps = puppets.FPS
+    rig = lower_arms(add_mannequin(empty_blend.context.scene), 45)
+    body = meshes_of(rig)[0]
+    body.shape_key_add(name="Basis")
+    smile = body.shape_key_add(name="Smile")
+    smile.data[0].co.z += 0.1
+    smile.value = 0.5
+
+    def shapes():
+        blocks = body.data.shape_keys.key_blocks
+        return [(key.name, key.value, [point.co[:] for point in key.data]) for key in blocks]
+
+    before = shapes()
+    bake(rig, motion_of(posed()))
+    assert limb_error_degrees(rig, motion_of(posed())) < 2
+    assert shapes() == before
+
+
 def test_rolls_modes_and_inheritance_leave_every_skinned_vertex_in_place(empty_blend):
     plain, odd = (add_mannequin(empty_blend.context.scene) for _ in range(2))
     dice = random.Random(1)
