@@ -40,14 +40,15 @@ _USUAL_RISE_PERCENTILE: Final = 40
 _UNEVEN_FEET_M: Final = 0.012
 _MOST_USUAL_RISE_M: Final = 0.042
 
-_RELEASE_SECONDS: Final = 0.12
+_RELEASE_SECONDS: Final = 0.11
 _SWING_SECONDS: Final = 0.04
 _SETTLE_SECONDS: Final = 0.04
 _LOOSEN_SECONDS: Final = 0.13
-_HEEL_SECONDS: Final = 0.08
-_FLOOR_SECONDS: Final = 4.0
+_HEEL_SECONDS: Final = 0.045
+_STANDING_HEEL_SECONDS: Final = 0.12
+_FLOOR_SECONDS: Final = 5.0
 _FLOOR_ROUNDS: Final = 3
-_ABOVE_FLOOR_WEIGHT: Final = 0.5
+_ABOVE_FLOOR_WEIGHT: Final = 0.6
 
 
 def plant_feet(
@@ -86,7 +87,8 @@ def plant_feet(
     weights = 1 + PINNED_WEIGHT * planted
     held = smoother.smooth(held, weights, {1: _RELEASE_SECONDS**2})
     headings, rise = headings + held[..., 0], rise + held[..., 1]
-    calm = np.ones(rise.shape), {2: _HEEL_SECONDS**4}
+    standing = planted * (1 - travelling)
+    calm = np.ones(rise.shape), {2: _HEEL_SECONDS**4 + _STANDING_HEEL_SECONDS**4 * standing}
     rise = np.maximum(smoother.smooth(rise[..., None], *calm)[..., 0], 0)
 
     balls = ankles + ankle_to_ball(rise, headings, figure)
