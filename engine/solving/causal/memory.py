@@ -36,7 +36,7 @@ class Memory:
         rows = initial.copy()
         for row, slot in enumerate(self._slots):
             rows[row] = self._by_slot.get(slot, {}).get(name, initial[row])
-        return rows  # type: ignore[return-value]
+        return rows
 
     def keep(self, name: str, rows: _Array) -> _Array:
         self._kept[name] = rows

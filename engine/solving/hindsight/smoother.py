@@ -1,9 +1,10 @@
 """Smoothing with no lag, at uneven times: the curve that best trades closeness against calm."""
 
 from collections.abc import Mapping
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Bools, Floats
 from ...body.kinect_joints import SENSOR_FPS
@@ -78,7 +79,7 @@ class Smoother:
         stiffness: Stiffness = {1: seconds**2, 2: seconds**4 / 4}
         return self.smooth(columns, np.ones((len(values), 1)), stiffness).reshape(values.shape)
 
-    def rate_of(self, values: Floats) -> Floats:
+    def rate_of(self, values: NDArray[Any]) -> NDArray[Any]:
         """The change per second of (frames, ...) values."""
         return np.gradient(values, self.times, axis=0) if len(values) > 1 else np.zeros_like(values)
 

@@ -97,7 +97,8 @@ def settle_hinges(
 def limb_rotations(points: Floats, poles: Floats, figure: Figure) -> tuple[Floats, Floats]:
     """(n, 4, 4) world rotations of the upper and of the lower bones, as pure hinges."""
     roots = points[:, LIMB_ROOTS]
-    reach = points[:, LIMB_ENDS] - roots + _NUDGE_M * _REST_AXES[:, 0]
+    reach = points[:, LIMB_ENDS] - roots
+    reach += _NUDGE_M * _REST_AXES[:, 0]
     distance = length(reach)
     axes = np.empty((len(points), 4, 3, 3))
     along = axes[:, :, 0] = reach / distance[..., None]
