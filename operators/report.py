@@ -30,14 +30,13 @@ class LIVEBODY_OT_report_take(JobOperator, TakeOperator):
 
     def prepare(self, context: Context) -> Work:
         take, settings = library.selected_take(context.scene), tracking_settings(context.scene)
-        return lambda progress: (take, report_take(take, settings, progress=progress))
+        return lambda progress: report_take(take, settings, progress=progress)
 
     def finish(self, context: Context, result: Any) -> str:
-        take, report = result
-        shown_reports.show_report(context.scene, take, report)
+        shown_reports.show_report(context.scene, result)
         if context.region:
             context.region.tag_redraw()
-        return frames_line(report)
+        return frames_line(result)
 
 
 class ReportOperator(LivebodyOperator):
@@ -62,9 +61,9 @@ class LIVEBODY_OT_mark_poor_tracking(ReportOperator):
     bl_label = "Add Markers"
 
     def run(self, context: Context) -> str:
-        shown = self.shown(context)
-        count = shown_reports.mark_poor_stretches(context.scene, shown.report, shown.first_frame)
-        return f"Marked {count} of {len(shown.report.stretches())} poor stretches"
+        report, take = self.shown(context).report, library.selected_take(context.scene)
+        count = shown_reports.mark_poor_stretches(context.scene, take, report)
+        return f"Marked {count} of {len(report.stretches())} poor stretches"
 
 
 class LIVEBODY_OT_clear_tracking_markers(LivebodyOperator):

@@ -10,7 +10,7 @@ from bpy.types import Scene
 from ..engine.report.plotting import plot_pixels
 from ..engine.report.report import TakeReport
 from ..engine.takes.take import Take
-from .live.timeline import timeline_frame_or_none
+from .cloud.placing import placing_of
 from .takes.library import selected_entry_or_none
 
 MARKER_PREFIX: Final = "Livebody: "
@@ -23,14 +23,13 @@ _PLOT_PIXELS: Final = 192
 class ShownReport:
     report: TakeReport
     subject: tuple[Path, float, float] | None  # the take's file and trim
-    first_frame: float
     plots: Any  # previews, by `plot_name`
 
 
 _shown: Final[list[ShownReport]] = []
 
 
-def show_report(scene: Scene, take: Take, report: TakeReport) -> None:
+def show_report(scene: Scene, report: TakeReport) -> None:
     """Of the selected take."""
     forget_report()
     plots = bpy.utils.previews.new()
@@ -41,11 +40,7 @@ def show_report(scene: Scene, take: Take, report: TakeReport) -> None:
             preview.image_size = (_PLOT_PIXELS, _PLOT_PIXELS)
             pixels = plot_pixels(curve, poor, report.seconds, _PLOT_PIXELS)
             preview.image_pixels_float.foreach_set(pixels.astype("float32").ravel())
-    acted_from = timeline_frame_or_none(scene, take)
-    first_frame = (
-        scene.frame_start if acted_from is None else acted_from + take.span[0] * _fps(scene)
-    )
-    _shown.append(ShownReport(report, _subject_or_none(scene), first_frame, plots))
+    _shown.append(ShownReport(report, _subject_or_none(scene), plots))
 
 
 def shown_report_or_none(scene: Scene) -> ShownReport | None:
@@ -62,14 +57,20 @@ def plot_name(number: int, label: str) -> str:
     return f"{number} {label}"
 
 
-def mark_poor_stretches(scene: Scene, report: TakeReport, first_frame: float) -> int:
-    """In place of earlier ones; the longest, if there are too many. Gives how many were made."""
+def mark_poor_stretches(scene: Scene, take: Take, report: TakeReport) -> int:
+    """Where the take was last baked, or else would be. Gives how many markers were made.
+
+    They replace earlier ones. Of too many stretches, the longest are marked.
+    """
     clear_markers(scene)
-    stretches = sorted(report.stretches(), key=lambda s: s.start_s - s.end_s)[:MAX_MARKERS]
+    placing = placing_of(scene, take)
+    first_s, last_s = (time - take.span[0] for time in placing.span)  # on the report's clock
+    stretches = [s for s in report.stretches() if s.end_s > first_s and s.start_s < last_s]
+    stretches = sorted(stretches, key=lambda s: s.start_s - s.end_s)[:MAX_MARKERS]
     for stretch in stretches:
         scene.timeline_markers.new(
             f"{MARKER_PREFIX}{stretch.cause}, {stretch.end_s - stretch.start_s:.1f} s",
-            frame=round(first_frame + stretch.start_s * _fps(scene)),
+            frame=round(placing.start_frame + max(stretch.start_s - first_s, 0) * placing.fps),
         ).select = False
     return len(stretches)
 
@@ -77,10 +78,6 @@ def mark_poor_stretches(scene: Scene, report: TakeReport, first_frame: float) ->
 def clear_markers(scene: Scene) -> None:
     for marker in [each for each in scene.timeline_markers if each.name.startswith(MARKER_PREFIX)]:
         scene.timeline_markers.remove(marker)
-
-
-def _fps(scene: Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
 
 
 def _subject_or_none(scene: Scene) -> tuple[Path, float, float] | None:

@@ -5,11 +5,12 @@ from typing import Final
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.kinect_joints import SENSOR_FPS
+from ..arrays import Floats, Ints
+from ..body.kinect_joints import SENSOR_FPS, JointState, kinect_joints
 from ..body.motion import Motion
 from ..body.skeleton import joints
 from ..maths.runs import runs_of
+from ..tracking.appearances import Appearance
 
 LONG_GAP_SECONDS: Final = 0.5
 
@@ -17,14 +18,17 @@ _POOR_CONFIDENCE: Final = 0.5
 _SHORTEST_SECONDS: Final = 0.3
 _BRIDGED_SECONDS: Final = 0.25
 _SENSOR_RATE_TOLERANCE: Final = 0.25
+_FADE_SECONDS: Final = 0.4  # refined confidence falls this long before a loss, and rises as late
+
+# Each part's joints in the skeleton, and in the sensor's body.
 _UPPER_PARTS: Final = {
-    "trunk": joints("Spine2", "Head"),
-    "left arm": joints("LeftForeArm", "LeftHand"),
-    "right arm": joints("RightForeArm", "RightHand"),
+    "trunk": (joints("Spine2", "Head"), kinect_joints("SpineShoulder", "Head")),
+    "left arm": (joints("LeftForeArm", "LeftHand"), kinect_joints("ElbowLeft", "WristLeft")),
+    "right arm": (joints("RightForeArm", "RightHand"), kinect_joints("ElbowRight", "WristRight")),
 }
 _PARTS: Final = _UPPER_PARTS | {
-    "left leg": joints("LeftLeg", "LeftFoot"),
-    "right leg": joints("RightLeg", "RightFoot"),
+    "left leg": (joints("LeftLeg", "LeftFoot"), kinect_joints("KneeLeft", "AnkleLeft")),
+    "right leg": (joints("RightLeg", "RightFoot"), kinect_joints("KneeRight", "AnkleRight")),
 }
 
 
@@ -60,18 +64,16 @@ def absences(seen_times: Floats, frame_times: Floats) -> list[Stretch]:
     ]
 
 
-def poor_stretches(motion: Motion, *, with_legs: bool) -> list[Stretch]:
+def poor_stretches(motion: Motion, raw: Appearance | None, *, with_legs: bool) -> list[Stretch]:
     """By body part; parts that are poor at the same time make one stretch."""
-    found = [
-        Stretch(max(start, 0.0), min(end, motion.seconds), part)
-        for part, members in (_PARTS if with_legs else _UPPER_PARTS).items()
-        for start, end in runs_of(
-            motion.times,
-            motion.poses.confidence[:, members].mean(axis=1) < _POOR_CONFIDENCE,
-            _BRIDGED_SECONDS,
-        )
-        if end - start >= _SHORTEST_SECONDS
-    ]
+    found = []
+    for part, (solved, sensed) in (_PARTS if with_legs else _UPPER_PARTS).items():
+        is_poor = motion.poses.confidence[:, solved].mean(axis=1) < _POOR_CONFIDENCE
+        lost_at = _times_lost(raw, sensed) if raw else np.empty(0)
+        for run in runs_of(motion.times, is_poor, _BRIDGED_SECONDS):
+            start, end = _without_fades(*run, lost_at)
+            if end - start >= _SHORTEST_SECONDS:
+                found.append(Stretch(max(start, 0.0), min(end, motion.seconds), part))
     merged: list[Stretch] = []
     for stretch in sorted(found):
         last = merged[-1] if merged else None
@@ -83,3 +85,21 @@ def poor_stretches(motion: Motion, *, with_legs: bool) -> list[Stretch]:
         else:
             merged.append(stretch)
     return merged
+
+
+def _times_lost(raw: Appearance, sensed: Ints) -> Floats:
+    is_seen = raw.bodies["states"][:, sensed] == JointState.TRACKED.value
+    is_seen &= np.isfinite(raw.bodies["positions"][:, sensed]).all(axis=-1)
+    return raw.times[~is_seen.all(axis=1)]
+
+
+def _without_fades(start: float, end: float, lost_at: Floats) -> tuple[float, float]:
+    """An end that lies near the sensor's own loss of the part moves onto it."""
+    within = lost_at[np.searchsorted(lost_at, start) : np.searchsorted(lost_at, end, "right")]
+    if not len(within):
+        return start, end
+    first, last = float(within[0]), float(within[-1])
+    return (
+        first if first - start < _FADE_SECONDS else start,
+        last if end - last < _FADE_SECONDS else end,
+    )

@@ -133,7 +133,7 @@ def _person(
         Curve(label, times, measured[:, kinect_joints(own)[0], 2], solved[:, joints(fitted)[0], 2])
         for label, (own, fitted) in _PLOTTED.items()
     ]
-    poor = [*poor_stretches(motion, with_legs=with_legs), *absences(times, frame_times)]
+    poor = [*poor_stretches(motion, raw, with_legs=with_legs), *absences(times, frame_times)]
     return PersonReport(
         number=motion.number,
         name=motion.name,

@@ -75,3 +75,16 @@ def test_poor_stretches_become_markers_once_and_the_users_own_stay(addon, tmp_pa
     assert [marker.name for marker in scene.timeline_markers] == ["Mine"]
     scene.livebody.takes.entries[0].trim_start = 1
     assert not addon.ops.livebody.mark_poor_tracking.poll()
+
+
+@pytest.mark.slow
+def test_markers_fall_where_the_take_was_baked(addon, tmp_path):
+    scene, recording = addon.context.scene, seen_standing(2)
+    recording.bodies["positions"][30:50, kinect_joints("KneeLeft", "AnkleLeft", "FootLeft")] = 0
+    addon.ops.livebody.import_take(filepath=written(tmp_path, recording))
+    addon.ops.livebody.report_take()
+    scene.frame_start = 100
+    addon.ops.livebody.bake_take()
+    scene.frame_start = 1
+    addon.ops.livebody.mark_poor_tracking()
+    assert scene.timeline_markers[0].frame == pytest.approx(100 + scene.render.fps, abs=4)
