@@ -1,16 +1,13 @@
 """Switching the augmented view on and off."""
 
-from typing import Final
-
 import bpy
 from bpy.types import Context
 
 from ..scene.augmented.camera import look_through_sensor, remove_augmented_camera
 from ..scene.augmented.hiding import show_characters
 from ..scene.augmented.live import AugmentedView
+from ..scene.live.leftovers import add_clearer, remove_clearer
 from .base import LivebodyOperator
-
-_EVENTS: Final = ("save_pre", "load_post", "undo_post", "redo_post")
 
 
 class LIVEBODY_OT_add_augmented_view(LivebodyOperator):
@@ -47,13 +44,11 @@ def _show_characters(*_cause: object) -> None:
 
 
 def register() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).append(_show_characters)
+    add_clearer(_show_characters)
 
 
 def unregister() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).remove(_show_characters)
+    remove_clearer(_show_characters)
 
 
 CLASSES = (LIVEBODY_OT_add_augmented_view, LIVEBODY_OT_remove_augmented_view)

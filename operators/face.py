@@ -2,20 +2,15 @@
 
 from typing import Final
 
-import bpy
-
 from ..scene.face.live import FaceListener, put_faces_back
+from ..scene.live.leftovers import add_clearer, remove_clearer
 
 LIVE_LISTENERS: Final = (FaceListener,)
 
-_EVENTS: Final = ("save_pre", "load_post", "undo_post", "redo_post")
-
 
 def register() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).append(put_faces_back)
+    add_clearer(put_faces_back)
 
 
 def unregister() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).remove(put_faces_back)
+    remove_clearer(put_faces_back)

@@ -1,19 +1,16 @@
 """Adding, baking and removing the swarm."""
 
-from typing import Final
-
 import bpy
 from bpy.types import Context
 
 from ..engine.swarm.flight import Flight, fly
 from ..scene.jobs import Work
+from ..scene.live.leftovers import add_clearer, remove_clearer
 from ..scene.properties.swarm import swarm_settings
 from ..scene.swarm import objects
 from ..scene.swarm.baking import characters_between
 from ..scene.swarm.live import Beekeeper
 from .base import JobOperator, LivebodyOperator
-
-_EVENTS: Final = ("save_pre", "load_post", "undo_post", "redo_post")
 
 
 class LIVEBODY_OT_add_swarm(LivebodyOperator):
@@ -66,13 +63,11 @@ def _show_baked_swarm(*_cause: object) -> None:
 
 
 def register() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).append(_show_baked_swarm)
+    add_clearer(_show_baked_swarm)
 
 
 def unregister() -> None:
-    for event in _EVENTS:
-        getattr(bpy.app.handlers, event).remove(_show_baked_swarm)
+    remove_clearer(_show_baked_swarm)
 
 
 CLASSES = (LIVEBODY_OT_add_swarm, LIVEBODY_OT_remove_swarm, LIVEBODY_OT_bake_swarm)

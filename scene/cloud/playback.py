@@ -89,7 +89,7 @@ def placed_cloud_or_none(scene: Scene) -> PlacedCloud | None:
     preview = session.preview if session else None
     cloud = open_cloud_or_none(scene) if settings.play and (preview or not session) else None
     try:
-        return cloud and _placed_or_none(scene, cloud, preview)
+        return _placed_or_none(scene, cloud, preview) if cloud else None
     except LivebodyError as error:
         problems[:] = [str(error)]
         return None
