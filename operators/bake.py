@@ -57,7 +57,7 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
     )
     animation: props.StringProperty(
         name="Animation",
-        description="The name of one of the file's animations; empty for the one that it opens with",
+        description="One of the file's animations, by name; empty for the one that it opens with",
         options={"SKIP_SAVE"},
     )
     filter_glob: props.StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})

@@ -18,6 +18,7 @@ from ..scene.puppets.cast import (
     remove_active_from_cast,
 )
 from ..scene.puppets.casting import armature_of_or_none
+from ..scene.puppets.earlier_pose import put_back_noted_poses
 from ..scene.puppets.live import Puppeteer, puppeteer_or_none
 from ..scene.puppets.reference_pose import store_reference_pose
 from ..scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
@@ -183,11 +184,19 @@ def _save_without_the_live_pose(*_: object) -> None:
         puppeteer.put_back(bpy.context.scene)
 
 
+@persistent
+def _catch_up_with_restored_data(*_: object) -> None:
+    note_edit()
+    if puppeteer_or_none() is None:
+        put_back_noted_poses()
+
+
 _HANDLERS: Final = (
     ("frame_change_post", _pose_over_the_action),
     ("save_pre", _save_without_the_live_pose),
-    ("undo_post", persistent(lambda *_: note_edit())),
-    ("redo_post", persistent(lambda *_: note_edit())),
+    ("undo_post", _catch_up_with_restored_data),
+    ("redo_post", _catch_up_with_restored_data),
+    ("load_post", _catch_up_with_restored_data),
 )
 
 

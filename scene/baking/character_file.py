@@ -71,6 +71,7 @@ def bake_and_save(
     bake_pairs(scene, [(armature, motion)], settings, name, scene.frame_start)
     scene.frame_set(scene.frame_start)
     if output.suffix.lower() == ".blend":
+        bpy.data.use_autopack = False  # with it, a missing texture makes saving fail
         save_blend_copy(output)
         return
     fps = frames_per_second(scene)

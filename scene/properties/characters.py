@@ -46,6 +46,12 @@ class LivebodyCharacter(PropertyGroup):
         update=note_edit,
         override=OVERRIDABLE,
     )
+    earlier_pose: props.StringProperty(
+        name="Earlier Pose",
+        description="While the character is live, the pose that it had before",
+        options={"HIDDEN"},
+        override=OVERRIDABLE,
+    )
     bones: props.CollectionProperty(type=LivebodyBone, override={*OVERRIDABLE, "USE_INSERTION"})
     active_bone: props.IntProperty(
         name="Bone", description="The bone whose settings are shown", override=OVERRIDABLE

@@ -10,6 +10,7 @@ from ...engine.retarget.transfer.apply import ChannelValues
 from ...engine.retarget.transfer.fallback import Fader
 from ..properties.characters import bone_settings, character_settings
 from ..rigs.bone_map import mapping_signature
+from .earlier_pose import forget_earlier_pose, note_earlier_pose
 from .idle import make_fader
 from .linkage.machinery import switch_paths, switch_values
 from .posing import Poser
@@ -58,6 +59,7 @@ class LiveCharacter:
     def pose(self, scene: Scene, armature: Object, values: ChannelValues) -> None:
         if self._poser is None:
             self._poser, self._earlier_frame = Poser(armature, self.puppet), scene.frame_current
+            note_earlier_pose(armature, self._poser.earlier)
             if self._showed_rest:
                 armature.data.pose_position = "POSE"
         self.shown = self._poser.pose(armature, values)
@@ -76,6 +78,7 @@ class LiveCharacter:
         if poser is None:
             return
         poser.put_back(armature)
+        forget_earlier_pose(armature)
         if self._showed_rest:
             armature.data.pose_position = "REST"
         if scene is not None and scene.frame_current != self._earlier_frame:

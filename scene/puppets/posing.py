@@ -11,6 +11,7 @@ from ...engine.arrays import Ints
 from ...engine.baking.rotation_modes import channels_from_rotations, rotation_property
 from ...engine.retarget.transfer.apply import ChannelValues
 from .anchors import anchored_values
+from .earlier_pose import EarlierValue, write_back
 from .puppet import Owner, Puppet
 
 _LOCATION = "location"
@@ -32,7 +33,7 @@ class Poser:
         self.puppet = puppet
         self._is_anchored = any(channel.anchor is not None for channel in puppet.plan.channels)
         self._objects: list[tuple[Owner, str, int]] = []
-        self._earlier: list[tuple[Owner, str, Any]] = []
+        self.earlier: list[EarlierValue] = []
         places = {name: place for place, name in enumerate(armature.pose.bones.keys())}
         rows: dict[str, list[tuple[int, int]]] = {}
         for place, (channel, owner) in enumerate(
@@ -40,7 +41,7 @@ class Poser:
         ):
             for mode in [owner.rotation_mode] * channel.turns + [_LOCATION] * channel.moves:
                 name = _property(mode)
-                self._earlier.append((owner, name, getattr(owner.find_or_none(armature), name)[:]))
+                self.earlier.append((owner, name, getattr(owner.find_or_none(armature), name)[:]))
                 if owner.is_bone:
                     rows.setdefault(mode, []).append((places[owner.name], place))
                 else:
@@ -78,9 +79,7 @@ class Poser:
         armature.update_tag(refresh={"DATA"})
 
     def put_back(self, armature: Object) -> None:
-        for owner, name, value in self._earlier:
-            if target := owner.find_or_none(armature):
-                setattr(target, name, value)
+        write_back(armature, self.earlier)
 
 
 def _property(mode: str) -> str:

@@ -136,6 +136,10 @@ class Casting:
         ]
         for chain in chains:
             self.hinges[limb] += quaternions.rotate(self.figure.turns[upper], chain.hinge)
+        lower = int(self.figure.bones[SEGMENTS[limb + LIMB_COUNT]])
+        if not chains and min(upper, lower) >= 0:
+            hinge = linkage.nodes.hinges[lower]
+            self.hinges[limb] = quaternions.rotate(self.figure.turns[upper], hinge)
         roles = [
             role
             for segment in (limb, limb + LIMB_COUNT)

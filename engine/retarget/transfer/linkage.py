@@ -43,6 +43,7 @@ class Nodes:
     is_free: Bools  # (nodes,) no constraint or driver has a say in it
     is_control: Bools  # (nodes,) an animator may pose it: it is no part of the machinery
     has_shape: Bools  # (nodes,) it is drawn as a handle
+    hinges: Floats  # (nodes, 3) the only axis that its limits let it turn about; else zero
     can_move: Bools  # (nodes,) its location channel works and is unlocked
 
 
@@ -65,6 +66,7 @@ class Linkage:
             heads=self.nodes.heads @ new_from_old.T,
             axes=new_from_old @ self.nodes.axes,
             location_axes=new_from_old @ self.nodes.location_axes,
+            hinges=self.nodes.hinges @ new_from_old.T,
         )
         chains = tuple(
             replace(

@@ -27,7 +27,7 @@ class Tables:
     tilt_kept: Floats  # (joints, 4) factors that take tilt from the hips and trunk
     squash: Floats  # (3, 3) undoes an uneven object scale, keeping heights
     segment_axes: Floats  # (twists, 3) in the T-pose
-    hinges: Floats  # (limbs, 3) the axis that an IK elbow or knee is locked to, or zero
+    hinges: Floats  # (limbs, 3) the axis that an elbow or knee is locked to, or zero
     travel: Floats  # () 1, or 0 with hip movement off
 
     blends: Floats  # (rows, sources)

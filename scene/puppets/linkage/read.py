@@ -12,10 +12,11 @@ from ....engine.baking.rotation_modes import rotation_property, rotations_from_c
 from ....engine.maths.vectors import cross, length, unit_or_zero
 from ....engine.retarget.rig import BoneMap, Rig
 from ....engine.retarget.transfer.linkage import IkChain, Linkage, Nodes, linkage_by_parents
-from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of
+from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of, is_active
 from .probing import Probe
 
 _MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE)
+_PLAY: Final = np.radians(10)  # an axis with less room than this counts as locked
 _STRETCH_AXIS: Final = "TRACK_Y"
 
 
@@ -77,7 +78,8 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
     is_machine = np.array([bool(_MACHINE_PART.search(name)) for name in rig.names])
     # In a rig that was exported without its constraints, such names no longer mean anything.
     is_machine &= machinery.is_beyond_parenting and bool((has_shape[:count] & ~is_machine).any())
-    axes = matrices[:, :3, :3]
+    axes = matrices[:, :3, :3] / np.linalg.norm(matrices[:, :3, :3], axis=1, keepdims=True)
+    hinges = np.array([_limited_to(bone) for bone in bones] + [[False] * 3] * len(objects))
     return Nodes(
         names=tuple(owner.name for owner in owners),
         parents=np.array(parents),
@@ -85,7 +87,7 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
             [bone.bone.use_inherit_rotation for bone in bones] + [True] * len(objects)
         ),
         heads=matrices[:, :3, 3],
-        axes=axes / np.linalg.norm(axes, axis=1, keepdims=True),
+        axes=axes,
         location_axes=location_axes,
         rotations=_rotations(owners),
         locations=np.array([owner.location[:] for owner in owners]),
@@ -94,8 +96,23 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
         ),
         is_control=np.append(~is_machine, [True] * len(objects)),
         has_shape=has_shape,
+        hinges=np.einsum("nij,nj->ni", axes, hinges),
         can_move=np.array([_can_move(bone, machinery) for bone in bones] + [True] * len(objects)),
     )
+
+
+def _limited_to(bone: Any) -> list[bool]:
+    """Which of X, Y and Z is the one axis that a Limit Rotation leaves free, if there is one."""
+    for limit in bone.constraints:
+        if limit.type == "LIMIT_ROTATION" and limit.owner_space == "LOCAL" and is_active(limit):
+            is_free = [
+                not getattr(limit, f"use_limit_{axis}")
+                or getattr(limit, f"max_{axis}") - getattr(limit, f"min_{axis}") > _PLAY
+                for axis in "xyz"
+            ]
+            if is_free in ([True, False, False], [False, False, True]):
+                return is_free
+    return [False] * 3
 
 
 def _can_move(bone: Any, machinery: Machinery) -> bool:

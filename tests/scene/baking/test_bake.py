@@ -5,6 +5,7 @@ import pytest
 
 from livebody.engine.errors import InputError, RigError
 from livebody.engine.takes.layout import NOTES_KIND, json_record
+from livebody.engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter
 from livebody.engine.takes.writer import append_to_take
 from livebody.scene.baking.keys import fcurves_of, played_fcurves
 from livebody.scene.live.session import stop_session
@@ -190,6 +191,27 @@ def test_a_take_bakes_each_person_onto_their_own_character_as_it_was_live(addon)
     assert np.abs(shown[0] - shown[1]).max() > 15
     for rig, turn in zip(rigs, shown, strict=True):
         assert turned_degrees(rig, "RightArm", int(last)) == pytest.approx(turn, abs=7)
+
+
+def test_the_sound_strip_starts_with_the_keys_of_a_baked_range(addon):
+    if not addon.app.build_options.audaspace:
+        pytest.skip("this Blender has no audio")
+    scene, rig = addon.context.scene, add_rig()
+    path = Live(scene).record(1.0)
+    stop_session()
+    sound = SoundtrackWriter(path.with_suffix(".wav"), 8000, 1)
+    sound.add(0.0, np.full((8000, 1), 0.1, np.float32))
+    sound.close()
+    append_to_take(path, json_record(NOTES_KIND, {SOUND_NOTE: sound.path.name}))
+    baking = scene.livebody.baking
+    baking.quality, baking.destination = "live", "current_action"
+    baking.use_range, baking.first_frame, baking.last_frame = True, 7, 19
+    scene.frame_set(50)
+    addon.ops.livebody.bake_take()
+    editor = scene.sequence_editor
+    (strip,) = editor.strips if hasattr(editor, "strips") else editor.sequences
+    assert tuple(rig.animation_data.action.frame_range) == (50, 62)
+    assert (strip.frame_start, strip.frame_final_start, strip.frame_final_end) == (44, 50, 63)
 
 
 def test_a_bake_is_one_undo_step(addon):

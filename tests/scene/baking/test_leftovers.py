@@ -66,6 +66,16 @@ def test_parts_that_are_off_keep_the_files_animation(addon, tmp_path):
     assert places_of(baked_from(saved(tmp_path)))[[0, -1], 0] == pytest.approx([0, 2], abs=1e-5)
 
 
+def test_a_file_that_packs_automatically_is_saved_though_a_texture_is_missing(addon, tmp_path):
+    add_rig()
+    rig = open_for_baking(saved(tmp_path), None, None, FPS)
+    image = addon.data.images.new("Skin", 1, 1)
+    image.source, image.filepath, image.use_fake_user = "FILE", "//gone.png", True
+    addon.data.use_autopack = True
+    bake_and_save(rig, [varied()], BakeSettings(), "Take", tmp_path / "out.blend")
+    assert (tmp_path / "out.blend").exists()
+
+
 @pytest.mark.slow
 def test_an_imported_clip_does_not_turn_the_armatures_parent(addon, tmp_path):
     rig = add_root(add_rig())

@@ -208,6 +208,20 @@ def test_it_survives_undo_edits_and_a_deleted_rig(addon):
     assert lift(rig) == pytest.approx(0, abs=0.01)
 
 
+def test_undo_after_stop_does_not_bring_back_a_live_pose(addon):
+    rig = add_rig()
+    rig.pose.bones["Head"].rotation_quaternion = (0.8, 0.6, 0, 0)
+    before = matrices(rig, ["Head", "LeftHand"])
+    Stagehand(rig).show(posed(LeftArm=(0, -60, 0)), seconds=0.2)
+    addon.ops.ed.undo_push(message="While live")
+    stop_session()
+    addon.ops.ed.undo_push(message="Later")
+    addon.ops.ed.undo()
+    rig = addon.data.objects["Rig"]
+    assert matrices(rig, ["Head", "LeftHand"]) == pytest.approx(before, abs=1e-6)
+    assert not rig.livebody.character.earlier_pose
+
+
 def test_a_saved_file_has_the_pose_from_before(addon, tmp_path):
     Stagehand(add_rig()).show(LEFT_UP)
     addon.ops.wm.save_as_mainfile(filepath=str(tmp_path / "live.blend"))

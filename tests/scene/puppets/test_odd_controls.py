@@ -54,6 +54,20 @@ def test_limbs_that_point_at_handles_follow_through_those(empty_blend, kind):
     assert limb_error_degrees(rig, varied(), ARM_ENDS + LEG_ENDS) < 1
 
 
+def test_an_elbow_that_is_limited_to_one_axis_still_reaches(empty_blend):
+    rig, plain = add_rig(), add_rig("Plain")
+    with editing(rig) as bones:
+        bones["LeftForeArm"].align_roll((0, 1, 0))
+    limit = rig.pose.bones["LeftForeArm"].constraints.new("LIMIT_ROTATION")
+    limit.owner_space, limit.use_limit_y, limit.use_limit_z = "LOCAL", True, True
+    reach = motion_of(posed(LeftForeArm=(50, -30, -60)))
+    bake(rig, reach)
+    bake(plain, reach)
+    assert limb_error_degrees(rig, reach) < 1
+    wanted = turned_degrees(plain, "LeftHand", 1)
+    assert turned_degrees(rig, "LeftHand") == pytest.approx(wanted, abs=1)
+
+
 def test_bones_that_copy_empties_follow_through_those(empty_blend):
     rig = add_rig()
     for bone, kind in (("Hips", "COPY_LOCATION"), ("Head", "COPY_ROTATION")):
