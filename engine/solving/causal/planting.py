@@ -36,6 +36,7 @@ _SETTLE_PER_SECOND: Final = 8.2
 
 _FLOOR_FALLS_PER_SECOND: Final = 1.5
 _FLOOR_RISES_PER_SECOND: Final = 0.25
+_PLAIN_FLOOR_ERROR_M: Final = (0.08, 0.05)  # no slack is left, or the feet would hover
 _SET_DOWN_PER_SECOND: Final = 6.0
 
 
@@ -121,4 +122,4 @@ def _follow_floor(
     rate = np.where(lowest < floor, _FLOOR_FALLS_PER_SECOND, _FLOOR_RISES_PER_SECOND * plausible)
     rate += _SET_DOWN_PER_SECOND * (unseen & plausible)
     floor = memory.keep("floor", floor + (floor - lowest) * np.expm1(-rate * step))
-    points[..., 2] -= beyond(floor, FLOOR_SLACK_M)
+    points[..., 2] -= beyond(floor, FLOOR_SLACK_M * ease(np.abs(floor), *_PLAIN_FLOOR_ERROR_M))

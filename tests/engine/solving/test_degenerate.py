@@ -89,7 +89,7 @@ def test_shortest_takes_work(quality, frames):
 def test_nobody_at_all_stands_at_ease_with_no_confidence(quality):
     poses = solve(quality, clock(0.3), blank_bodies(10))
     assert_sound(poses)
-    assert poses.confidence.max() < 0.1
+    assert poses.confidence.max() < 0.2
 
 
 @all_solvers

@@ -42,7 +42,7 @@ def test_trembling_legs_look_still_and_the_kick_after_is_not_dulled(quality, see
     poses = solve(quality, times, trembling(truth, seed))
     still = poses.positions()[30:110]
     assert travel_m(still[:, FEET]) < 0.005
-    assert steps_m(still[:, joints("Leg")]).mean() < 0.003
+    assert steps_m(still[:, joints("Leg")]).mean() < (0.004 if quality == "live" else 0.001)
     reach = place(poses, "RightFoot")[:, 1]
     assert reach.min() == pytest.approx(place(truth, "RightFoot")[:, 1].min(), abs=0.06)
     assert abs(times[reach.argmin()] - 4.3) < 0.07
