@@ -21,7 +21,7 @@ class LIVEBODY_OT_add_character(LivebodyOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         # Blender repeats the last choices, and a person who has left would make every press fail.
         for name in ("person", "size"):
-            if not self.properties.is_property_set(name, ghost=False):
+            if not self.properties.is_property_set(name):
                 self.properties.property_unset(name)
         return self.execute(context)
 
