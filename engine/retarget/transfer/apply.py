@@ -64,6 +64,8 @@ def transfer(tables: Tables, poses: Poses, origins: Floats) -> ChannelValues:
 
 
 def _with_posture(tables: Tables, performed: Floats) -> Floats:
+    if tables.lessens_tilt:
+        performed = quaternions.normalised(performed * tables.tilt_kept)
     rotations = performed.copy()
     if tables.has_offsets:
         local = quaternions.multiply(tables.offsets, local_from_world(performed))
@@ -72,8 +74,6 @@ def _with_posture(tables: Tables, performed: Floats) -> Floats:
         )
         rotations = world_from_local(local)
         rotations[..., FEET, :] = performed[..., FEET, :]
-    if tables.has_hip_tilt:
-        rotations = quaternions.normalised(rotations * tables.tilt_kept)
     if tables.has_squash:
         segments = rotations[..., SEGMENTS, :]
         seen = quaternions.rotate(segments, tables.segment_axes[..., :_SEGMENT_COUNT, :])

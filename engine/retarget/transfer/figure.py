@@ -31,9 +31,12 @@ FEET: Final = joints("Foot", "ToeBase")
 _THIGHS: Final = joints("UpLeg")
 _ARMS: Final = joints("Arm", "ForeArm", "Hand")
 _LEGS: Final = joints("UpLeg", "Leg")
+_LEG_JOINTS: Final = joints("UpLeg", "Leg", "Foot").reshape(3, 2)
+_TRUNK: Final = joints("Hips", "Spine", "Spine1", "Spine2", "Neck", "Head", "Shoulder")
 _FINGERS: Final = np.arange(BODY_JOINT_COUNT, JOINT_COUNT)
 _CREATURE_STOOP: Final = np.radians(50)
-_CREATURE_TILT: Final = 0.3  # with all of a squat's lean, a level back would dive at the floor
+_CREATURE_TILT: Final = 0.3
+_FOLDED_KNEE: Final = np.radians(140)
 _ARMS_AT_EASE: Final = np.radians([80.0, -80.0])  # down from the T-pose, left and right
 
 
@@ -47,7 +50,7 @@ class Figure:
     turns: Floats  # (bones, 4) from the rest pose to the T-pose
     # (joints, 4) added to each joint's rotation, within its parent
     offsets: Floats
-    trunk_tilt: float = 1.0  # the share of the performer's lean that the trunk takes
+    tilt_shares: Floats  # (joints,) how much of the performer's tilt from upright each takes
 
     @staticmethod
     def of(rig: Rig, reference: Reference) -> "Figure":
@@ -63,6 +66,7 @@ class Figure:
             axes=figure_from_world @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)),
             turns=turns * np.copysign(1.0, turns[:, :1]),
             offsets=quaternions.identity(JOINT_COUNT),
+            tilt_shares=np.ones(JOINT_COUNT),
         )
 
     def has(self, wanted: Ints | int) -> bool:
@@ -128,8 +132,20 @@ def with_posture(
             turns[carried] = quaternions.multiply(offset_rotation(bones[bone]), turns[carried])
         elif bone in bones:
             offsets[joint] = quaternions.multiply(offset_rotation(bones[bone]), offsets[joint])
-    tilt = _CREATURE_TILT if is_creature and posture.spine == Posture.AUTOMATIC else 1.0
-    return replace(figure, turns=turns, offsets=offsets, trunk_tilt=tilt)
+    tilt_shares = _creature_tilt_shares(figure, posture) if is_creature else figure.tilt_shares
+    return replace(figure, turns=turns, offsets=offsets, tilt_shares=tilt_shares)
+
+
+def _creature_tilt_shares(figure: Figure, posture: PostureSettings) -> Floats:
+    """With all of a squat added, a level back would dive and bent legs would fold up."""
+    shares = np.ones(JOINT_COUNT)
+    if posture.spine == Posture.AUTOMATIC:
+        shares[_TRUNK] = _CREATURE_TILT
+    if posture.legs == Posture.AUTOMATIC and figure.has(_LEG_JOINTS):
+        thighs, shins = np.diff(figure.heads[figure.bones[_LEG_JOINTS]], axis=0)
+        room = 1 - angle_between(thighs, shins).mean() / _FOLDED_KNEE
+        shares[_LEGS] = max(room, _CREATURE_TILT)
+    return shares
 
 
 def offset_rotation(bone: BoneSettings) -> Floats:

@@ -25,7 +25,6 @@ from .tables import Tables
 
 _TILTED: Final = joints("Hips", "Spine", "Spine1")
 _TILT_SHARES: Final = np.array([1, 2 / 3, 1 / 3])
-_TRUNK: Final = joints("Hips", "Spine", "Spine1", "Spine2", "Neck", "Head", "Shoulder")
 _NEGLIGIBLE: Final = 1e-6  # of the figure's size
 
 
@@ -64,7 +63,7 @@ def make_plan(
     squash = figure_from_world @ unstretch @ figure_from_world.T
     tilt_kept = np.ones((JOINT_COUNT, 4))
     tilt_kept[_TILTED, 1:3] -= settings.spine.from_hips * _TILT_SHARES[:, None]
-    tilt_kept[_TRUNK, 1:3] *= figure.trunk_tilt
+    tilt_kept[:, 1:3] *= figure.tilt_shares[:, None]
     moves = _location_tables(casting, placement, channels, rest_rotations)
     tables = Tables(
         legs=Legs.of(figure, settings),

@@ -24,7 +24,7 @@ class Tables:
 
     legs: Legs
     offsets: Floats  # (joints, 4) posture, within each joint's parent
-    tilt_kept: Floats  # (joints, 4) factors that take tilt from the hips and trunk
+    tilt_kept: Floats  # (joints, 4) factors that lessen the tilt from upright
     squash: Floats  # (3, 3) undoes an uneven object scale, keeping heights
     segment_axes: Floats  # (twists, 3) in the T-pose
     hinges: Floats  # (limbs, 3) the axis that an elbow or knee is locked to, or zero
@@ -54,7 +54,7 @@ class Tables:
         return not np.allclose(self.offsets, quaternions.IDENTITY)
 
     @cached_property
-    def has_hip_tilt(self) -> bool:
+    def lessens_tilt(self) -> bool:
         return bool((self.tilt_kept != 1).any())
 
     @cached_property

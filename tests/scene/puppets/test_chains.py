@@ -159,6 +159,15 @@ def test_a_creature_with_a_level_back_does_not_dive_when_the_performer_leans(add
     assert pitches(rig, ["Hips", "Spine2", "Head"]) == pytest.approx([14] * 3, abs=1)
 
 
+def test_a_creatures_bent_knees_do_not_fold_up_in_a_squat(addon):
+    rig = stooped()
+    legs = {"UpLeg": (-70, 0, 0), "Leg": (115, 0, 0), "Foot": (-45, 0, 0)}
+    both = {side + joint: turn for side in ("Left", "Right") for joint, turn in legs.items()}
+    bake(rig, motion_of(posed(root=(0, 0, 0.58), **both)))
+    thigh, shin = pitches(rig, ["LeftUpLeg", "LeftLeg"])
+    assert 40 < shin - thigh < 80  # degrees, on top of the 60 at rest
+
+
 def test_a_creature_can_be_made_to_match_the_performer(addon):
     rig = stooped()
     posture = rig.livebody.character.posture
