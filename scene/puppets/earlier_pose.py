@@ -45,6 +45,7 @@ def put_back_noted_poses() -> None:
         with suppress(ValueError, TypeError, KeyError, AttributeError):
             note = json.loads(character.earlier_pose)
             if note["version"] == _VERSION:
-                write_back(armature, [(Owner(*owner), *rest) for owner, *rest in note["values"]])
+                rows = note["values"]
+                write_back(armature, [(Owner(*owner), name, value) for owner, name, value in rows])
         forget_earlier_pose(armature)
         armature.update_tag(refresh={"TIME"})

@@ -1,5 +1,9 @@
 """IK constraints, Rigify, and other rigs whose controls are not the bones that deform."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -127,17 +131,9 @@ def test_a_driver_between_bones_is_allowed_for(empty_blend):
 
 @pytest.fixture(scope="module")
 def rigify_file(tmp_path_factory):
-    import addon_utils
-    import bpy
-
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    addon_utils.enable("rigify", default_set=True)
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
-    bpy.context.scene.render.fps = FPS
     path = str(tmp_path_factory.mktemp("rigify") / "rigify.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
-    addon_utils.disable("rigify", default_set=True)
+    script = Path(__file__).with_name("generate_rigify.py")
+    subprocess.run([sys.executable, script, path, str(FPS)], check=True, timeout=300)
     return path
 
 
