@@ -12,11 +12,11 @@ from ..scene.cloud.floor import FloorListener
 from ..scene.cloud.placing import placing_of
 from ..scene.files import absolute_path
 from ..scene.jobs import Work
-from ..scene.live.session import session_or_none
+from ..scene.live.session import listener_or_none, session_or_none
 from ..scene.live.timeline import frames_per_second
 from ..scene.properties.declared import read_settings, with_settings
 from ..scene.takes import library
-from ..scene.views.live import lacks_images, listener_or_none
+from ..scene.views.live import lacks_images
 from .base import JobOperator, LivebodyOperator
 from .takes import TakeOperator
 

@@ -18,6 +18,7 @@ from ..engine.network.settings import (
     Transport,
     usual_port,
 )
+from ..scene.live.session import listener_or_none
 from ..scene.network.lists import add_output, add_prop
 from ..scene.network.live import NetworkListener
 from ..scene.network.props import PropListener, bake_props
@@ -25,7 +26,6 @@ from ..scene.network.remembering import remember_after_saving, remember_for_serv
 from ..scene.properties.capture import SourceKind
 from ..scene.properties.declared import choice_items, read_settings, with_settings, write_settings
 from ..scene.takes.library import selected_entry_or_none, selected_take
-from ..scene.views.live import listener_or_none
 from .base import LivebodyOperator
 
 

@@ -15,7 +15,7 @@ from ..engine.augmented.surfaces import backdrop
 from ..engine.imaging.images import ImageKind
 from ..scene.augmented.camera import augmented_camera_or_none
 from ..scene.augmented.live import AugmentedView, RoomPicture
-from ..scene.views.live import listener_or_none
+from ..scene.live.session import listener_or_none
 from .overlays.shaders import Look, draw_with, picture_shader
 from .overlays.shapes import drawing_state
 from .overlays.textures import texture_of, texture_of_nobody

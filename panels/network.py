@@ -14,11 +14,11 @@ from ..engine.network.settings import (
     TriggerRole,
     output_options,
 )
+from ..scene.live.session import listener_or_none
 from ..scene.network.live import NetworkListener
 from ..scene.network.props import tracker_names
 from ..scene.properties.declared import read_settings
 from ..scene.properties.network import active_or_none
-from ..scene.views.live import listener_or_none
 from .base import LivebodyPanel, draw_message, draw_settings, form
 
 _TRIGGER_FIELDS = {

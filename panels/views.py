@@ -14,10 +14,11 @@ from ..scene.cloud import playback
 from ..scene.cloud.floor import FloorListener
 from ..scene.cloud.recording import CloudListener
 from ..scene.face.keys import key_names
+from ..scene.live.session import listener_or_none
 from ..scene.properties.capture import tracking_settings
 from ..scene.properties.face import face_settings
 from ..scene.puppets.cast import active_character_or_none
-from ..scene.views.live import ViewListener, lacks_images, listener_or_none
+from ..scene.views.live import ViewListener, lacks_images
 from .base import LivebodyPanel, draw_message, draw_settings, form
 
 _INSETS: Final = ("depth", "infrared", "colour")

@@ -104,7 +104,7 @@ def test_zip_is_valid_and_works_with_only_its_own_wheels(empty_blend, tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 def test_demo_works_from_an_installed_wheel(empty_blend, tmp_path):
-    left_out = shutil.ignore_patterns(".*", "build", "dist", "demo", "*.egg-info", "__pycache__")
+    left_out = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
     source = shutil.copytree(CHECKOUT, tmp_path / "source", ignore=left_out)
     site = only_blender(tmp_path / "site")
     pip = (sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile")

@@ -12,9 +12,9 @@ from ...engine.views.insets import GAP_PX, Rectangle, enlarged_kind_or_none
 from ...scene.cloud.floor import FloorListener
 from ...scene.cloud.playback import forget_cloud, placed_cloud_or_none
 from ...scene.cloud.recording import CloudListener
-from ...scene.live.session import LiveSession, session_or_none
+from ...scene.live.session import LiveSession, listener_or_none, session_or_none
 from ...scene.properties.views import view_settings
-from ...scene.views.live import ViewListener, lacks_images, listener_or_none
+from ...scene.views.live import ViewListener, lacks_images
 from .cloud import draw_cloud, rays_batch
 from .notices import draw_hints, draw_statistics
 from .pictures import draw_insets

@@ -18,7 +18,7 @@ from ...engine.gestures.settings import Effect, MatchSettings
 from ...sensor.capture import Moment
 from ..live.beeps import Beep, play_beep
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession, listener_or_none, session_or_none
 from ..live.timeline import frames_per_second, is_timeline_playing
 from ..properties.declared import read_settings
 from .effects import (
@@ -159,9 +159,7 @@ class GestureWatcher(LiveListener):
 
 
 def watcher_or_none() -> GestureWatcher | None:
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each for each in listeners if isinstance(each, GestureWatcher)), None)
+    return listener_or_none(GestureWatcher)
 
 
 def begin_capture(scene: Scene, *, moving: bool) -> None:

@@ -4,7 +4,7 @@ It holds no Blender data, which undo and file loads free: the scene is looked up
 """
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, TypeVar
 
 import bpy
 from bpy.types import Scene
@@ -20,6 +20,8 @@ from .listener import LISTENER_CLASSES, LiveListener
 from .preview import Preview
 from .recording import Recording
 from .sources import open_capture
+
+Listener = TypeVar("Listener", bound=LiveListener)
 
 # The latest thing that went wrong, for the panel. It outlasts the session that it ended.
 notices: Final[list[str]] = []
@@ -105,6 +107,12 @@ class LiveSession:
 
 def session_or_none() -> LiveSession | None:
     return _running[0] if _running else None
+
+
+def listener_or_none(kind: type[Listener]) -> Listener | None:
+    session = session_or_none()
+    listeners = session.listeners if session else ()
+    return next((each for each in listeners if isinstance(each, kind)), None)
 
 
 def start_session(

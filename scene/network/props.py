@@ -31,11 +31,10 @@ from ...sensor.capture import Moment
 from ..baking.keys import assign_action, new_action, write_curves
 from ..live.listener import LiveListener
 from ..live.preview import Preview
-from ..live.session import LiveSession
+from ..live.session import LiveSession, listener_or_none
 from ..live.timeline import frames_per_second
 from ..properties.declared import read_settings
 from ..takes.library import selected_entry, selected_take, trim_or_none
-from ..views.live import listener_or_none
 
 _GROUP: Final = "Object Transforms"
 

@@ -16,7 +16,7 @@ from ...engine.tracking.cleaning import joined_bodies
 from ...sensor.capture import Moment
 from ..live.beeps import Beep, play_beep
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession, listener_or_none
 from .shelf import profiles_changed
 
 _SAMPLE_SECONDS: Final = 0.5
@@ -77,6 +77,4 @@ class PerformerListener(LiveListener):
 
 
 def performer_listener_or_none() -> PerformerListener | None:
-    session = session_or_none()
-    listeners = session.listeners if session else []
-    return next((each for each in listeners if isinstance(each, PerformerListener)), None)
+    return listener_or_none(PerformerListener)

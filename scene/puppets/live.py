@@ -16,7 +16,7 @@ from ...engine.retarget.transfer.fallback import stands_untracked
 from ...engine.retarget.transfer.tables import Tables, stacked
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession, listener_or_none
 from ..properties.characters import Edits
 from ..rigs.bone_map import mapping_signature
 from .cast import cast_armatures
@@ -152,6 +152,4 @@ class Puppeteer(LiveListener):
 
 
 def puppeteer_or_none() -> Puppeteer | None:
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each for each in listeners if isinstance(each, Puppeteer)), None)
+    return listener_or_none(Puppeteer)

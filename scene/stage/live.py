@@ -12,7 +12,7 @@ from ...engine.body.kinect_joints import HandState
 from ...engine.body.people import People
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
-from ..live.session import LiveSession, session_or_none
+from ..live.session import LiveSession, listener_or_none
 from ..puppets.cast import cast_armatures
 from ..puppets.live import puppeteer_or_none
 from .body import MappedBody
@@ -115,6 +115,4 @@ def needs_poses(scene: Scene, armature: Object) -> bool:
 
 
 def stagehand_or_none() -> Stagehand | None:
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each for each in listeners if isinstance(each, Stagehand)), None)
+    return listener_or_none(Stagehand)

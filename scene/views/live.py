@@ -1,7 +1,7 @@
 """The live session's side of the Sensor View: it asks for streams and gathers what is shown."""
 
 import math
-from typing import Final, TypeVar
+from typing import Final
 
 from bpy.types import Scene
 
@@ -19,8 +19,6 @@ from ..live.session import LiveSession, session_or_none
 from ..properties.views import view_settings
 from .following import follow
 from .viewports import redraw_viewports, shows_overlays
-
-Listener = TypeVar("Listener", bound=LiveListener)
 
 _USER: Final = "views"
 _REVIEW_S: Final = 0.1  # how often settings and hints are brought up to date
@@ -77,12 +75,6 @@ class ViewListener(LiveListener):
         if colour and colour.slowed_by_poor_light:
             hints.append(POOR_LIGHT)
         return hints + (framing_hints(capture.people, capture.settings.mode) if self.camera else [])
-
-
-def listener_or_none(kind: type[Listener]) -> Listener | None:
-    session = session_or_none()
-    listeners = session.listeners if session else ()
-    return next((each for each in listeners if isinstance(each, kind)), None)
 
 
 def lacks_images() -> bool:

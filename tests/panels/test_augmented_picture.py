@@ -6,8 +6,8 @@ import pytest
 from livebody.engine.body.kinect_joints import KINECT_INDEX
 from livebody.engine.imaging.images import ImageKind
 from livebody.scene.augmented.live import AugmentedView
+from livebody.scene.live.session import listener_or_none
 from livebody.scene.swarm.objects import show_live
-from livebody.scene.views.live import listener_or_none
 from support.live import Live
 
 WIDTH, HEIGHT = 480, 270

@@ -7,9 +7,8 @@ from livebody.engine.maths import quaternions
 from livebody.engine.maths.vectors import transform_points
 from livebody.scene.augmented.camera import look_through_sensor, match_camera
 from livebody.scene.augmented.live import AugmentedView
-from livebody.scene.live.session import notices, stop_session
+from livebody.scene.live.session import listener_or_none, notices, stop_session
 from livebody.scene.swarm.people import flies_round_performers
-from livebody.scene.views.live import listener_or_none
 from support.live import Live
 from support.stage import DOWN, arm_motion, census, live_with
 

@@ -6,7 +6,8 @@ import pytest
 
 from livebody.engine.imaging.images import ImageKind
 from livebody.engine.views.advice import LOW_RATE, POOR_LIGHT
-from livebody.scene.views.live import ViewListener, listener_or_none
+from livebody.scene.live.session import listener_or_none
+from livebody.scene.views.live import ViewListener
 from livebody.scene.views.viewports import viewports
 from support.live import Live
 
