@@ -19,8 +19,9 @@ from .causal.learning import ShapeLearner
 from .causal.memory import Memory
 from .causal.momentum import calm_landmarks
 from .causal.planting import plant_feet
-from .causal.sides import repair_sides
+from .causal.sides import BACK_TURNED, repair_sides
 from .causal.steady import CausalSteady
+from .model.facing import BRIEF_ABSENCE_SECONDS
 from .model.fitting import Estimate, fit_body
 from .model.landmarks import ANKLES, DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
 from .model.noise import doubt_m2
@@ -112,8 +113,9 @@ class LiveSolver:
         seconds = time - self._last_times[slots]
         self._last_times[slots] = time
         afresh = np.abs(seconds) > _LONGEST_GAP_SECONDS
-        for slot in slots[afresh].tolist():
-            self._memory.forget(slot)
+        for slot, away_seconds in zip(slots[afresh].tolist(), seconds[afresh], strict=True):
+            is_brief = 0 < away_seconds <= BRIEF_ABSENCE_SECONDS
+            self._memory.forget(slot, but=[BACK_TURNED] if is_brief else [])
         return np.where(afresh, 1 / SENSOR_FPS, np.maximum(seconds, _SHORTEST_FRAME_SECONDS))
 
     def _low_pass(

@@ -22,6 +22,7 @@ from .model.fitting import Estimate, fit_body
 from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
 from .model.noise import doubt_m2
 from .model.sighting import Sighting
+from .model.stance import reach_for_seen_ends
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape
 
@@ -65,6 +66,7 @@ def refine_figure(
     points, tracked = landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
     progress(0.05)
     points, bridged = bridge(points, tracked, heading, figure, smoother)
+    reach_for_seen_ends(points, bridged, heading, figure)
     doubt = doubt_m2(points, tracked, bridged, figure)
     nearby = smoother.blur(doubt, _DOUBT_SECONDS)
     progress(0.1)

@@ -14,6 +14,7 @@ from ..model.stance import (
     OUT_OF_VIEW_SHARE,
     VIEW_SECONDS,
     at_ease,
+    reach_for_seen_ends,
     trunk_shift,
     turned_standing,
 )
@@ -82,6 +83,7 @@ def bridge(
     memory.keep("return offsets", offsets)
     memory.keep("absent seconds", (absent_seconds + seconds[:, None]) * bridged)
     points = np.where(bridged[..., None], held, points + offsets)
+    reach_for_seen_ends(points, bridged, heading, figure)
     return _remembered(points, last, seconds, memory), bridged
 
 

@@ -1,5 +1,6 @@
 """What the live solver remembers of each person from one frame to the next."""
 
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from numpy.typing import NDArray
@@ -42,9 +43,10 @@ class Memory:
         self._kept[name] = rows
         return rows
 
-    def forget(self, slot: int) -> None:
+    def forget(self, slot: int, but: Collection[str] = ()) -> None:
         self._take_apart()
-        self._by_slot.pop(slot, None)
+        rows = self._by_slot.get(slot, {})
+        self._by_slot[slot] = {name: row for name, row in rows.items() if name in but}
 
     def _take_apart(self) -> None:
         if self._kept:

@@ -51,7 +51,7 @@ def plant_feet(
 ) -> Footing:
     """`unseen` is (people, 2): ankles that are made up."""
     step = seconds[:, None]
-    _follow_floor(points, figure, unseen.all(axis=1, keepdims=True), step, memory)
+    usual_rise = _follow_floor(points, figure, unseen.all(axis=1, keepdims=True), step, memory)
     hips = memory.keep("hips", level(points[:, LEFT_HIP] + points[:, RIGHT_HIP])[:, None] / 2)
     rise = ankle_rise_m(points, np.abs(hips - memory.recall("hips", hips)) / step, figure)
     ankles = level(points[:, ANKLES])
@@ -102,7 +102,7 @@ def plant_feet(
     memory.keep("balls", balls)
     memory.keep("foot headings", headings)
     return Footing(
-        ankles_over(balls, rise * (1 - flat * heel_is_down(rise)), headings, figure),
+        ankles_over(balls, rise * (1 - flat * heel_is_down(rise - usual_rise)), headings, figure),
         headings,
         planted,
         flat,
@@ -112,8 +112,11 @@ def plant_feet(
 
 def _follow_floor(
     points: Floats, figure: Figure, unseen: Bools, step: Floats, memory: Memory
-) -> None:
-    """Move the whole body by what the lower foot says is wrong with the floor's height."""
+) -> Floats:
+    """Move the whole body by what the lower foot says is wrong with the floor's height.
+
+    Returns (people, 1) the lasting rise that this leaves in the ankles.
+    """
     lowest = points[:, ANKLES, 2].min(axis=1, keepdims=True) - figure.ankle_height_m
     plausible = lowest < MOST_FLOOR_ERROR_M
     # Made-up feet have no noise to allow for, so they are set right down, and soon.
@@ -122,4 +125,6 @@ def _follow_floor(
     rate = np.where(lowest < floor, _FLOOR_FALLS_PER_SECOND, _FLOOR_RISES_PER_SECOND * plausible)
     rate += _SET_DOWN_PER_SECOND * (unseen & plausible)
     floor = memory.keep("floor", floor + (floor - lowest) * np.expm1(-rate * step))
-    points[..., 2] -= beyond(floor, FLOOR_SLACK_M * ease(np.abs(floor), *_PLAIN_FLOOR_ERROR_M))
+    drop = beyond(floor, FLOOR_SLACK_M * ease(np.abs(floor), *_PLAIN_FLOOR_ERROR_M))
+    points[..., 2] -= drop
+    return np.maximum(floor - drop, 0)

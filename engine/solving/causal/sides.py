@@ -18,6 +18,8 @@ from ..model.facing import (
 from ..model.sighting import Sighting
 from .memory import Memory
 
+BACK_TURNED: Final = "back turned"  # the one memory that outlasts a brief absence
+
 _HEADING_PER_SECOND: Final = 28.0
 _TURN_RATE_SHARE: Final = 0.3
 _SURPRISING_TURN: Final = 0.6  # radians in one frame
@@ -34,7 +36,8 @@ def repair_sides(
     """The repaired sighting, and each person's heading."""
     spans = pair_spans(sighting)
     none = np.zeros(len(spans))
-    heading = memory.recall("heading", np.angle(level(spans[:, 0] + spans[:, 1])))
+    by_labels = np.angle(level(spans[:, 0] + spans[:, 1]))
+    heading = memory.recall("heading", by_labels + np.pi * memory.recall(BACK_TURNED, none > 0))
     rate = memory.recall("turn rate", none) * np.exp(-seconds / _COASTING_SECONDS)
     heading = heading + rate * seconds
     seen = doubled_heading(spans) * np.exp(-2j * heading)
@@ -55,6 +58,7 @@ def repair_sides(
         overruled = against > _OVERRULING_SECONDS
         memory.keep("against heading", against * ~overruled)
         heading = heading + np.pi * overruled
+        memory.keep(BACK_TURNED, back_turned & ~overruled)
 
     votes, continuity = side_votes(spans, memory.recall("spans", spans), heading)
     votes[:, 2:] += continuity

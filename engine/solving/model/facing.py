@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats
 from ...body.kinect_joints import kinect_joints
-from ...maths.vectors import TINY
+from ...maths.vectors import TINY, Z_AXIS, dot, length, unit_or_zero, without_part_along
 from .curves import clamp, ease
 from .landmarks import or_zero
 from .sighting import Sighting
 
 Level = NDArray[np.complex128]
+
+# The sensor tends to lose people whose back is turned. After this long, they come back facing it.
+BRIEF_ABSENCE_SECONDS: Final = 1.5
 
 _PAIRS: Final = kinect_joints("Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
 _SHOULDERS, _HIPS, _KNEES, _WRISTS, _ANKLES = (
@@ -26,6 +29,7 @@ _XY: Final = np.array([1, 1j, 0])
 _SHOULDERS_AND_HIPS_SAY: Final = np.array([0.65, 0.35])
 _USUAL_WIDTHS_M: Final = np.array([0.3, 0.14])
 _COLLAPSED_SHARE: Final = (0.35, 0.8)
+_ON_THE_SIDE_SINE: Final = (0.6, 0.85)  # of the slope of the line from right to left
 
 # A limb pair changes sides when two of three votes say so: no vote outweighs the other two.
 _LABEL_VOTE: Final = 1.0
@@ -46,7 +50,25 @@ def level(vectors: Floats) -> Level:
 def pair_spans(sighting: Sighting) -> Floats:
     """(n, 6, 3) from right to left: shoulders, hips, elbows, knees, wrists, ankles; else zero."""
     pairs = sighting.joints[:, _PAIRS]
-    return or_zero(pairs[:, 0::2] - pairs[:, 1::2])
+    spans = or_zero(pairs[:, 0::2] - pairs[:, 1::2])
+    trunk = or_zero(pairs[:, 0] + pairs[:, 1] - pairs[:, 2] - pairs[:, 3])
+    return stood_up(spans, spans[:, 0] + spans[:, 1], trunk)
+
+
+def stood_up(vectors: Floats, leftward: Floats, trunk: Floats) -> Floats:
+    """(n, k, 3) as they would be if whoever lies on their side stood up.
+
+    Seen from above, such a person has no left and right, and so no heading.
+    """
+    slope = np.abs(leftward[:, 2]) / (length(leftward) + TINY)
+    share = ease(slope, *_ON_THE_SIDE_SINE)
+    if not share.any():
+        return vectors
+    up = unit_or_zero(without_part_along(trunk, unit_or_zero(leftward)))[:, None]
+    # The shortest arc from `up` to Z is a reflection across their sum, and one across Z.
+    halfway = unit_or_zero(up + Z_AXIS)
+    turned = (vectors - 2 * dot(vectors, halfway)[..., None] * halfway) * (1.0, 1.0, -1.0)
+    return vectors + share[:, None, None] * (turned - vectors)
 
 
 def doubled_heading(spans: Floats) -> Level:

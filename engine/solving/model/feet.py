@@ -40,6 +40,14 @@ _MOST_ROLL: Final = 0.65
 _FOLLOWS_SHIN_M: Final = (0.1, 0.25)  # the ankle's rise
 _TOES_ON_FLOOR_M: Final = (0.05, 0.0)  # the ball's rise
 _HEEL_DOWN_M: Final = (0.025, 0.005)
+# No sole is flat under a shin that lies along the floor. Sines of its slope, by its front:
+_LYING_SHIN_SINE: Final = (0.55, 0.25)
+_KNEELING_SHIN_SINE: Final = (0.25, 0.1)  # face down, the toes stay tucked under for longer
+_FACE_DOWN_SINE: Final = (0.0, 0.5)  # of the slope of the way to its calf
+_TUCKED_TOES_M: Final = (0.06, 0.03)  # the ankle's rise
+_UNTUCK_PER_SECOND: Final = np.array(4.0)
+_UNTUCKED_SHARE: Final = (0.1, 0.9)
+_POINTED: Final = 0.87  # radians of flex that lay the instep on the floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +120,18 @@ def ankles_over(balls: Level, rise_m: Floats, headings: Floats, figure: Figure) 
     return ankles
 
 
+def _lying_down(
+    shin_axes: Floats, rise_m: Floats, flex: Floats, steady: Steady
+) -> tuple[Floats, Floats]:
+    """(n, 2) how far each shin lies on the floor, 0 to 1, and the flex that its foot then has."""
+    slope = shin_axes[..., 2, 2]
+    face_down = ease(shin_axes[..., 2, 1], *_FACE_DOWN_SINE)
+    kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
+    kneeling = ease(steady("kneeling", kneeling, _UNTUCK_PER_SECOND), *_UNTUCKED_SHARE)
+    lying = np.maximum(ease(slope, *_LYING_SHIN_SINE) * (1 - face_down), kneeling)
+    return lying, flex + kneeling * (_POINTED - flex)
+
+
 def pose_feet(
     shins: Floats,
     rise_m: Floats,
@@ -119,6 +139,7 @@ def pose_feet(
     angles: Floats,
     roll: RollSettings,
     figure: Figure,
+    steady: Steady,
 ) -> tuple[Floats, Floats]:
     """From (n, 2, 4) shins with no roll to (3, n, 2, 4) shins, feet and toes, and the contacts."""
     shin_axes = quaternions.to_matrix(shins)
@@ -138,15 +159,17 @@ def pose_feet(
     )
 
     in_air = ease(rise_m, *_FOLLOWS_SHIN_M) * (1 - footing.planted)
-    if in_air.any():
+    lying, flex = _lying_down(shin_axes, rise_m, angles[..., 1], steady)
+    loose = np.maximum(in_air, lying)
+    if loose.any():
         free = quaternions.multiply(
             quaternions.multiply(
                 shins, quaternions.from_axis_angle(Z_AXIS, angles[..., 0] * OUTWARD)
             ),
-            quaternions.from_axis_angle(X_AXIS, angles[..., 1]),
+            quaternions.from_axis_angle(X_AXIS, flex),
         )
         free = free * np.copysign(1.0, dot(feet, free))[..., None]
-        feet = unit_or_zero(feet + in_air[..., None] * (free - feet))
+        feet = unit_or_zero(feet + loose[..., None] * (free - feet))
 
     twist = quaternions.twist_angle(
         quaternions.multiply(quaternions.inverse(shins), feet[0]), Z_AXIS
@@ -155,5 +178,5 @@ def pose_feet(
     rolled = quaternions.from_axis_angle(Z_AXIS, roll.lower_leg * np.sin(twist))
     contacts = np.empty((*rise_m.shape, 2))
     contacts[..., 0] = footing.planted * ease(rise_m, *_HEEL_DOWN_M)
-    contacts[..., 1] = footing.planted * ball_down
+    contacts[..., 1] = footing.planted * ball_down * (1 - lying)
     return np.concatenate([quaternions.multiply(shins, rolled)[None], feet]), contacts

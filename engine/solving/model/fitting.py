@@ -14,6 +14,7 @@ from ..settings import RollSettings
 from . import landmarks
 from .axes import trunk_axes, trunk_lines
 from .curves import ease
+from .facing import level, stood_up
 from .feet import Footing, foot_angles, pose_feet, restore_ankles
 from .figure import Figure
 from .hands import pose_hands, sight_hands
@@ -86,7 +87,7 @@ def fit_body(
     restore_ankles(points, figure)
     lines = trunk_lines(points)
     axes = trunk_axes(lines)
-    heading = np.arctan2(axes[:, 1, 0, 1], axes[:, 1, 0, 0])
+    heading = np.angle(level(stood_up(axes[:, 1, :1], axes[:, 1, 0], lines[:, 2])[:, 0]))
     angles = foot_angles(sighting, points, heading, roll, figure, steady)
     footing = plant_feet(points, heading[:, None] + angles[..., 0] * OUTWARD)
     progress(0.3)
@@ -109,7 +110,7 @@ def fit_body(
     rotations[:, _FOREARMS], palms = pose_hands(lower[:, ARMS], hands, roll, figure, steady)
     rotations[:, _HANDS], rotations[:, BODY_JOINT_COUNT:] = palms, palms[:, _HAND_OF_FINGER]
     rise = points[:, ANKLES, 2] - figure.ankle_height_m
-    legs, contacts = pose_feet(lower[:, LEGS], rise, footing, angles, roll, figure)
+    legs, contacts = pose_feet(lower[:, LEGS], rise, footing, angles, roll, figure, steady)
     rotations[:, _LOWER_LEGS] = legs.swapaxes(0, 1).reshape(len(points), -1, 4)
 
     poses = Poses.of(root, rotations, figure.offsets)

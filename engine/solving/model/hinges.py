@@ -40,6 +40,9 @@ _THUMB_PER_SECOND: Final = 1.0
 _IMPOSSIBLE_SWIVEL: Final = (1.0, 0.0)  # radians past the limit: from ignored to believed
 _MOST_STRAIGHTENING_M: Final = 0.05
 _POLE_LEAD_M: Final = 0.015
+# On a nearly straight limb, a millimetre of noise in the hinge would twist it by degrees.
+_STRAIGHT_POLE_LEAD_M: Final = 0.08
+_NEARLY_STRAIGHT_M: Final = (0.07, 0.02)
 
 # Rows: along the limb, where its hinge points, and the hinge's axis, in the T-pose.
 _REST: Final = _for_each_limb(arm=[(1, 0, 0), (0, 1, 0)], leg=[(0, 0, -1), (0, -1, 0)])
@@ -104,6 +107,7 @@ def limb_rotations(points: Floats, poles: Floats, figure: Figure) -> tuple[Float
     along = axes[:, :, 0] = reach / distance[..., None]
     bent = without_part_along(points[:, LIMB_MIDDLES] - roots, along)
     lead = _POLE_LEAD_M + 2 * np.maximum(-dot(bent, poles), 0)
+    lead += _STRAIGHT_POLE_LEAD_M * ease(length(bent), *_NEARLY_STRAIGHT_M)
     axes[:, :, 2] = unit_or_zero(cross(along, bent + lead[..., None] * poles))
     axes[:, :, 1] = cross(axes[:, :, 2], along)
     straight = quaternions.from_matrix(axes.swapaxes(2, 3) @ _REST_AXES)

@@ -153,3 +153,15 @@ def test_refiner_fills_blank_frames_along_the_motion():
     poses = solve("refined", times, bodies)
     assert errors_m(poses, truth).max() < 0.035
     assert poses.confidence[43].max() < 0.2
+
+
+@both_solvers
+@pytest.mark.parametrize("hidden_from", [0, 0.5])
+def test_hidden_elbow_follows_the_hand_and_does_not_drag_it(quality, hidden_from):
+    times = clock(2)
+    truth = posed(times, LeftArm=(0, 75 - 150 * ramp(times, 0.5, 1.8), 0), LeftForeArm=(0, 0, -30))
+    bodies = sensed(truth, 0.002)
+    bodies["positions"][during(times, hidden_from, 9), LEFT_ELBOW] = np.nan
+    poses = solve(quality, times, bodies)
+    assert errors_m(poses, truth, joints("LeftHand")).max() < 0.04
+    assert steps_m(place(poses, "LeftForeArm")).max() < 0.07

@@ -63,18 +63,7 @@ def test_knee_seen_bent_backwards_does_not_twist_the_thigh(quality):
     assert np.abs(heading_degrees(solve(quality, times, bodies), "LeftUpLeg")).max() < 15
 
 
-@pytest.mark.parametrize(
-    "quality",
-    [
-        pytest.param(
-            "live",
-            marks=pytest.mark.xfail(
-                reason="live, a nearly straight limb still twists more than 4 degrees in a frame"
-            ),
-        ),
-        "refined",
-    ],
-)
+@both_solvers
 def test_straight_limbs_keep_a_steady_direction(quality):
     times = clock(3)
     poses = solve(quality, times, sensed(posed(times), 0.005))

@@ -110,3 +110,17 @@ def test_face_sets_right_someone_who_came_in_backwards(quality):
     bodies["head_rotation"][times > 2] = (1, 0, 0, 0)
     facing = np.cos(np.radians(heading_degrees(solve(quality, times, bodies)) - degrees))
     assert facing[times > (3 if quality == "live" else -1)].min() > 0.95
+
+
+@pytest.mark.parametrize("quality", ["live"])
+@pytest.mark.parametrize(("away_seconds", "degrees_after"), [(0.8, 180), (2.0, 0)])
+def test_back_stays_turned_through_a_dropout_but_not_through_an_absence(
+    quality, away_seconds, degrees_after
+):
+    times = clock(2.5)
+    after = times > 1.8
+    degrees = np.where(after, degrees_after, 180 * ramp(times, 0.2, 1.3))
+    _, bodies, back = seen_turning(times, degrees)
+    swap_sides(bodies, back)
+    poses = solve(quality, times + away_seconds * after, bodies)
+    assert np.cos(np.radians(heading_degrees(poses) - degrees)).min() > 0.9
