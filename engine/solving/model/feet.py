@@ -127,6 +127,8 @@ def _lying_down(
     slope = shin_axes[..., 2, 2]
     face_down = ease(shin_axes[..., 2, 1], *_FACE_DOWN_SINE)
     kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
+    # On one knee, as in a lunge, the rear foot stands on its toes.
+    kneeling = kneeling.min(axis=1, keepdims=True)
     kneeling = ease(steady("kneeling", kneeling, _UNTUCK_PER_SECOND), *_UNTUCKED_SHARE)
     lying = np.maximum(ease(slope, *_LYING_SHIN_SINE) * (1 - face_down), kneeling)
     return lying, flex + kneeling * (_POINTED - flex)

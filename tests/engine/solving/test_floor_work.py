@@ -54,3 +54,11 @@ def test_lying_on_the_side_does_not_flip_the_body(quality, way):
     poses = solve(quality, times, sensed(truth, 0.003))
     assert turn_steps_degrees(poses, joints("Hips")).max() < 10
     assert errors_m(poses, truth, joints("Arm", "Hand")).max() < 0.1
+
+
+@both_solvers
+def test_rear_foot_of_a_deep_lunge_stays_on_its_toes(quality):
+    times = clock(1)
+    truth = on_the_floor(times, LeftUpLeg=(-90, 0, 0), LeftLeg=(90, 0, 0), RightLeg=(90, 0, 0))
+    poses = solve(quality, times, sensed(truth, 0.002))
+    assert poses.contacts[-1, 1, 1] > 0.9
