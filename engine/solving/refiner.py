@@ -62,7 +62,7 @@ def refine_figure(
         return Poses.at_rest(0)
     progress(0.0)
     smoother = Smoother(times)
-    sighting, heading = repair_sides(Sighting.of(bodies), sensor, smoother)
+    sighting, heading = repair_sides(times, Sighting.of(bodies), sensor, smoother)
     points, tracked = landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
     progress(0.05)
     points, bridged = bridge(points, tracked, heading, figure, smoother)

@@ -25,6 +25,7 @@ from .model.measures import (
 from .model.sighting import Sighting
 
 LEARNING_SECONDS: Final = 6.0
+_OPENING_SECONDS: Final = 3.5
 
 _MOST_ROWS: Final = 9000  # of a longer take, evenly spread rows say the same
 _MIDDLE_SHARES: Final = np.linspace(0.25, 0.75, 11)
@@ -123,8 +124,8 @@ def _middle_mean(values: Floats, weights: Floats) -> float:
 
 
 def opening_shape(times: Floats, bodies: Bodies) -> BodyShape:
-    """The shape of the first seconds alone, which is what the live solver learns from."""
-    return measure_shape(bodies[times - times[:1] <= LEARNING_SECONDS])
+    """The shape of the first seconds alone: all that a live-quality take knows of its future."""
+    return measure_shape(bodies[times - times[:1] <= _OPENING_SECONDS])
 
 
 def mean_shape(shapes: Sequence[BodyShape]) -> BodyShape:

@@ -28,7 +28,7 @@ _JITTER_M: Final = by_kind(
     wrist=0.0034,
     ankle=0.0054,
 )
-_DOUBT_SHARE: Final = 0.014  # most of a doubtful joint's error lasts, and so is no jitter
+_DOUBT_SHARE: Final = 0.02  # most of a doubtful joint's error lasts, and so is no jitter
 _SHAKE_SHARE: Final = 0.076
 _SHAKE_SECONDS: Final = 0.18
 _MOST_SHAKE_M: Final = 0.084

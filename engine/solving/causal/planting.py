@@ -20,9 +20,9 @@ from ..model.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 from .memory import Memory
 
 # A foot is free when these add up to about one. Each is the amount that is enough by itself.
-_LANDING_M_PER_S: Final = 0.24
-_LEAVING_M2_PER_S: Final = 0.035  # speed away from its place, times the distance
-_STRAYED_M: Final = 0.135
+_LANDING_M_PER_S: Final = 0.35
+_LEAVING_M2_PER_S: Final = 0.026  # speed away from its place, times the distance
+_STRAYED_M: Final = 0.1
 _LIFTED_M: Final = 0.07
 _TIPTOE_M: Final = 0.045  # a rise of both heels at once, which is no lift
 _HOVERING_M: Final = 0.045
@@ -31,10 +31,11 @@ _SUPPORT_M: Final = 0.05  # the lower foot carries the weight, and is slower to 
 _SUPPORT_GRIP: Final = 0.65
 _KNEE_M_PER_S: Final = 1.9
 _STILL_KNEE_SHARE: Final = 0.13
-_CATCH_UP_PER_SECOND: Final = 8.0
+_CATCH_UP_PER_SECOND: Final = 6.5
+_FIND_PLACE_PER_SECOND: Final = 6.0
 _SETTLE_PER_SECOND: Final = 8.2
 
-_FLOOR_FALLS_PER_SECOND: Final = 1.5
+_FLOOR_FALLS_PER_SECOND: Final = 1.0
 _FLOOR_RISES_PER_SECOND: Final = 0.25
 _PLAIN_FLOOR_ERROR_M: Final = (0.08, 0.05)  # no slack is left, or the feet would hover
 _SET_DOWN_PER_SECOND: Final = 6.0
@@ -91,6 +92,8 @@ def plant_feet(
 
     catch_up = -np.expm1(-_CATCH_UP_PER_SECOND * step)
     balls = balls + free * (moved + catch_up * (strayed - moved))
+    # The filter overshoots a landing, so a foot finds its place while it settles.
+    balls -= planted * (1 - flat) * np.expm1(-_FIND_PLACE_PER_SECOND * step) * strayed
     turn = wrapped(headings - held_headings)
     headings = (
         held_headings

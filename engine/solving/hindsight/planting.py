@@ -22,7 +22,7 @@ from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
 _MOVING_ON_THE_SPOT_M_PER_S: Final = 0.46
-_LIFTED_M: Final = 0.1
+_LIFTED_M: Final = 0.075
 # Feet are likelier to be moving when the whole body travels.
 _QUICKER_TO_MOVE_M_PER_S: Final = 0.15
 _TRAVELLING_M_PER_S: Final = (0.2, 0.6)
@@ -41,7 +41,7 @@ _UNEVEN_FEET_M: Final = 0.012
 _MOST_USUAL_RISE_M: Final = 0.042
 
 _RELEASE_SECONDS: Final = 0.11
-_SWING_SECONDS: Final = 0.04
+_SWING_SECONDS: Final = 0.028
 _SETTLE_SECONDS: Final = 0.04
 _LOOSEN_SECONDS: Final = 0.13
 _HEEL_SECONDS: Final = 0.045

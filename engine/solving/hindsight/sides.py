@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ..model.facing import (
+    BRIEF_ABSENCE_SECONDS,
     Level,
     along_forward,
     doubled_heading,
@@ -26,23 +27,28 @@ _LABELS_PER_SECOND: Final = 0.05
 _LABELS_ON_ARRIVAL: Final = 2.0
 _ANATOMY_PER_SECOND: Final = 2.0
 _FLIP_COST: Final = 12.0
+_UNSEEN_FLIP_COST: Final = 0.25  # in a brief absence; the rest of the take can outweigh it
 _GAP_SECONDS: Final = 0.5
 
 
-def repair_sides(sighting: Sighting, sensor: Floats, smoother: Smoother) -> tuple[Sighting, Floats]:
+def repair_sides(
+    times: Floats, sighting: Sighting, sensor: Floats, smoother: Smoother
+) -> tuple[Sighting, Floats]:
     """The repaired sighting, and the heading in each frame."""
     spans = pair_spans(sighting)
     heading, sureness = _heading_or_its_opposite(doubled_heading(spans), smoother)
 
     labels = np.sign((level(spans[:, 0] + spans[:, 1]) * np.exp(-1j * heading)).real)
     seen = np.flatnonzero(labels)
-    arrivals = seen[np.diff(smoother.times[seen], prepend=-np.inf) > _GAP_SECONDS]
+    away_seconds = np.diff(times[seen], prepend=-np.inf)
+    arrivals = seen[away_seconds > BRIEF_ABSENCE_SECONDS]
     anatomy = along_forward(forward_evidence(sighting, towards_sensor(sighting, sensor)), heading)
     # Hands behind the back or a badly placed knee must not turn someone away from the sensor.
     anatomy = labels * np.maximum(labels * anatomy, 0)
     evidence = (_LABELS_PER_SECOND * labels + _ANATOMY_PER_SECOND * anatomy) * smoother.seconds
     evidence[arrivals] += _LABELS_ON_ARRIVAL * labels[arrivals]
     costs = _FLIP_COST * sureness
+    costs[seen[away_seconds > _GAP_SECONDS]] = _UNSEEN_FLIP_COST
     costs[arrivals] = 0
     heading = heading + np.pi * ~likeliest_states(evidence, costs)
 

@@ -22,25 +22,25 @@ _POINTS: Final = np.linalg.inv(_PARTS)
 _ROUNDS: Final = 2
 # The time scale below which a joint's wiggles are taken for noise, at middling speed.
 _CALM_SECONDS: Final = by_kind(
-    chest=0.06, head=0.06, shoulder=0.065, hip=0.06, elbow=0.06, knee=0.06, wrist=0.055, ankle=0.05
+    chest=0.045, head=0.06, shoulder=0.05, hip=0.06, elbow=0.06, knee=0.06, wrist=0.055, ankle=0.05
 )
 _FIRST_ROUND_SECONDS: Final = 0.025
 _MEDIAN_FRAMES: Final = 5
 _HALF_WEIGHT_DOUBT_M: Final = 0.025
 _SPIKE_M: Final = 0.02
-_SHAKE_M: Final = 0.021
+_SHAKE_M: Final = 0.03
 _SPIKES_MOVE_M_PER_S2: Final = 20.0  # at this acceleration, a miss may well be motion
 _BRISK_M_PER_S2: Final = 1.7
 _SNAP_M_PER_S2: Final = 5.2
 _FALSE_SNAP_M: Final = 0.028
-_NEARBY_SECONDS: Final = 0.06
+_NEARBY_SECONDS: Final = 0.09
 _RESTING_M_PER_S: Final = 0.05
 _RESTING_SECONDS: Final = 0.13
 _TENSION_SECONDS: Final = 0.005  # keeps the curve from swinging wide across a gap
 _BRIDGED_WEIGHT: Final = 0.01
 _SHORT_GAP_SECONDS: Final = 0.3
 _FAR_INSIDE_SHARE: Final = (0.6, 0.95)
-_FITTED_CALM_SECONDS: Final = 0.08
+_FITTED_CALM_SECONDS: Final = 0.075
 
 
 def smooth_landmarks(

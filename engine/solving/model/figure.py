@@ -50,10 +50,11 @@ _HIP_WIDTH_SHARE: Final = 0.133
 _MOST_HIP_LIFT_SHARE: Final = 0.035
 _HIP_LIFT_ALONG_TRUNK: Final = 0.64  # the rest is straight up, as the pelvis leans less
 _KNEE_LIFT_SHARE: Final = 0.24  # of the hips' lift
-_ARM_GROWTH: Final = 0.03  # a sensor whose hips are clearly low also finds arms a little short
+_ARM_GROWTH: Final = 0.025  # a sensor whose hips are clearly low also finds arms a little short
 _CLEAR_LIFT_SHARE: Final = 0.01
-_ANKLE_HEIGHT_SHARES: Final = (0.038, 0.079)
-_CHEST_TOWARDS_SHOULDERS: Final = 0.38
+_ANKLE_HEIGHT_SHARES: Final = (0.03, 0.079)
+_CHEST_TOWARDS_SHOULDERS: Final = 0.3
+_SHOULDERS_TOWARDS_CHEST: Final = 0.22
 _HEAD_CENTRE_ABOVE_JOINT_M: Final = 0.05
 _BALL_HEIGHT_M: Final = 0.025
 _SHORTEST_M: Final = 0.04
@@ -153,9 +154,10 @@ def _anatomy(seen: Floats, hip_width: Floats, lift: Floats) -> Floats:
     trunk = point[CHEST] - point[HIPS].mean(axis=0)
     anatomy = np.tile(point, (len(lift), 1, 1))
     anatomy[:, CHEST] -= (seen[SHOULDER_DROP_M] / seen[TRUNK_M])[:, None] * trunk
-    anatomy[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * (
-        point[SHOULDERS].mean(axis=0) - anatomy[:, CHEST]
-    )
+    # The chest and the shoulders' middle are two sightings of nearly one place.
+    apart = point[SHOULDERS].mean(axis=0) - anatomy[:, CHEST]
+    anatomy[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * apart
+    anatomy[:, SHOULDERS] -= _SHOULDERS_TOWARDS_CHEST * apart[:, None]
     wider = (hip_width / seen[HIP_WIDTH_M] - 1) / 2
     anatomy[:, HIPS] += (_HIP_LIFT_ALONG_TRUNK * lift / seen[TRUNK_M])[:, None, None] * trunk
     anatomy[:, HIPS] += wider[:, None, None] * np.outer(OUTWARD, point[LEFT_HIP] - point[RIGHT_HIP])

@@ -112,7 +112,7 @@ def test_face_sets_right_someone_who_came_in_backwards(quality):
     assert facing[times > (3 if quality == "live" else -1)].min() > 0.95
 
 
-@pytest.mark.parametrize("quality", ["live"])
+@both_solvers
 @pytest.mark.parametrize(("away_seconds", "degrees_after"), [(0.8, 180), (2.0, 0)])
 def test_back_stays_turned_through_a_dropout_but_not_through_an_absence(
     quality, away_seconds, degrees_after
