@@ -18,7 +18,7 @@ from .progress import Progress, no_progress
 from .recordings.reading import read_recording
 from .settings.storage import settings_from_plain
 from .takes.clock import NOTICED_GAP_S, gap_warning
-from .takes.layout import SIGNATURE
+from .takes.format.layout import SIGNATURE
 from .takes.reader import read_take
 from .takes.take import TAKE_SUFFIX, Take
 from .tracking.hints import Hints

@@ -18,7 +18,7 @@ from ..scene.properties.declared import read_settings, with_settings
 from ..scene.takes import library
 from ..scene.views.live import lacks_images
 from .base import JobOperator, LivebodyOperator
-from .takes import TakeOperator
+from .takes.library import TakeOperator
 
 
 class LIVEBODY_OT_floor_from_depth(LivebodyOperator):

@@ -12,8 +12,8 @@ from ..engine.body.frames import Frame
 from ..engine.body.kinect_joints import SENSOR_FPS
 from ..engine.errors import InputError
 from ..engine.imaging.images import ImageFrame, ImageKind, ImageRequest, ImageSet
-from ..engine.takes.frame_codec import FRAME_KINDS, frame_from_record, frame_to_record
-from ..engine.takes.records import Record, RecordSplitter, pack_record
+from ..engine.takes.format.frame_codec import FRAME_KINDS, frame_from_record, frame_to_record
+from ..engine.takes.format.records import Record, RecordSplitter, pack_record
 from . import feed_records
 from .source import SourceStatus
 

@@ -24,7 +24,7 @@ from ..engine.imaging.images import (
     ImageRequest,
     ImageSet,
 )
-from ..engine.takes.records import Record
+from ..engine.takes.format.records import Record
 from .source import SourceState, SourceStatus
 
 STATUS_KIND: Final = b"STAT"

@@ -9,7 +9,7 @@ from ..engine.body.frames import Frame, PropFrame
 from ..engine.errors import OutputError
 from ..engine.settings.storage import settings_to_plain
 from ..engine.takes.clock import NOTICED_GAP_S, gap_warning
-from ..engine.takes.layout import SETTINGS_KIND, json_record
+from ..engine.takes.format.layout import SETTINGS_KIND, json_record
 from ..engine.takes.take import MAIN_STREAM
 from ..engine.takes.unfinished import forget_unfinished
 from ..engine.takes.writer import TakeWriter

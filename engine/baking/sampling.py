@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..maths.timeline import frame_times, neighbours
 from ..retarget.transfer.apply import ChannelValues, origins_of, transfer
 from ..retarget.transfer.fallback import Fader
-from ..retarget.transfer.plan import Plan
+from ..retarget.transfer.planning.plan import Plan
 from .loops import looped
 from .settings import BakeSettings
 

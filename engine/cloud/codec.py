@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..imaging.cameras import Camera, Cameras
 from ..imaging.images import NOBODY, ImageFrame, ImageKind, ImageSet
 from ..imaging.points import colours_at, depth_to_points
-from ..takes.records import Record
+from ..takes.format.records import Record
 from ..takes.take import MAIN_STREAM
 from .settings import CloudSettings, Compression, Texture
 from .streams import INFRARED_KINDS, shading_kind_or_none

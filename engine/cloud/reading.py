@@ -5,8 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from ..takes.layout import is_take
-from ..takes.scanning import RecordIndex
+from ..takes.format.layout import is_take
+from ..takes.format.scanning import RecordIndex
 from ..takes.take import Take
 from .codec import CLOUD_KIND, CloudFrame, DamagedCloudError, cloud_from_record
 

@@ -16,7 +16,7 @@ from ..profiles.from_takes import people_in
 from ..progress import Progress, no_progress
 from ..takes.take import Take
 from ..tracking.appearances import Appearance
-from ..tracking.finishing import quality_of
+from ..tracking.finishing.poses import quality_of
 from ..tracking.settings import BodyMode, Quality, TrackingSettings
 from .faults import Stretch, absences, dropped_frames, long_gaps, poor_stretches
 from .slide import planted_steps, slide_m_s_or_none

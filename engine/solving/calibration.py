@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.kinect_joints import SENSOR_FPS
 from ..errors import InputError
-from .model.angles import ANGLES, GROUPS, HUMAN_LIMITS, MOST_NEUTRAL
+from .model.parts.angles import ANGLES, GROUPS, HUMAN_LIMITS, MOST_NEUTRAL
 from .refiner import refine_figure
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape

@@ -21,11 +21,11 @@ from .causal.momentum import calm_landmarks
 from .causal.planting import plant_feet
 from .causal.sides import BACK_TURNED, repair_sides
 from .causal.steady import CausalSteady
-from .model.facing import BRIEF_ABSENCE_SECONDS
 from .model.fitting import Estimate, fit_body
-from .model.landmarks import ANKLES, DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
-from .model.noise import doubt_m2
-from .model.sighting import Sighting
+from .sensing.facing import BRIEF_ABSENCE_SECONDS
+from .sensing.landmarks import ANKLES, DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .sensing.noise import doubt_m2
+from .sensing.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape
 

@@ -19,10 +19,10 @@ from .hindsight.smoother import Smoother
 from .hindsight.tracks import calm_landmarks, smooth_landmarks
 from .model.figure import Figure
 from .model.fitting import Estimate, fit_body
-from .model.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
-from .model.noise import doubt_m2
-from .model.sighting import Sighting
 from .model.stance import reach_for_seen_ends
+from .sensing.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .sensing.noise import doubt_m2
+from .sensing.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape
 

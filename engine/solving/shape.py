@@ -11,10 +11,10 @@ from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.skeleton import height_m
 from ..errors import InputError
-from .model.angles import ANGLES, HUMAN_LIMITS, MOST_NEUTRAL
 from .model.figure import Figure, figure_of
-from .model.landmarks import KINECT_JOINT, landmarks_of
-from .model.measures import (
+from .model.parts.angles import ANGLES, HUMAN_LIMITS, MOST_NEUTRAL
+from .sensing.landmarks import KINECT_JOINT, landmarks_of
+from .sensing.measures import (
     LEAST_M,
     MEAN_MEASURES_M,
     MEASURES,
@@ -22,7 +22,7 @@ from .model.measures import (
     measure_frames,
     with_unseen_guessed,
 )
-from .model.sighting import Sighting
+from .sensing.sighting import Sighting
 
 LEARNING_SECONDS: Final = 6.0
 _OPENING_SECONDS: Final = 3.5

@@ -12,10 +12,10 @@ import numpy as np
 from ..body.frames import Frame, JointFrame, JointRecording, PoseFrame, PropFrame
 from ..errors import InputError
 from .actors import motions_of_actors
-from .frame_codec import FRAME_KINDS, frame_from_record
-from .layout import DONE_KIND, JSON_KINDS, NOTES_KIND, SETTINGS_KIND, TRIM_KIND
-from .records import Record
-from .scanning import TakeScan
+from .format.frame_codec import FRAME_KINDS, frame_from_record
+from .format.layout import DONE_KIND, JSON_KINDS, NOTES_KIND, SETTINGS_KIND, TRIM_KIND
+from .format.records import Record
+from .format.scanning import TakeScan
 from .take import HANDS_STREAM, MAIN_STREAM, PropTrack, Take
 
 _TimedFrames = list[tuple[float, Frame]]

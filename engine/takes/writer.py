@@ -11,8 +11,8 @@ from typing import Any, Final
 from ..body.frames import Frame
 from ..errors import OutputError
 from ..files import replacing, writing
-from .frame_codec import frame_to_record
-from .layout import (
+from .format.frame_codec import frame_to_record
+from .format.layout import (
     DONE_KIND,
     FILE_HEAD,
     NOTES_KIND,
@@ -22,7 +22,7 @@ from .layout import (
     is_take,
     json_record,
 )
-from .records import Record, pack_record
+from .format.records import Record, pack_record
 from .take import HANDS_STREAM, MAIN_STREAM, Take, pose_frames
 from .unfinished import UnfinishedMark
 

@@ -11,7 +11,7 @@ from ..body.frames import JointFrame
 from ..body.kinect_joints import MAX_PEOPLE
 from ..body.people import People
 from ..errors import InputError
-from .finishing import quality_of
+from .finishing.poses import quality_of
 from .floor.live import LiveFloor
 from .floor.planes import aligned_to
 from .hints import Hints

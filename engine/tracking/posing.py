@@ -7,9 +7,9 @@ import numpy as np
 from ..arrays import Floats
 from ..body.poses import Poses
 from ..solving.live import LiveSolver
-from .fingers import LiveFingers
-from .finishing import finished
-from .modes import bodies_for
+from .finishing.fingers import LiveFingers
+from .finishing.modes import bodies_for
+from .finishing.poses import finished
 from .settings import BodyMode, TrackingSettings
 from .watching import Seen
 

@@ -12,11 +12,11 @@ from ..body.poses import Poses
 from ..progress import Progress, no_progress, progress_between
 from ..solving.refiner import refine
 from .appearances import Appearance, appearances_in
-from .fingers import fingers_of_take, steady_states
-from .finishing import finished
+from .finishing.fingers import fingers_of_take, steady_states
+from .finishing.modes import bodies_for
+from .finishing.poses import finished
 from .hints import NO_HINTS, Hints
 from .identity.performers import Company, Performer
-from .modes import bodies_for
 from .replay import replay
 from .settings import Quality, TrackingSettings
 

@@ -18,7 +18,7 @@ from ...engine.maths.vectors import length
 from ...engine.pipeline import take_settings
 from ...engine.retarget.reference import infer_reference
 from ...engine.retarget.transfer.apply import origins_of
-from ...engine.retarget.transfer.figure import Figure
+from ...engine.retarget.transfer.planning.figure import Figure
 from ...engine.retarget.transfer.settings import Travel
 from ...engine.takes.fingerprint import fingerprint_of
 from ...engine.takes.take import Take

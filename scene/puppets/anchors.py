@@ -11,7 +11,7 @@ from bpy.types import Object
 from mathutils import Matrix, Quaternion
 
 from ...engine.retarget.transfer.apply import ChannelValues
-from ...engine.retarget.transfer.controls import MOSTLY
+from ...engine.retarget.transfer.planning.controls import MOSTLY
 from .puppet import Puppet
 
 

@@ -12,8 +12,8 @@ from ...engine.errors import RigError
 from ...engine.maths.vectors import transform_points
 from ...engine.retarget.reference import Reference, infer_reference
 from ...engine.retarget.rig import Rig
-from ...engine.retarget.transfer.linkage import Linkage
-from ...engine.retarget.transfer.plan import Plan, make_plan
+from ...engine.retarget.transfer.planning.linkage import Linkage
+from ...engine.retarget.transfer.planning.plan import Plan, make_plan
 from ...engine.retarget.transfer.settings import (
     PART_PRESETS,
     PARTS,

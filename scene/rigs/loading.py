@@ -10,7 +10,7 @@ from bpy.types import Object
 from ...engine.errors import InputError, RigError
 from ...engine.files import reading
 from ...engine.retarget.mapping.find import find_bone_map
-from ...engine.retarget.mapping.vrm import read_vrm_roles
+from ...engine.retarget.mapping.naming.vrm import read_vrm_roles
 from .bone_map import store_declared_roles
 from .read import read_rig
 from .skin import meshes_of

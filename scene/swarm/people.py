@@ -11,7 +11,7 @@ from ...engine.body.skeleton import INDEX
 from ...engine.errors import RigError
 from ...engine.swarm.crowd import Crowd
 from ...engine.swarm.settings import Around
-from ...engine.tracking.mirror import mirrored
+from ...engine.tracking.finishing.mirror import mirrored
 from ...engine.tracking.settings import BodyMode, TrackingSettings
 from ..augmented.camera import is_augmented
 from ..stage.body import MappedBody

@@ -11,7 +11,7 @@ from bpy.types import Scene
 from ...engine.errors import InputError, LivebodyError, OutputError
 from ...engine.files import replacing, unused_path, writing
 from ...engine.takes.fingerprint import fingerprint_of
-from ...engine.takes.layout import NOTES_KIND, is_take, json_record
+from ...engine.takes.format.layout import NOTES_KIND, is_take, json_record
 from ...engine.takes.naming import DELETED_FOLDER, take_path
 from ...engine.takes.reader import read_take
 from ...engine.takes.soundtrack import SOUND_NOTE, soundtrack_or_none

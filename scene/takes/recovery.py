@@ -7,7 +7,7 @@ from pathlib import Path
 from bpy.types import Scene
 
 from ...engine.errors import InputError, OutputError
-from ...engine.takes.layout import DONE_KIND, json_record
+from ...engine.takes.format.layout import DONE_KIND, json_record
 from ...engine.takes.reader import read_take
 from ...engine.takes.unfinished import forget_unfinished, unfinished_takes
 from ...engine.takes.writer import append_to_take

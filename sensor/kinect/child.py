@@ -12,7 +12,7 @@ from ...engine.body.frames import host_now
 from ...engine.errors import SourceError
 from ...engine.imaging.images import ImageRequest
 from ...engine.imaging.shelf import ImageShelf
-from ...engine.takes.records import Record
+from ...engine.takes.format.records import Record
 from ..feed import FeedSender
 from ..source import SourceStatus
 from .device import Device

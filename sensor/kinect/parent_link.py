@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from typing import Final
 
-from ...engine.takes.records import Record
+from ...engine.takes.format.records import Record
 from ..feed import FeedSender
 from .protocol import OPEN_KIND, ExitCode
 

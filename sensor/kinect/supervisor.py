@@ -11,7 +11,7 @@ from typing import Final
 
 from ...engine.doctor.findings import FaceSupport
 from ...engine.imaging.images import ImageRequest, ImageSet
-from ...engine.takes.records import Record, pack_record
+from ...engine.takes.format.records import Record, pack_record
 from ..feed import FeedReceiver, pack_request
 from ..source import SourceState, SourceStatus
 from .child_process import ChildProcess

@@ -9,7 +9,7 @@ from livebody.engine.imaging.cameras import Camera, Cameras
 from livebody.engine.imaging.images import ImageFrame, ImageKind, ImageRequest, ImageSet
 from livebody.engine.imaging.synthesis import ImageSynthesiser
 from livebody.engine.simulation.simulate import simulate
-from livebody.engine.takes.records import Record, pack_record
+from livebody.engine.takes.format.records import Record, pack_record
 from livebody.sensor import feed_records
 from livebody.sensor.feed import FeedReceiver, FeedSender, pack_request
 from livebody.sensor.source import SourceState, SourceStatus

@@ -6,17 +6,17 @@ from ...body.skeleton import JOINTS, SIDES
 from ...errors import RigError
 from ...maths.vectors import dot, unit_or_zero
 from ..rig import BoneMap, Rig
-from .anatomy import Anatomy
-from .blocks import find_block_figure
-from .body import Body, find_body_or_none
-from .extremities import find_clavicle, find_toes
-from .facing import Facing, find_facing
-from .fingers import find_fingers, is_one_of_the_fingers
-from .limbs import ARM, LEG, NO_BONE
-from .partial import find_by_names
-from .repair import anatomies
-from .trunk import find_trunk
-from .vocabulary import Part
+from .naming.vocabulary import Part
+from .search.anatomy import Anatomy
+from .search.blocks import find_block_figure
+from .search.body import Body, find_body_or_none
+from .search.extremities import find_clavicle, find_toes
+from .search.facing import Facing, find_facing
+from .search.fingers import find_fingers, is_one_of_the_fingers
+from .search.limbs import ARM, LEG, NO_BONE
+from .search.partial import find_by_names
+from .search.repair import anatomies
+from .search.trunk import find_trunk
 
 MAX_BONES: Final = 5000
 

@@ -10,9 +10,9 @@ from ...body.poses import Poses, local_from_world, world_from_local
 from ...body.skeleton import JOINT_COUNT, LINEAGE, PARENTS
 from ...maths import quaternions
 from ...maths.vectors import cross, dot, unit_or_zero
-from .figure import FEET, HIPS
 from .legs import stand
-from .roles import LIMB_COUNT, SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED
+from .planning.figure import FEET, HIPS
+from .planning.roles import LIMB_COUNT, SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED
 from .tables import Tables
 
 _UPPER, _LOWER = SEGMENTS[:LIMB_COUNT], SEGMENTS[LIMB_COUNT:]

@@ -11,8 +11,8 @@ from ...body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, LINEAGE, joints
 from ...maths import quaternions
 from ...maths.timeline import blend, neighbours
 from .apply import ChannelValues
-from .figure import HIPS
-from .plan import Plan
+from .planning.figure import HIPS
+from .planning.plan import Plan
 from .settings import Fallback, FallbackSettings
 
 _LIMB_TOPS: Final = joints("Hips", "Spine", "Neck", "Shoulder", "UpLeg")

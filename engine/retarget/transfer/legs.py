@@ -15,7 +15,7 @@ from ...body.poses import Poses, world_from_local
 from ...body.skeleton import MEAN_OFFSETS, PARENTS, joints, leg_length_m, rest_positions
 from ...maths import quaternions
 from ...maths.vectors import TINY, Z_AXIS, cross, dot, length, unit_or_zero
-from .figure import HIPS, Figure
+from .planning.figure import HIPS, Figure
 from .settings import CharacterSettings
 
 # By side: the joints at the ends of pelvis, thigh, shin and foot, and the joints that turn those.

@@ -7,8 +7,6 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...maths.vectors import TINY, length
 from ..model.figure import Figure
-from ..model.glitches import LONGEST_LOSS_SECONDS, LOSS_JUMP_M, loss_jumps_m, misfit_m
-from ..model.landmarks import LANDMARK_COUNT, LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
 from ..model.stance import (
     LEG_JOINTS,
     OUT_OF_VIEW_SHARE,
@@ -18,6 +16,8 @@ from ..model.stance import (
     trunk_shift,
     turned_standing,
 )
+from ..sensing.glitches import LONGEST_LOSS_SECONDS, LOSS_JUMP_M, loss_jumps_m, misfit_m
+from ..sensing.landmarks import LANDMARK_COUNT, LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
 from .memory import Memory
 
 _BACK_IN_VIEW_SHARE: Final = 0.6

@@ -8,8 +8,8 @@ from ...arrays import Floats
 from ...body.kinect_joints import SENSOR_FPS
 from ...maths.vectors import dot
 from ..model.curves import clamp
-from ..model.landmarks import by_kind, own_parts
 from ..model.sliders import agility, jitter_scale
+from ..sensing.landmarks import by_kind, own_parts
 from ..settings import SmoothingSettings
 from .memory import Memory
 

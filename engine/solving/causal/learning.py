@@ -8,7 +8,7 @@ from ...arrays import Bools, Floats
 from ...maths.vectors import TINY
 from ..model.curves import clamp
 from ..model.figure import Figure, figure_of
-from ..model.measures import MEAN_MEASURES_M, MEASURES, measure_frames, with_unseen_guessed
+from ..sensing.measures import MEAN_MEASURES_M, MEASURES, measure_frames, with_unseen_guessed
 from ..shape import LEARNING_SECONDS, BodyShape
 
 _WELL_SEEN_SECONDS: Final = 0.005

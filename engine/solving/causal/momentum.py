@@ -7,8 +7,8 @@ import numpy as np
 from ...arrays import Floats
 from ...body.kinect_joints import SENSOR_FPS
 from ..model.fitting import Project
-from ..model.landmarks import ANKLES
 from ..model.sliders import agility, jitter_scale
+from ..sensing.landmarks import ANKLES
 from ..settings import SmoothingSettings
 from .memory import Memory
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ..model.curves import beyond, clamp, ease, wrapped
-from ..model.facing import level
-from ..model.feet import Footing, ankle_to_ball, ankles_over
 from ..model.figure import Figure
 from ..model.ground import (
     FLOOR_SLACK_M,
@@ -16,7 +14,9 @@ from ..model.ground import (
     ankle_rise_m,
     heel_is_down,
 )
-from ..model.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
+from ..model.parts.feet import Footing, ankle_to_ball, ankles_over
+from ..sensing.facing import level
+from ..sensing.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 from .memory import Memory
 
 # A foot is free when these add up to about one. Each is the amount that is enough by itself.

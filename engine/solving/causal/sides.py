@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ..model.curves import clamp
-from ..model.facing import (
+from ..sensing.facing import (
     along_forward,
     doubled_heading,
     forward_evidence,
@@ -15,7 +15,7 @@ from ..model.facing import (
     side_votes,
     towards_sensor,
 )
-from ..model.sighting import Sighting
+from ..sensing.sighting import Sighting
 from .memory import Memory
 
 BACK_TURNED: Final = "back turned"  # the one memory that outlasts a brief absence

@@ -7,8 +7,6 @@ import numpy as np
 from ...arrays import Bools, Floats
 from ...maths.vectors import dot, length
 from ..model.figure import Figure
-from ..model.glitches import LONGEST_LOSS_SECONDS, loss_jumps_m, misfit_m
-from ..model.landmarks import LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, or_zero
 from ..model.stance import (
     LEG_JOINTS,
     OUT_OF_VIEW_SHARE,
@@ -17,6 +15,8 @@ from ..model.stance import (
     trunk_shift,
     turned_standing,
 )
+from ..sensing.glitches import LONGEST_LOSS_SECONDS, loss_jumps_m, misfit_m
+from ..sensing.landmarks import LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, or_zero
 from .runs import likeliest_states
 from .smoother import PINNED_WEIGHT, Smoother
 

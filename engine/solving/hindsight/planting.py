@@ -6,8 +6,6 @@ import numpy as np
 
 from ...arrays import Floats
 from ..model.curves import beyond, ease
-from ..model.facing import Level, level
-from ..model.feet import Footing, ankle_to_ball, ankles_over
 from ..model.figure import Figure
 from ..model.ground import (
     FLOOR_SLACK_M,
@@ -16,7 +14,9 @@ from ..model.ground import (
     ankle_rise_m,
     heel_is_down,
 )
-from ..model.landmarks import ANKLES, HIPS
+from ..model.parts.feet import Footing, ankle_to_ball, ankles_over
+from ..sensing.facing import Level, level
+from ..sensing.landmarks import ANKLES, HIPS
 from .runs import likeliest_states, runs_of
 from .smoother import PINNED_WEIGHT, Smoother
 

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ..model.facing import (
+from ..sensing.facing import (
     BRIEF_ABSENCE_SECONDS,
     Level,
     along_forward,
@@ -16,7 +16,7 @@ from ..model.facing import (
     side_votes,
     towards_sensor,
 )
-from ..model.sighting import Sighting
+from ..sensing.sighting import Sighting
 from .runs import likeliest_states
 from .smoother import Smoother
 

@@ -9,8 +9,8 @@ from ...maths.vectors import dot
 from ...progress import Progress
 from ..model.curves import ease
 from ..model.fitting import Project
-from ..model.landmarks import ANKLES, by_kind, own_parts
 from ..model.sliders import agility, jitter_scale
+from ..sensing.landmarks import ANKLES, by_kind, own_parts
 from ..settings import SmoothingSettings
 from .smoother import PINNED_WEIGHT, Smoother
 

@@ -13,9 +13,7 @@ from ...body.skeleton import (
     MEAN_OFFSETS,
     joints,
 )
-from .angles import JointRanges
-from .curves import clamp, ease
-from .landmarks import (
+from ..sensing.landmarks import (
     ANKLES,
     CHEST,
     ELBOWS,
@@ -29,7 +27,7 @@ from .landmarks import (
     SHOULDERS,
     WRISTS,
 )
-from .measures import (
+from ..sensing.measures import (
     ANKLE_HEIGHT_M,
     FOREARM_M,
     HALF_SHOULDERS_M,
@@ -41,6 +39,8 @@ from .measures import (
     TRUNK_M,
     UPPER_ARM_M,
 )
+from .curves import clamp, ease
+from .parts.angles import JointRanges
 
 # Proportions are shares of the height from ankle to shoulder. A Kinect's hips are too low and
 # too close together; joints that are in proportion already are left where they are.

@@ -10,21 +10,21 @@ from ...arrays import Floats
 from ...body.poses import Poses
 from ...body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS, PARENTS, joints
 from ...progress import Progress, no_progress
+from ..sensing import landmarks
+from ..sensing.facing import level, stood_up
+from ..sensing.landmarks import ANKLES, ARMS, CHEST, LANDMARK_COUNT, LEGS, OUTWARD, WRISTS
+from ..sensing.noise import confidence_of, error_covariance
+from ..sensing.sighting import Sighting
 from ..settings import RollSettings
-from . import landmarks
-from .axes import trunk_axes, trunk_lines
 from .curves import ease
-from .facing import level, stood_up
-from .feet import Footing, foot_angles, pose_feet, restore_ankles
 from .figure import Figure
-from .hands import pose_hands, sight_hands
-from .hinges import limb_rotations, settle_hinges
-from .landmarks import ANKLES, ARMS, CHEST, LANDMARK_COUNT, LEGS, OUTWARD, WRISTS
-from .noise import confidence_of, error_covariance
+from .parts.axes import trunk_axes, trunk_lines
+from .parts.feet import Footing, foot_angles, pose_feet, restore_ankles
+from .parts.hands import pose_hands, sight_hands
+from .parts.hinges import limb_rotations, settle_hinges
+from .parts.steady import Steady
+from .parts.trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
 from .projection import onto_bone_lengths
-from .sighting import Sighting
-from .steady import Steady
-from .trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
 
 _UPPER_BONES: Final = joints("Arm", "UpLeg")
 _FOREARMS, _HANDS = joints("ForeArm"), joints("Hand")

@@ -5,9 +5,9 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
+from ..sensing.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 from .curves import ease
 from .figure import Figure
-from .landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
 
 # Within the slack, feet that miss the floor are the ankles' fault; past it, the floor's.
 FLOOR_SLACK_M: Final = 0.035

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...maths.vectors import TINY, length
-from .landmarks import BONES, LANDMARK_COUNT, RIGHT_HIP
+from ..sensing.landmarks import BONES, LANDMARK_COUNT, RIGHT_HIP
 
 _DISTINCT: Final = np.delete(np.arange(LANDMARK_COUNT), RIGHT_HIP)
 _BONES: Final = BONES[_DISTINCT]

@@ -6,9 +6,18 @@ import numpy as np
 
 from ...arrays import Bools, Floats
 from ...maths.vectors import TINY, length, unit_or_zero, without_part_along
+from ..sensing.landmarks import (
+    ANKLES,
+    HIPS,
+    KNEES,
+    LIMB_ENDS,
+    LIMB_MIDDLES,
+    LIMB_ROOTS,
+    TRUNK,
+    or_zero,
+)
 from .curves import clamp, ease
 from .figure import Figure
-from .landmarks import ANKLES, HIPS, KNEES, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, TRUNK, or_zero
 
 LEG_JOINTS: Final = np.array([[KNEES.start, KNEES.start + 1], [ANKLES.start, ANKLES.start + 1]])
 # Knees or ankles are out of view when both have been inferred for most of the last moments.

@@ -14,7 +14,7 @@ from ....engine.arrays import Bools, Floats, Ints
 from ....engine.baking.curves import Curve, channel_curves
 from ....engine.baking.rotation_modes import channels_from_rotations, rotation_property
 from ....engine.maths import quaternions
-from ....engine.retarget.transfer.linkage import Linkage, Nodes
+from ....engine.retarget.transfer.planning.linkage import Linkage, Nodes
 from ...baking.keys import assign_action, write_curves
 from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_active
 

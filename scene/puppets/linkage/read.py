@@ -11,7 +11,12 @@ from ....engine.arrays import Floats
 from ....engine.baking.rotation_modes import rotation_property, rotations_from_channels
 from ....engine.maths.vectors import cross, length, unit_or_zero
 from ....engine.retarget.rig import BoneMap, Rig
-from ....engine.retarget.transfer.linkage import IkChain, Linkage, Nodes, linkage_by_parents
+from ....engine.retarget.transfer.planning.linkage import (
+    IkChain,
+    Linkage,
+    Nodes,
+    linkage_by_parents,
+)
 from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of, is_active
 from .probing import Probe
 

@@ -6,7 +6,7 @@ the pairing code, or from no code. The sensor says WELCOME, or REFUSAL and hangs
 
 from typing import Final
 
-from ....engine.takes.records import Record, pack_record
+from ....engine.takes.format.records import Record, pack_record
 
 VERSION: Final = "1"
 HELLO, PROOF, WELCOME, REFUSAL = b"HELO", b"PAIR", b"WELC", b"DENY"

@@ -9,7 +9,7 @@ from ....engine.body.kinect_joints import SENSOR_FPS
 from ....engine.imaging.images import ImageRequest, ImageSet
 from ....engine.network.pairing import is_proof_of, needs_pairing, new_challenge, pairing_code
 from ....engine.network.settings import OutputSettings
-from ....engine.takes.records import RecordSplitter
+from ....engine.takes.format.records import RecordSplitter
 from ....engine.takes.take import MAIN_STREAM
 from ...capture import Moment
 from ...feed import FeedSender

@@ -10,7 +10,7 @@ from ....engine.errors import SourceError
 from ....engine.imaging.images import ImageSet
 from ....engine.network.limits import tidy_name
 from ....engine.network.pairing import proof_of
-from ....engine.takes.records import Record
+from ....engine.takes.format.records import Record
 from ...feed import FeedReceiver, pack_request
 from ...images import ImageSource
 from ...source import HostClock, SourceState, SourceStatus

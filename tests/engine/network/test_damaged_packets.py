@@ -15,7 +15,7 @@ from livebody.engine.network.brekel.triggers import trigger_or_none
 from livebody.engine.network.neuron.decoder import NeuronDecoder
 from livebody.engine.network.osc.synapse import SynapseEncoder
 from livebody.engine.network.vmc.decoder import VmcDecoder
-from livebody.engine.takes.frame_codec import frame_from_record, frame_to_record
+from livebody.engine.takes.format.frame_codec import frame_from_record, frame_to_record
 from support.network import damaged, people_of, posed
 from support.wire_bytes import (
     axis_frame,

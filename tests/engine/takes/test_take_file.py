@@ -12,10 +12,10 @@ from livebody.engine.body.frames import PoseFrame, PropFrame
 from livebody.engine.body.poses import Poses
 from livebody.engine.errors import InputError, OutputError
 from livebody.engine.pipeline import take_settings
-from livebody.engine.takes.layout import SIGNATURE
+from livebody.engine.takes.format.layout import SIGNATURE
+from livebody.engine.takes.format.records import Record, RecordSplitter, pack_record
+from livebody.engine.takes.format.scanning import RecordIndex
 from livebody.engine.takes.reader import read_take
-from livebody.engine.takes.records import Record, RecordSplitter, pack_record
-from livebody.engine.takes.scanning import RecordIndex
 from livebody.engine.takes.take import MAIN_STREAM
 from livebody.engine.takes.unfinished import unfinished_takes
 from livebody.engine.takes.writer import TakeWriter, append_to_take, trim_record, write_take

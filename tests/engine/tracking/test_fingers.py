@@ -8,7 +8,7 @@ from livebody.engine.body.hands import FingerPose, finger_rotations, fingers_wit
 from livebody.engine.body.kinect_joints import HandState
 from livebody.engine.maths import quaternions
 from livebody.engine.recordings.reading import read_recording
-from livebody.engine.tracking.fingers import LiveFingers, fingers_of_take, steady_states
+from livebody.engine.tracking.finishing.fingers import LiveFingers, fingers_of_take, steady_states
 from livebody.engine.tracking.settings import FingerSettings, HandSettings
 from support.shared_data import shared_path
 

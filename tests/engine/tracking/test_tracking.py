@@ -7,8 +7,8 @@ from livebody.engine.body.kinect_joints import ClippedEdge, FaceProperty, HandSt
 from livebody.engine.body.skeleton import INDEX, OTHER_SIDE, joints
 from livebody.engine.errors import CancelledError, InputError
 from livebody.engine.tracking.cleaning import cleaned
-from livebody.engine.tracking.mirror import mirrored
-from livebody.engine.tracking.modes import HELD_JOINTS
+from livebody.engine.tracking.finishing.mirror import mirrored
+from livebody.engine.tracking.finishing.modes import HELD_JOINTS
 from livebody.engine.tracking.settings import BodyMode, FloorSettings, Quality
 from livebody.engine.tracking.whole_take import track_recording
 from support.performers import DEFAULTS, only_frames, only_rows, seen_standing, standing, tracked

@@ -14,7 +14,7 @@ import pytest
 from livebody.engine.doctor.findings import FaceSupport
 from livebody.engine.errors import SourceError
 from livebody.engine.imaging.images import ImageKind, ImageRequest
-from livebody.engine.takes.records import Record, pack_record
+from livebody.engine.takes.format.records import Record, pack_record
 from livebody.sensor.kinect.protocol import OPEN_KIND, ExitCode
 from livebody.sensor.kinect.source import KinectSource
 from livebody.sensor.kinect.supervisor import Patience

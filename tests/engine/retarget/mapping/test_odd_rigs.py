@@ -5,7 +5,7 @@ import pytest
 
 from livebody.engine.body.skeleton import SIDES
 from livebody.engine.retarget.mapping.find import find_bone_map
-from livebody.engine.retarget.mapping.vrm import read_vrm_roles
+from livebody.engine.retarget.mapping.naming.vrm import read_vrm_roles
 from support import rig_families as rigs
 from support.odd_rigs import BUILDS, ODD_RIGS, odd_rig, posed
 

@@ -1,0 +1,1 @@
+"""What names and stored roles say about bones."""

@@ -1,0 +1,61 @@
+"""The roles that a VRM file gives its bones, which Blender's glTF importer drops."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any, Final
+
+from ....body.skeleton import FINGERS, JOINTS, SIDES
+from ....files import reading
+from ...rig import BoneMap
+
+# The file's mark, version and length, then the length and mark of its first chunk.
+_HEADER: Final = struct.Struct("<4s8xI4s")
+_MAX_JSON_BYTES: Final = 50_000_000
+_SPINE_ROLES: Final = ("spine", "chest", "upperChest")
+_SPINE_JOINTS: Final = ((), ("Spine2",), ("Spine", "Spine2"), ("Spine", "Spine1", "Spine2"))
+_LIMB_ROLES: Final = {
+    "Shoulder": "Shoulder", "Arm": "UpperArm", "ForeArm": "LowerArm", "Hand": "Hand",
+    "UpLeg": "UpperLeg", "Leg": "LowerLeg", "Foot": "Foot", "ToeBase": "Toes",
+}  # fmt: skip
+# Only the thumb of VRM 1 has a metacarpal, and then no intermediate bone.
+_LINK_ROLES: Final = ("Metacarpal", "Proximal", "Intermediate", "Distal")
+
+
+def read_vrm_roles(path: Path) -> BoneMap:
+    """Empty for a file that has no such table, or a damaged one."""
+    with reading(path), path.open("rb") as file:
+        mark, size, chunk = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
+        if (mark, chunk) != (b"glTF", b"JSON") or size > _MAX_JSON_BYTES:
+            return BoneMap({})
+        text = file.read(size)
+    try:
+        return _by_joint(_bones_by_role(json.loads(text)))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return BoneMap({})
+
+
+def _bones_by_role(gltf: Any) -> dict[str, str]:
+    extensions = gltf["extensions"]
+    if "VRMC_vrm" in extensions:
+        rows = extensions["VRMC_vrm"]["humanoid"]["humanBones"]
+    else:
+        rows = {row["bone"]: row for row in extensions["VRM"]["humanoid"]["humanBones"]}
+    return {
+        role: str(gltf["nodes"][node].get("name") or f"Node_{node}")
+        for role, row in rows.items()
+        if (node := row.get("node", -1)) >= 0
+    }
+
+
+def _by_joint(bones: dict[str, str]) -> BoneMap:
+    spine = [role for role in _SPINE_ROLES if role in bones]
+    roles = {"Hips": "hips", "Neck": "neck", "Head": "head"}
+    roles |= zip(_SPINE_JOINTS[len(spine)], spine, strict=True)
+    for side in SIDES:
+        roles |= {side + joint: side.lower() + role for joint, role in _LIMB_ROLES.items()}
+        for finger in FINGERS:
+            stem = side.lower() + finger.replace("Pinky", "Little")
+            links = [stem + link for link in _LINK_ROLES if stem + link in bones]
+            roles |= {f"{side}Hand{finger}{n}": role for n, role in enumerate(links, 1)}
+    return BoneMap({joint: bones[roles[joint]] for joint in JOINTS if roles.get(joint) in bones})

@@ -1,0 +1,203 @@
+"""Working out, once, how a rig follows the skeleton and which of its channels get keys."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ....arrays import Floats
+from ....body.skeleton import JOINT_COUNT, joints
+from ....maths import quaternions
+from ....maths.vectors import unit_or_zero
+from ...reference import Reference
+from ...rig import Rig
+from ..legs import Legs
+from ..placement import Placement
+from ..settings import BoneSettings, CharacterSettings
+from ..tables import Tables
+from .casting import Casting
+from .channels import Channel, list_channels
+from .controls import Controls
+from .figure import Figure, offset_rotation, with_posture
+from .linkage import Linkage
+from .roles import LIMB_COUNT, SEGMENT_ENDS, SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED, Role
+
+_TILTED: Final = joints("Hips", "Spine", "Spine1")
+_TILT_SHARES: Final = np.array([1, 2 / 3, 1 / 3])
+_NEGLIGIBLE: Final = 1e-6  # of the figure's size
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    channels: tuple[Channel, ...]
+    tables: Tables
+    rest_rotations: Floats  # (channels, 4) the channels' values in the rest pose
+    carried_by_travel: Floats  # (channels, 3, 3) how each location changes as the body travels
+
+
+def make_plan(
+    rig: Rig,
+    reference: Reference,
+    linkage: Linkage,
+    settings: CharacterSettings,
+    bone_settings: Mapping[str, BoneSettings],
+    unstretch: Floats,
+) -> Plan:
+    """The rig and its linkage are in world space, after (3, 3) `unstretch` evened out its scale."""
+    figure_from_world = quaternions.to_matrix(reference.world_from_figure).T
+    names = linkage.nodes.names[: len(rig.names)]
+    bones = {node: bone_settings[name] for node, name in enumerate(names) if name in bone_settings}
+    controls = Controls(Figure.of(rig, reference), linkage.turned(figure_from_world))
+    if bones:
+        bones |= _on_joint_bones(Casting(controls, settings.spine, {}), bones)
+    controls.figure = figure = with_posture(controls.figure, settings.posture, bones)
+    casting = Casting(controls, settings.spine, bones)
+    placement = Placement(casting, settings.travel)
+    channels = list_channels(casting, placement, settings.parts, bones)
+
+    nodes = controls.nodes
+    indices = [channel.node for channel in channels]
+    keeps_place = np.array([channel.keeps_place for channel in channels], bool)[:, None]
+    rest_rotations = np.where(keeps_place, nodes.rotations[indices], quaternions.IDENTITY)
+    squash = figure_from_world @ unstretch @ figure_from_world.T
+    tilt_kept = np.ones((JOINT_COUNT, 4))
+    tilt_kept[_TILTED, 1:3] -= settings.spine.from_hips * _TILT_SHARES[:, None]
+    tilt_kept[:, 1:3] *= figure.tilt_shares[:, None]
+    moves = _location_tables(casting, placement, channels, rest_rotations)
+    tables = Tables(
+        legs=Legs.of(figure, settings),
+        offsets=figure.offsets,
+        tilt_kept=tilt_kept,
+        squash=squash / np.linalg.norm(squash[:, 2]),
+        segment_axes=unit_or_zero(figure.segments(np.append(SEGMENT_ENDS, TWISTED[-LIMB_COUNT:]))),
+        hinges=unit_or_zero(casting.hinges),
+        travel=np.array(float(settings.parts.hip_movement)),
+        **_row_tables(casting, placement),
+        **_rotation_tables(casting, placement, channels, rest_rotations, bones),
+        **moves,
+    )
+    carried = np.einsum("cimj,mjk->cik", tables.to_location, tables.moves_by_travel)
+    return Plan(tuple(channels), tables, rest_rotations, carried)
+
+
+def _on_joint_bones(casting: Casting, bones: Mapping[int, BoneSettings]) -> dict[int, BoneSettings]:
+    """In a control rig, what is set for a control counts for the bone that it turns."""
+    controls = (casting.roles.keys() & bones.keys()) - casting.loose_flesh.keys()
+    return {casting.roles[node].bone: bones[node] for node in sorted(controls)}
+
+
+def _row_tables(casting: Casting, placement: Placement) -> dict[str, Floats]:
+    figure, nodes = casting.figure, casting.controls.nodes
+    roles = list(casting.roles.values())
+    roles += [Role(int(figure.bones[joint]), joint, {joint: 1.0}) for joint in placement.joints]
+    blends = np.zeros((len(roles) + 1, SOURCE_COUNT))
+    half_twists, axes = np.zeros((len(blends), len(TWISTED))), np.zeros((len(blends), 4))
+    for row, role in enumerate(roles):
+        blends[row, list(role.blend)] = list(role.blend.values())
+        half_twists[row, list(role.twists)] = [share / 2 for share in role.twists.values()]
+        axes[row, 1:] = role.twist_axis
+    blends[-1, UNTURNED] = 1
+
+    # The bones of a limb segment keep their shape among themselves.
+    turners = [figure.bones[role.joint] if role.joint in SEGMENTS else role.bone for role in roles]
+    turns = quaternions.identity(len(blends))
+    turns[:-1] = figure.turns[turners]
+    # A constraint may hold a bone away from its rest pose even with every channel cleared.
+    cast = roles[: len(casting.roles)]
+    shown = nodes.axes[[role.bone if role.shown_by is None else role.shown_by for role in cast]]
+    to_rest = figure.axes[[role.bone for role in cast]] @ shown.swapaxes(1, 2)
+    turns[: len(cast)] = quaternions.multiply(turns[: len(cast)], quaternions.from_matrix(to_rest))
+    return {
+        "blends": blends,
+        "half_twists": half_twists,
+        "turns": turns,
+        "twisted_turns": quaternions.multiply(axes, turns),
+    }
+
+
+def _rotation_tables(
+    casting: Casting,
+    placement: Placement,
+    channels: list[Channel],
+    rest_rotations: Floats,
+    bones: Mapping[int, BoneSettings],
+) -> dict[str, Floats]:
+    own_rows, parent_rows = np.zeros((2, len(channels), placement.row_count + 1))
+    offsets = quaternions.identity(len(channels))
+    resting = {chain.bones[0] for chain in casting.ik_chains if chain.starts_at_rest}
+    for place, channel in enumerate(channels):
+        role = casting.roles.get(channel.node)
+        if role is None or channel.node in resting:
+            own_rows[place, -1] = parent_rows[place, -1] = 1
+        else:
+            own_rows[place, placement.controls.index(channel.node)] = 1
+            parent_rows[place] = _frame_of(placement, channel)
+        turned = role.bone if role and channel.node not in casting.loose_flesh else channel.node
+        if channel.node in bones and turned not in casting.figure.bones:
+            offsets[place] = offset_rotation(bones[channel.node])
+
+    # Row b of each matrix is what becomes of the b-th unit quaternion.
+    axes = casting.controls.nodes.axes[[channel.node for channel in channels]]
+    to_channel = quaternions.multiply(offsets[:, None], np.eye(4))
+    to_channel[..., 1:] = to_channel[..., 1:] @ axes * np.sign(np.linalg.det(axes))[:, None, None]
+    to_channel = quaternions.multiply(rest_rotations[:, None], to_channel)
+    return {"own_rows": own_rows, "parent_rows": parent_rows, "to_channel": to_channel}
+
+
+def _frame_of(placement: Placement, channel: Channel) -> Floats:
+    if channel.anchor is not None:
+        return placement.turn_of(channel.anchor)
+    return placement.turn_of(channel.node, own=False)
+
+
+def _location_tables(
+    casting: Casting, placement: Placement, channels: list[Channel], rest_rotations: Floats
+) -> dict[str, Floats]:
+    nodes = casting.controls.nodes
+    movers = [mover.node for mover in placement.movers]
+    aimed = {chain.bones[0]: chain for chain in casting.ik_chains if chain.is_aimed}
+    count = len(movers) + len(aimed)
+    moves, by_travel = np.zeros((count, placement.row_count + 1, 3)), np.zeros((count, 3, 3))
+    moves[: len(movers)], by_travel[: len(movers)] = placement.moves, placement.moves_by_travel
+    mover_rows = np.zeros((count, placement.row_count + 1))
+    to_location = np.zeros((len(channels), 3, count, 3))
+    aims, neutral_aims = np.zeros((len(channels), count)), np.zeros((len(channels), 3))
+    locations = np.zeros((len(channels), 3))
+    for place, channel in enumerate(channels):
+        node, axes = channel.node, nodes.location_axes[channel.node]
+        locations[place] = nodes.locations[node] * channel.keeps_place
+        if node in aimed:
+            row, target = len(movers) + list(aimed).index(node), aimed[node].target
+            moves[row], by_travel[row] = placement.offset_between(target, node)
+            mover_rows[row], aims[place, row] = _frame_of(placement, channel), 1
+            neutral_aims[place] = unit_or_zero(nodes.heads[target] - nodes.heads[node])
+        if node not in movers:
+            continue
+        mover = movers.index(node)
+        mover_rows[mover] = _frame_of(placement, channel)
+        if channel.anchor is not None:
+            moves[mover], by_travel[mover] = placement.offset_between(node, channel.anchor)
+            axes = nodes.axes[node] * np.linalg.norm(axes[:, 0])
+            locations[place] = np.linalg.solve(
+                axes, nodes.heads[channel.anchor] - nodes.heads[node]
+            )
+        elif not nodes.inherits_rotation[node] and nodes.parents[node] >= 0:
+            mover_rows[mover] = placement.turn_of(int(nodes.parents[node]))
+        to_location[place, :, mover] = np.linalg.inv(axes)
+        if node in placement.roots:
+            # The user has turned this root, and with it the whole performance.
+            turn = quaternions.to_matrix(rest_rotations[place])
+            to_location[place, :, mover] = turn @ to_location[place, :, mover]
+
+    used = np.abs(moves).max(axis=(0, 2), initial=0) > _NEGLIGIBLE * casting.controls.size
+    return {
+        "lever_rows": np.eye(len(used))[used],
+        "levers": np.einsum("ir,mlc->milrc", np.eye(3), moves[:, used]),
+        "moves_by_travel": by_travel,
+        "mover_rows": mover_rows,
+        "to_location": to_location,
+        "locations": locations,
+        "aims": aims,
+        "neutral_aims": neutral_aims,
+    }

@@ -1,0 +1,1 @@
+"""The rotations of each part of the body, within its limits."""

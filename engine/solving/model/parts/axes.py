@@ -1,0 +1,31 @@
+"""Frames of reference built from directions. Their rows are X, Y and Z, in world space."""
+
+from typing import Final
+
+import numpy as np
+
+from ....arrays import Floats
+from ....maths.vectors import X_AXIS, Z_AXIS, cross, unit_or_zero
+from ...sensing.landmarks import BONES, CHEST, LANDMARK_COUNT, LEFT_HIP, SHOULDERS
+
+# Added to directions, so that joints that coincide or line up still give a frame.
+_NUDGE_M: Final = 1e-7
+_POINT: Final = np.eye(LANDMARK_COUNT)
+_TRUNK_LINES: Final = np.array(
+    [_POINT[SHOULDERS.start] - _POINT[SHOULDERS.start + 1], BONES[LEFT_HIP], BONES[CHEST]]
+)
+_TRUNK_NUDGES: Final = _NUDGE_M * np.array([X_AXIS, X_AXIS, Z_AXIS + 0.1])
+
+
+def trunk_lines(points: Floats) -> Floats:
+    """(n, 3, 3) unit directions: leftward along the shoulders and along the hips, and up."""
+    return unit_or_zero(_TRUNK_LINES @ points + _TRUNK_NUDGES)
+
+
+def trunk_axes(lines: Floats) -> Floats:
+    """(n, 2, 3, 3) of the shoulders and of the hips, both with Z along the trunk."""
+    axes = np.empty((len(lines), 2, 3, 3))
+    up = axes[:, :, 2] = lines[:, 2:]
+    back = axes[:, :, 1] = unit_or_zero(cross(up, lines[:, :2]))
+    axes[:, :, 0] = cross(back, up)
+    return axes

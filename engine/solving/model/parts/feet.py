@@ -1,0 +1,184 @@
+"""The foot: a lever that rolls over its ball on the floor, and follows the shin in the air."""
+
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+
+from ....arrays import Floats
+from ....body.kinect_joints import kinect_joints
+from ....maths import quaternions
+from ....maths.vectors import TINY, X_AXIS, Z_AXIS, dot, length, unit_or_zero
+from ...sensing.facing import Level, level
+from ...sensing.landmarks import ANKLES, HIPS, KNEES, OUTWARD, or_zero
+from ...sensing.sighting import Sighting
+from ...settings import RollSettings
+from ..curves import clamp, ease
+from ..figure import Figure
+from .hands import roll_rate
+from .steady import Steady
+
+_ANKLES, _TOES = kinect_joints("Ankle"), kinect_joints("Foot")
+_TELLING_FOOT_M: Final = (0.04, 0.1)
+_INFERRED_TRUST: Final = 0.15
+_IMPOSSIBLE_TURN: Final = (1.6, 0.9)  # radians from the pelvis's heading: ignored to believed
+_EASY_TURN_OUT: Final = 0.12
+_RELAX_SHARE: Final = 0.25  # the sensor's toes are so poor that an easy foot always has a say
+_FLEX_PER_SECOND: Final = 6.0
+_SENSOR_FOOT_SLOPE: Final = 0.4
+_LEAP: Final = 0.35
+
+# The sensor's ankle creeps up the shin when the knee bends or the floor is near.
+_SHIN_SLACK_M: Final = 0.01
+_SHIN_RESTORED: Final = 0.31
+_NEAR_FLOOR_M: Final = (0.4, 0.2)
+_CROUCHED_SHARE: Final = (0.87, 0.65)  # the hips' height, against the legs' length
+_MOST_CREEP_M: Final = (0.3, 0.12)
+_CREEP_RESTORED: Final = 0.7
+# Radians. On a steeper foot, a little noise in the ankle's height would swing it far.
+_MOST_ROLL: Final = 0.65
+_FOLLOWS_SHIN_M: Final = (0.1, 0.25)  # the ankle's rise
+_TOES_ON_FLOOR_M: Final = (0.05, 0.0)  # the ball's rise
+_HEEL_DOWN_M: Final = (0.025, 0.005)
+# No sole is flat under a shin that lies along the floor. Sines of its slope, by its front:
+_LYING_SHIN_SINE: Final = (0.55, 0.25)
+_KNEELING_SHIN_SINE: Final = (0.25, 0.1)  # face down, the toes stay tucked under for longer
+_FACE_DOWN_SINE: Final = (0.0, 0.5)  # of the slope of the way to its calf
+_TUCKED_TOES_M: Final = (0.06, 0.03)  # the ankle's rise
+_UNTUCK_PER_SECOND: Final = np.array(4.0)
+_UNTUCKED_SHARE: Final = (0.1, 0.9)
+_POINTED: Final = 0.87  # radians of flex that lay the instep on the floor
+
+
+@dataclass(frozen=True, eq=False)
+class Footing:
+    """Where the feet go. Every array leads with (n, 2)."""
+
+    ankles: Floats  # (..., 3)
+    headings: Floats
+    planted: Floats  # 0 to 1
+    flat: Floats  # 0 to 1: how far the ball has come down, which it does after the heel
+    give: Floats  # 0 to 1: how far the leg may pull the ankle from there; 0 when planted
+
+
+def restore_ankles(points: Floats, figure: Figure) -> None:
+    """Put ankles that have crept up their shins back down."""
+    shins = points[:, ANKLES] - points[:, KNEES]
+    now = length(shins)
+    short = np.maximum(figure.lengths_m[:, ANKLES] - now - _SHIN_SLACK_M, 0)
+    short *= ease(points[:, ANKLES, 2], *_NEAR_FLOOR_M)
+    points[:, ANKLES] += shins * (_SHIN_RESTORED * short / (now + TINY))[..., None]
+
+    legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
+    hips = (points[:, HIPS, 2] + points[:, HIPS, 2][:, ::-1]) / 2 - figure.ankle_height_m
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
+    crept = ease(hips / legs, *_CROUCHED_SHARE) * ease(rise, *_MOST_CREEP_M)
+    points[:, ANKLES, 2] -= _CREEP_RESTORED * crept * rise
+
+
+def foot_angles(
+    sighting: Sighting,
+    points: Floats,
+    heading: Floats,
+    roll: RollSettings,
+    figure: Figure,
+    steady: Steady,
+) -> Floats:
+    """(n, 2, 2): each foot's turn outward from `heading`, and its flex down from the shin."""
+    feet = or_zero(sighting.joints[:, _TOES] - sighting.joints[:, _ANKLES])
+    way = level(feet) * (1j * np.exp(-1j * heading))[:, None]
+    angles, rates = np.empty((2, len(feet), 2, 2))
+    turn = np.angle(way) * OUTWARD
+    trust = ease(np.abs(way), *_TELLING_FOOT_M) * ease(np.abs(turn), *_IMPOSSIBLE_TURN)
+    trust *= np.where(sighting.tracked[:, _TOES], 1 - _RELAX_SHARE, _INFERRED_TRUST)
+    angles[..., 0] = _EASY_TURN_OUT + trust * (turn - _EASY_TURN_OUT)
+    shins = points[:, ANKLES] - points[:, KNEES]
+    down = dot(feet, shins) / (length(feet) * length(shins) + TINY)
+    angles[..., 1] = trust * (np.arcsin(clamp(down, -1.0, 1.0)) - _SENSOR_FOOT_SLOPE)
+    rates[..., 0], rates[..., 1] = roll_rate(roll), _FLEX_PER_SECOND
+    return figure.ranges.limit("foot", steady("feet", angles, rates, _LEAP))
+
+
+def _touching_pitch(rise_m: Floats, figure: Figure) -> Floats:
+    """How far a foot tips forward if its ankle has risen and its ball is still on the floor."""
+    sine = np.sin(figure.foot_slope) + np.maximum(rise_m, 0) / figure.foot_m
+    return np.arcsin(np.minimum(sine, 1.0)) - figure.foot_slope
+
+
+def ankle_to_ball(rise_m: Floats, headings: Floats, figure: Figure) -> Level:
+    pitch = np.minimum(_touching_pitch(rise_m, figure), _MOST_ROLL)
+    reach = figure.foot_m * np.cos(figure.foot_slope + pitch)
+    return -1j * reach * np.exp(1j * headings)
+
+
+def ankles_over(balls: Level, rise_m: Floats, headings: Floats, figure: Figure) -> Floats:
+    """(n, 2, 3) the ankles that put the balls of the feet there."""
+    places = balls - ankle_to_ball(rise_m, headings, figure)
+    ankles = np.empty((*places.shape, 3))
+    ankles[..., 0], ankles[..., 1] = places.real, places.imag
+    ankles[..., 2] = figure.ankle_height_m + rise_m
+    return ankles
+
+
+def _lying_down(
+    shin_axes: Floats, rise_m: Floats, flex: Floats, steady: Steady
+) -> tuple[Floats, Floats]:
+    """(n, 2) how far each shin lies on the floor, 0 to 1, and the flex that its foot then has."""
+    slope = shin_axes[..., 2, 2]
+    face_down = ease(shin_axes[..., 2, 1], *_FACE_DOWN_SINE)
+    kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
+    # On one knee, as in a lunge, the rear foot stands on its toes.
+    kneeling = kneeling.min(axis=1, keepdims=True)
+    kneeling = ease(steady("kneeling", kneeling, _UNTUCK_PER_SECOND), *_UNTUCKED_SHARE)
+    lying = np.maximum(ease(slope, *_LYING_SHIN_SINE) * (1 - face_down), kneeling)
+    return lying, flex + kneeling * (_POINTED - flex)
+
+
+def pose_feet(
+    shins: Floats,
+    rise_m: Floats,
+    footing: Footing,
+    angles: Floats,
+    roll: RollSettings,
+    figure: Figure,
+    steady: Steady,
+) -> tuple[Floats, Floats]:
+    """From (n, 2, 4) shins with no roll to (3, n, 2, 4) shins, feet and toes, and the contacts."""
+    shin_axes = quaternions.to_matrix(shins)
+    lean = (level(shin_axes[..., 2]) * np.exp(-1j * footing.headings)).imag
+    hanging = np.arctan2(-lean, shin_axes[..., 2, 2]) + angles[..., 1]
+    touching = _touching_pitch(rise_m, figure)
+    hanging = np.minimum(hanging, touching)
+    pitch = hanging + footing.flat * (np.minimum(touching, _MOST_ROLL) - hanging)
+    ball_rise = rise_m + figure.foot_m * (
+        np.sin(figure.foot_slope) - np.sin(figure.foot_slope + pitch)
+    )
+    ball_down = ease(ball_rise, *_TOES_ON_FLOOR_M)
+    pitches = np.array([pitch, pitch - ball_down * np.maximum(pitch, 0)])
+    feet = quaternions.multiply(
+        quaternions.from_axis_angle(Z_AXIS, footing.headings),
+        quaternions.from_axis_angle(X_AXIS, pitches),
+    )
+
+    in_air = ease(rise_m, *_FOLLOWS_SHIN_M) * (1 - footing.planted)
+    lying, flex = _lying_down(shin_axes, rise_m, angles[..., 1], steady)
+    loose = np.maximum(in_air, lying)
+    if loose.any():
+        free = quaternions.multiply(
+            quaternions.multiply(
+                shins, quaternions.from_axis_angle(Z_AXIS, angles[..., 0] * OUTWARD)
+            ),
+            quaternions.from_axis_angle(X_AXIS, flex),
+        )
+        free = free * np.copysign(1.0, dot(feet, free))[..., None]
+        feet = unit_or_zero(feet + loose[..., None] * (free - feet))
+
+    twist = quaternions.twist_angle(
+        quaternions.multiply(quaternions.inverse(shins), feet[0]), Z_AXIS
+    )
+    # The sine fades a roll that is past all reason, where the angle itself would flip.
+    rolled = quaternions.from_axis_angle(Z_AXIS, roll.lower_leg * np.sin(twist))
+    contacts = np.empty((*rise_m.shape, 2))
+    contacts[..., 0] = footing.planted * ease(rise_m, *_HEEL_DOWN_M)
+    contacts[..., 1] = footing.planted * ball_down * (1 - lying)
+    return np.concatenate([quaternions.multiply(shins, rolled)[None], feet]), contacts

@@ -1,0 +1,15 @@
+"""The one kind of memory that posing needs, which each solver provides in its own way."""
+
+from typing import Protocol
+
+from ....arrays import Floats
+
+
+class Steady(Protocol):
+    def __call__(
+        self, name: str, values: Floats, rates: Floats, leap: float | None = None
+    ) -> Floats:
+        """Follow (n, ...) `values`, at `rates` per second: 0 holds, and a high rate is exact.
+
+        A value that is off by more than `leap` counts for no more than one off by that much.
+        """

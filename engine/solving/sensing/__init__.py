@@ -1,0 +1,1 @@
+"""What the sensor reported, and how far each part of it can be believed."""

@@ -1,0 +1,64 @@
+"""How wrong the sensor's joints are likely to be."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Bools, Floats
+from ...maths.vectors import length
+from ..model.figure import Figure
+from .landmarks import (
+    BONES,
+    HIPS,
+    LANDMARK_COUNT,
+    LEFT_HIP,
+    LIMB_ENDS,
+    LIMB_MIDDLES,
+    RIGHT_HIP,
+    by_kind,
+    own_parts,
+)
+
+# The error that comes and goes with the pose, and that no filter can tell from motion.
+_LASTING_ERROR_M: Final = by_kind(
+    chest=0.007,
+    head=0.0077,
+    shoulder=0.023,
+    hip=0.0096,
+    elbow=0.017,
+    knee=0.018,
+    wrist=0.017,
+    ankle=0.02,
+)
+_SHARE_OF_PARENTS_ERROR: Final = by_kind(
+    chest=0.42, head=0.48, shoulder=0.39, hip=0, elbow=0.3, knee=0.24, wrist=0.35, ankle=0.13
+)
+_HIP_LINE_ERROR_SHARE: Final = 0.9
+_INFERRED_ERROR_M: Final = 0.034
+_ERROR_PER_MISFIT: Final = 0.91
+_ERROR_PER_CHILDS_MISFIT: Final = 0.08
+_BRIDGED_ERROR_M: Final = 0.08
+_HALF_CONFIDENCE_M: Final = 0.035
+
+
+_POINTS_OF_ERRORS: Final = np.linalg.inv(own_parts(_SHARE_OF_PARENTS_ERROR))
+_PART_SIZE: Final = np.where(np.arange(LANDMARK_COUNT) == RIGHT_HIP, _HIP_LINE_ERROR_SHARE, 1.0)
+
+
+def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> Floats:
+    """(n, landmarks) variance beyond the usual. Most bad joints claim to be tracked."""
+    misfit = (length(BONES @ points) - figure.seen_lengths_m) ** 2
+    doubt = _ERROR_PER_MISFIT**2 * misfit + _INFERRED_ERROR_M**2 * ~tracked
+    doubt[:, LIMB_MIDDLES] += _ERROR_PER_CHILDS_MISFIT**2 * misfit[:, LIMB_ENDS]
+    doubt[:, HIPS] = (doubt[:, LEFT_HIP, None] + doubt[:, RIGHT_HIP, None]) / 2
+    return np.where(bridged, _BRIDGED_ERROR_M**2, doubt)
+
+
+def error_covariance(doubt: Floats) -> Floats:
+    """(n, landmarks, landmarks), the same along every axis."""
+    variances = (_LASTING_ERROR_M**2 + doubt) * _PART_SIZE**2
+    return (_POINTS_OF_ERRORS * variances[:, None]) @ _POINTS_OF_ERRORS.T
+
+
+def confidence_of(doubt: Floats) -> Floats:
+    return 1 / (1 + (doubt / _HALF_CONFIDENCE_M**2) ** 2)

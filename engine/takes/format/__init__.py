@@ -1,0 +1,1 @@
+"""The bytes of a take: records, frames and the file around them."""

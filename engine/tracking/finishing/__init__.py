@@ -1,0 +1,1 @@
+"""What is added to solved poses: fingers, the body mode and mirroring."""

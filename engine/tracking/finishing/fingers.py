@@ -1,0 +1,142 @@
+"""From flickering hand states to fingers that move only when the hand really did."""
+
+import math
+from functools import lru_cache
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Codes, Floats
+from ...body.frames import Bodies
+from ...body.hands import FingerPose, finger_rotations, fingers_within_hands
+from ...body.kinect_joints import SENSOR_FPS, HandState
+from ...maths.vectors import unit_or_zero
+from ..settings import FingerSettings
+
+_UNKNOWN: Final = HandState.UNKNOWN.value
+_OPEN: Final = HandState.OPEN.value
+# Seconds of evidence that change the fingers. Lasso is what a hand half-way often looks like.
+_NEEDED: Final = {_OPEN: 0.15, HandState.CLOSED.value: 0.15, HandState.LASSO.value: 0.25}
+_CONFIDENT_WEIGHT: Final = 1.5
+_FADING_WEIGHT: Final = 0.15  # of a frame that says nothing, against all evidence
+_LEAST_HOLD_SECONDS: Final = 0.3
+_GIVE_UP_SECONDS: Final = 4.0
+_LONGEST_STEP_SECONDS: Final = 2 / SENSOR_FPS
+_SECONDS_PER_SMOOTHING: Final = 0.045
+_SETTLED: Final = 1e-4
+_ONLY: Final = np.eye(len(HandState))
+
+
+class SteadyHand:
+    """Holds a state through unknown frames, and changes it only on lasting evidence."""
+
+    def __init__(self) -> None:
+        self.state = _UNKNOWN
+        self.since = -math.inf  # when the evidence for `state` began
+        self._time = self._changed = self._seen = -math.inf
+        self._evidence: dict[int, tuple[float, float]] = {}  # seconds' worth, and since when
+
+    def step(self, time: float, reported: int, is_confident: int) -> int:
+        elapsed, self._time = min(max(time - self._time, 0.0), _LONGEST_STEP_SECONDS), time
+        if reported in _NEEDED:
+            self._seen = time
+            self._weigh(reported, elapsed * (_CONFIDENT_WEIGHT if is_confident else 1.0))
+        elif time - self._seen > _GIVE_UP_SECONDS and self.state != _UNKNOWN:
+            self.state, self.since, self._evidence = _UNKNOWN, time, {}
+        elif self._evidence:
+            self._weigh(_UNKNOWN, elapsed * _FADING_WEIGHT)
+        return self.state
+
+    def _weigh(self, reported: int, weight: float) -> None:
+        amount, since = self._evidence.get(reported, (0.0, self._time))
+        self._evidence = {
+            state: (held - weight, began)
+            for state, (held, began) in self._evidence.items()
+            if held > weight
+        }
+        if reported in (_UNKNOWN, self.state):
+            return
+        self._evidence[reported] = (amount + weight, since)
+        if amount + weight >= _NEEDED[reported] and (
+            self._time - self._changed >= _LEAST_HOLD_SECONDS
+        ):
+            self.state, self.since, self._changed, self._evidence = reported, since, self._time, {}
+
+
+class LiveFingers:
+    """One person's two hands."""
+
+    def __init__(self) -> None:
+        self._hands = (SteadyHand(), SteadyHand())
+        self.states = [_UNKNOWN, _UNKNOWN]
+        self._halfway = self._shares = _ONLY[self.states]
+        self._time = -math.inf
+        self._settled: tuple[FingerSettings, Floats] | None = None
+
+    def step(
+        self, time: float, reported: list[int], confident: list[int], settings: FingerSettings
+    ) -> Floats:
+        """(2, 15, 4) finger rotations within the hands."""
+        elapsed, self._time = max(time - self._time, 0.0), time
+        states = [hand.step(time, reported[i], confident[i]) for i, hand in enumerate(self._hands)]
+        if states == self.states and self._settled and self._settled[0] == settings:
+            return self._settled[1]
+        self.states, goal = states, _ONLY[states]
+        lag_seconds = settings.smoothing * _SECONDS_PER_SMOOTHING
+        share = 1 - math.exp(-elapsed / lag_seconds) if lag_seconds else 1.0
+        # Two lags in a row, so that fingers ease in as well as out.
+        self._halfway = self._halfway + (goal - self._halfway) * share
+        self._shares = self._shares + (self._halfway - self._shares) * share
+        rotations = _blended(self._shares, settings)
+        is_settled = np.abs(goal - self._shares).max() < _SETTLED
+        self._settled = (settings, rotations) if is_settled else None
+        return rotations
+
+
+def steady_states(times: Floats, bodies: Bodies) -> Codes:
+    """(frames, 2) with hindsight: each change is dated to when its evidence began."""
+    states = np.zeros((len(times), 2), np.uint8)
+    for side in range(2):
+        hand, changes = SteadyHand(), [(-math.inf, _UNKNOWN)]
+        reports = bodies["hand_states"][:, side].tolist()
+        confidences = bodies["hand_confidence"][:, side].tolist()
+        for time, reported, confident in zip(times.tolist(), reports, confidences, strict=True):
+            if hand.step(time, reported, confident) != changes[-1][1]:
+                changes.append((hand.since, hand.state))
+        since, held = np.array(changes).T
+        states[:, side] = held[np.searchsorted(since, times, "right") - 1]
+    return states
+
+
+def fingers_of_take(times: Floats, states: Codes, settings: FingerSettings) -> Floats:
+    """(frames, 2, 15, 4) within the hands, easing about each change with no lag."""
+    shares = _ONLY[states]
+    if reach_seconds := 2 * settings.smoothing * _SECONDS_PER_SMOOTHING:
+        for _ in range(2):
+            shares = _mean_within(times, shares, reach_seconds)
+    return _blended(shares, settings)
+
+
+def _mean_within(times: Floats, values: Floats, reach_seconds: float) -> Floats:
+    sums = np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)])
+    first = np.searchsorted(times, times - reach_seconds)
+    end = np.searchsorted(times, times + reach_seconds, "right")
+    return (sums[end] - sums[first]) / (end - first)[:, None, None]
+
+
+def _blended(shares: Floats, settings: FingerSettings) -> Floats:
+    """(..., 2, states) to (..., 2, 15, 4)."""
+    local = (shares[..., None, :] @ _pose_by_state(settings)).reshape(*shares.shape[:-1], -1, 4)
+    return fingers_within_hands(unit_or_zero(local))
+
+
+@lru_cache(maxsize=4)
+def _pose_by_state(settings: FingerSettings) -> Floats:
+    """(2, states, 60) local rotations."""
+    table = []
+    for side, hand in enumerate((settings.left, settings.right)):
+        poses = [FingerPose.RELAXED] * len(HandState)
+        if settings.enabled:
+            poses[_OPEN:] = hand.open, hand.closed, hand.lasso
+        table.append([finger_rotations(pose)[side].ravel() for pose in poses])
+    return np.array(table)

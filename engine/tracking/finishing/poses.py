@@ -1,0 +1,58 @@
+"""What is added to solved poses, live and refined alike: fingers, mode, mirror and channels."""
+
+from typing import Final
+
+import numpy as np
+
+from ...arrays import Codes, Floats
+from ...body.frames import Bodies
+from ...body.hands import with_fingers
+from ...body.poses import Poses
+from ...body.skeleton import JOINT_COUNT, joints
+from ..settings import BodyMode, TrackingSettings
+from .mirror import mirrored
+from .modes import with_held_legs
+
+_FACE_VALUE_OF_CODE: Final = np.array([0.0, 0.0, 0.5, 1.0, 0.0])  # the last for unknown codes
+_UPPER_BODY: Final = ("Spine2", "Head", "Arm", "ForeArm", "Hand")
+_WHOLE_BODY: Final = (*_UPPER_BODY, "Hips", "Leg", "Foot")
+
+
+def _mean_over(kinds: tuple[str, ...]) -> Floats:
+    return np.bincount(joints(*kinds), minlength=JOINT_COUNT) / len(joints(*kinds))
+
+
+_QUALITY_WEIGHTS: Final = {
+    mode: _mean_over(_WHOLE_BODY if mode is BodyMode.FULL else _UPPER_BODY) for mode in BodyMode
+}
+
+
+def finished(
+    solved: Poses,
+    bodies: Bodies,
+    hand_states: Codes,
+    fingers: Floats,
+    places: Floats,
+    settings: TrackingSettings,
+) -> Poses:
+    """Rows are people or frames. `places` (..., 2) is where held legs stay."""
+    poses = Poses(
+        root=solved.root,
+        rotations=with_fingers(solved.rotations, fingers),
+        offsets=solved.offsets,
+        confidence=solved.confidence,
+        contacts=solved.contacts,
+        hand_states=hand_states,
+        hand_confidence=(bodies["hand_confidence"] > 0).astype(np.float64),
+        lean=np.minimum(np.maximum(bodies["lean"], -1.0, dtype=np.float64), 1.0),
+        clipped_edges=bodies["clipped_edges"].copy(),
+        face=_FACE_VALUE_OF_CODE.take(bodies["face"], mode="clip"),
+    )
+    if settings.mode is not BodyMode.FULL:
+        poses = with_held_legs(poses, settings.mode, places, settings.floor.rotation[2])
+    return mirrored(poses, settings.floor) if settings.mirror else poses
+
+
+def quality_of(poses: Poses, mode: BodyMode) -> Floats:
+    """(...) from 0 to 1: the mean confidence of the main joints that the mode uses."""
+    return poses.confidence @ _QUALITY_WEIGHTS[mode]

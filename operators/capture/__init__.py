@@ -1,0 +1,1 @@
+"""Going live: the session, its timer, the sensor, the floor and the performers."""

@@ -1,0 +1,1 @@
+"""Choosing, mapping and adjusting characters."""

@@ -1,0 +1,1 @@
+"""The stage: avatars, tools, gestures, the augmented view and the swarm."""

@@ -1,0 +1,74 @@
+"""Adding, baking and removing the swarm."""
+
+import bpy
+from bpy.types import Context
+
+from ...engine.swarm.flight import Flight, fly
+from ...scene.jobs import Work
+from ...scene.live.leftovers import add_clearer, remove_clearer
+from ...scene.properties.swarm import swarm_settings
+from ...scene.swarm import objects
+from ...scene.swarm.baking import characters_between
+from ...scene.swarm.live import Beekeeper
+from ..base import JobOperator, LivebodyOperator
+
+
+class LIVEBODY_OT_add_swarm(LivebodyOperator):
+    """Add a swarm of bees that flies while live, gathers at a raised hand, and bakes with a take"""
+
+    bl_idname = "livebody.add_swarm"
+    bl_label = "Add Swarm"
+
+    def run(self, context: Context) -> None:
+        objects.add_swarm(context.scene)
+
+
+class LIVEBODY_OT_remove_swarm(LivebodyOperator):
+    """Remove the swarm and its baked flight"""
+
+    bl_idname = "livebody.remove_swarm"
+    bl_label = "Remove Swarm"
+
+    def run(self, context: Context) -> None:
+        objects.remove_swarm(context.scene)
+
+
+class LIVEBODY_OT_bake_swarm(JobOperator):
+    """Bake the swarm's flight round the characters' animation, over the scene's frame range"""
+
+    bl_idname = "livebody.bake_swarm"
+    bl_label = "Bake Swarm"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Add a swarm first")
+        return objects.swarm_or_none(context.scene) is not None
+
+    def prepare(self, context: Context) -> Work:
+        scene, settings = context.scene, swarm_settings(context.scene)
+        positions = characters_between(scene, scene.frame_start, scene.frame_end)
+        return lambda progress: fly(positions, settings, progress)
+
+    def finish(self, context: Context, result: Flight) -> str:
+        scene = context.scene
+        objects.store_flight(scene, result, scene.frame_start)
+        return f"Baked the swarm from frame {scene.frame_start} to {scene.frame_end}"
+
+
+@bpy.app.handlers.persistent
+def _show_baked_swarm(*_cause: object) -> None:
+    """Neither a file nor an undo step may keep the live swarm. It is back at the next tick."""
+    for scene in bpy.data.scenes:
+        objects.end_live(scene)
+
+
+def register() -> None:
+    add_clearer(_show_baked_swarm)
+
+
+def unregister() -> None:
+    remove_clearer(_show_baked_swarm)
+
+
+CLASSES = (LIVEBODY_OT_add_swarm, LIVEBODY_OT_remove_swarm, LIVEBODY_OT_bake_swarm)
+LIVE_LISTENERS = (Beekeeper,)

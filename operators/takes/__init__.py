@@ -1,0 +1,1 @@
+"""What is done with takes: listing, baking, exporting and reporting."""

@@ -1,0 +1,127 @@
+"""Baking takes, clips and other armatures' animation onto characters."""
+
+from typing import Any, Final
+
+from bpy import props
+from bpy.types import Context, Event
+
+from ...engine.body.motion import Motion
+from ...engine.errors import InputError
+from ...scene.baking.bake import default_start_frame
+from ...scene.baking.cast import bake_pairs, bake_take, key_live_pose
+from ...scene.clips.actions import motion_from_armature
+from ...scene.clips.files import motion_from_file
+from ...scene.files import absolute_path
+from ...scene.jobs import Work
+from ...scene.properties.baking import bake_settings
+from ...scene.puppets.cast import active_character
+from ...scene.puppets.casting import cast_somebody
+from ...scene.puppets.live import puppeteer_or_none
+from ...scene.takes.library import selected_entry_or_none
+from ...scene.takes.review import baking_job, stop_preview
+from ..base import JobOperator, LivebodyOperator
+
+
+class LIVEBODY_OT_bake_take(JobOperator):
+    """Turn the selected take into keys, with each person on their own character"""
+
+    bl_idname = "livebody.bake_take"
+    bl_label = "Bake Take"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Record or import a take first")
+        return selected_entry_or_none(context.scene) is not None
+
+    def prepare(self, context: Context) -> Work:
+        return baking_job(context.scene)
+
+    def finish(self, context: Context, result: Any) -> str:
+        take, motions = result
+        stop_preview()
+        actions = bake_take(context.scene, take, motions, bake_settings(context.scene))
+        message = f"Baked {', '.join(action.name for action in actions)}"
+        if len(motions) > len(actions):
+            message += f". The take has {len(motions)} people: add characters to bake the others"
+        return message
+
+
+class LIVEBODY_OT_bake_clip(LivebodyOperator):
+    """Put the animation in a BVH, FBX or glTF file onto the character, unfiltered"""
+
+    bl_idname = "livebody.bake_clip"
+    bl_label = "Bake Animation File"
+
+    filepath: props.StringProperty(
+        name="File", description="The animation to read", subtype="FILE_PATH"
+    )
+    animation: props.StringProperty(
+        name="Animation",
+        description="One of the file's animations, by name; empty for the one that it opens with",
+        options={"SKIP_SAVE"},
+    )
+    filter_glob: props.StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> str:
+        path = absolute_path(self.filepath)
+        motion = motion_from_file(path, self.animation)
+        cast_somebody(context.scene)
+        return _bake_onto_character(context, motion, self.animation or path.stem)
+
+
+class LIVEBODY_OT_bake_armature(LivebodyOperator):
+    """Put the other armature's animation onto the character, unfiltered"""
+
+    bl_idname = "livebody.bake_armature"
+    bl_label = "Bake from Armature"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Pick the armature to copy from first")
+        return context.scene.livebody.baking.source_armature is not None
+
+    def run(self, context: Context) -> str:
+        source = context.scene.livebody.baking.source_armature
+        if source == active_character(context.scene):
+            raise InputError(f"{source.name} is the character itself. Pick another armature.")
+        if puppeteer := puppeteer_or_none():
+            puppeteer.put_back(context.scene)
+        motion = motion_from_armature(context.scene, source)
+        action = source.animation_data and source.animation_data.action
+        name = f"{(action or source).name} {active_character(context.scene).name}"
+        return _bake_onto_character(context, motion, name)
+
+
+class LIVEBODY_OT_key_pose(LivebodyOperator):
+    """Key the live pose at the playhead, for stop motion"""
+
+    bl_idname = "livebody.key_pose"
+    bl_label = "Key Live Pose"
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        cls.poll_message_set("Press Start first")
+        return puppeteer_or_none() is not None
+
+    def run(self, context: Context) -> str:
+        key_live_pose(context.scene)
+        return f"Keyed frame {context.scene.frame_current}"
+
+
+def _bake_onto_character(context: Context, motion: Motion, name: str) -> str:
+    scene, settings = context.scene, bake_settings(context.scene)
+    pairs = [(active_character(scene), motion)]
+    (action,) = bake_pairs(scene, pairs, settings, name, default_start_frame(scene, settings))
+    return f"Baked {action.name}"
+
+
+CLASSES: Final = (
+    LIVEBODY_OT_bake_take,
+    LIVEBODY_OT_bake_clip,
+    LIVEBODY_OT_bake_armature,
+    LIVEBODY_OT_key_pose,
+)

@@ -1,0 +1,205 @@
+"""Exporting takes and actions, and managing presets."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
+
+from ...engine.errors import InputError
+from ...engine.exports.presets.catalogue import DEFAULT_PRESET, add_user_preset, remove_user_preset
+from ...engine.exports.settings import Format
+from ...engine.exports.writing import Outcome
+from ...engine.files import safe_file_stem
+from ...scene.exports import jobs
+from ...scene.files import absolute_path
+from ...scene.jobs import Work
+from ...scene.properties.declared import choice_items
+from ...scene.properties.exports import ExportSource
+from ...scene.puppets.casting import armature_of_or_none
+from ...scene.takes import library
+from ..base import JobOperator, LivebodyOperator
+
+_FOR_THIS_CALL = {"HIDDEN", "SKIP_SAVE"}
+
+
+class _ExportJob(JobOperator):
+    bl_options = {"REGISTER"}
+
+    def finish(self, context: Context, result: Outcome) -> str:
+        for warning in result.warnings:
+            self.report({"WARNING"}, warning)
+        jobs.finish_exports(context.scene, result)
+        first, count = result.written[0], len(result.written)
+        return f"Exported {first}" if count == 1 else f"Exported {count} files to {first.parent}"
+
+    def browse(self, context: Context) -> set[str]:
+        self.from_button = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class LIVEBODY_OT_export_take(_ExportJob):
+    """Write the selected take, or an armature's action, to a file for another program"""
+
+    bl_idname = "livebody.export_take"
+    bl_label = "Export"
+
+    filepath: StringProperty(
+        name="File", description="Its extension chooses the format", subtype="FILE_PATH"
+    )
+    preset: StringProperty(
+        name="Preset", description="If empty, the panel's", options=_FOR_THIS_CALL
+    )
+    format: EnumProperty(
+        name="Format",
+        description="The format that the file browser offers",
+        items=choice_items(Format),
+        options=_FOR_THIS_CALL,
+    )
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if self.reporting(self._suggest_file, context) != {"FINISHED"}:
+            return {"CANCELLED"}
+        return self.browse(context)
+
+    def draw(self, context: Context) -> None:
+        """The choices are the scene's, so a panel draws them. This hides "No Properties"."""
+
+    def check(self, context: Context) -> bool:
+        """Blender warns of overwriting only if the name in the browser has its extension."""
+        typed, self.filepath = self.filepath, self._with_extension(context)
+        return self.filepath != typed
+
+    def prepare(self, context: Context) -> Work:
+        scene = context.scene
+        if not Path(self.filepath).name:
+            raise InputError("The export has no file name. Give one, such as walk.bvh.")
+        path = absolute_path(
+            self.filepath if Path(self.filepath).suffix else self._with_extension(context)
+        )
+        target = jobs.target_for(scene, scene.livebody.exports, path, self.preset)
+        if _exports_action(context):
+            outcome = jobs.export_action(scene, jobs.chosen_armature(scene), target)
+            return lambda _progress: outcome
+        return jobs.takes_job(scene, [(library.selected_take(scene), [target])], Outcome())
+
+    def _suggest_file(self, context: Context) -> None:
+        scene, exports = context.scene, context.scene.livebody.exports
+        if not scene.livebody.takes.entries and armature_of_or_none(context.active_object):
+            exports.source = str(ExportSource.ACTION)  # all that the File menu can mean
+        source = jobs.chosen_armature if _exports_action(context) else library.selected_entry
+        stem = safe_file_stem(source(scene).name)
+        if self.properties.is_property_set("format"):
+            exports.format = self.format
+        self.filepath = str(Path(self.filepath).parent / f"{stem}.{exports.format}")
+        self.filter_glob = f"*.{exports.format}"
+
+    def _with_extension(self, context: Context) -> str:
+        is_whole = Path(self.filepath).suffix[1:].lower() in tuple(Format)
+        if is_whole or self.filepath.endswith(("/", "\\")):
+            return self.filepath
+        return f"{self.filepath}.{context.scene.livebody.exports.format}"
+
+
+def _exports_action(context: Context) -> bool:
+    return context.scene.livebody.exports.source == ExportSource.ACTION
+
+
+class LIVEBODY_OT_export_all_takes(_ExportJob):
+    """Write every take in the list into one folder, each under its own name"""
+
+    bl_idname = "livebody.export_all_takes"
+    bl_label = "Export All Takes"
+
+    directory: StringProperty(name="Folder", description="Where the files go", subtype="DIR_PATH")
+    overwrite: BoolProperty(
+        name="Overwrite", description="Replace files of the same name, instead of numbering them"
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.browse(context)
+
+    def prepare(self, context: Context) -> Work:
+        scene, folder = context.scene, absolute_path(self.directory)
+        if not scene.livebody.takes.entries:
+            raise InputError("There are no takes to export. Record or import one first.")
+        return jobs.all_takes_job(scene, folder, overwrite=self.overwrite)
+
+
+class LIVEBODY_OT_add_export_preset(LivebodyOperator):
+    """Make a preset for your own figure, from any BVH file that the figure has exported"""
+
+    bl_idname = "livebody.add_export_preset"
+    bl_label = "Preset from BVH"
+
+    filepath: StringProperty(name="File", description="The figure's BVH", subtype="FILE_PATH")
+    preset_name: StringProperty(
+        name="Name", description="If empty, the file's name", options={"SKIP_SAVE"}
+    )
+    filter_glob: StringProperty(default="*.bvh", options={"HIDDEN"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: Context) -> str:
+        preset = add_user_preset(absolute_path(self.filepath), self.preset_name)
+        context.scene.livebody.exports.preset = preset.name
+        return f"Added the preset {preset.name}"
+
+
+class LIVEBODY_OT_remove_export_preset(LivebodyOperator):
+    """Delete this preset of your own. The BVH file that it was made from stays"""
+
+    bl_idname = "livebody.remove_export_preset"
+    bl_label = "Delete Preset"
+    bl_options = {"REGISTER"}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_confirm(self, event)
+
+    def run(self, context: Context) -> None:
+        exports = context.scene.livebody.exports
+        name = exports.preset
+        users = [choices for choices in (exports, *exports.automatic) if choices.preset == name]
+        remove_user_preset(name)
+        for choices in users:
+            choices.preset = DEFAULT_PRESET
+
+
+class LIVEBODY_OT_add_automatic_export(LivebodyOperator):
+    """Write a file like the one chosen above whenever a take is kept"""
+
+    bl_idname = "livebody.add_automatic_export"
+    bl_label = "Add Format"
+
+    def run(self, context: Context) -> None:
+        exports = context.scene.livebody.exports
+        row: Any = exports.automatic.add()
+        row.preset = exports.preset or DEFAULT_PRESET
+        row.format, row.content = exports.format, exports.content
+
+
+class LIVEBODY_OT_remove_automatic_export(LivebodyOperator):
+    """Stop writing this file when a take is kept"""
+
+    bl_idname = "livebody.remove_automatic_export"
+    bl_label = "Remove Format"
+
+    index: IntProperty(name="Row", description="Its place in the list", options=_FOR_THIS_CALL)
+
+    def run(self, context: Context) -> None:
+        context.scene.livebody.exports.automatic.remove(self.index)
+
+
+CLASSES = (
+    LIVEBODY_OT_export_take,
+    LIVEBODY_OT_export_all_takes,
+    LIVEBODY_OT_add_export_preset,
+    LIVEBODY_OT_remove_export_preset,
+    LIVEBODY_OT_add_automatic_export,
+    LIVEBODY_OT_remove_automatic_export,
+)

@@ -1,0 +1,218 @@
+"""The list of takes: import, rename, preview, keep, delete and recover."""
+
+import os
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import CollectionProperty, StringProperty
+from bpy.types import Context, Event, OperatorFileListElement
+from bpy_extras.io_utils import ImportHelper
+
+from ...engine.errors import InputError, LivebodyError
+from ...engine.takes.naming import DELETED_FOLDER
+from ...scene.files import absolute_path
+from ...scene.jobs import Work
+from ...scene.live.session import notices
+from ...scene.takes import library, places, recovery, review
+from ..base import JobOperator, LivebodyOperator
+from ..capture.session import go_live, session_in_or_none
+
+
+class TakeOperator(LivebodyOperator):
+    """Acts on the selected take."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Record or import a take first")
+        return library.selected_entry_or_none(context.scene) is not None
+
+
+class LIVEBODY_OT_import_take(LivebodyOperator, ImportHelper):
+    """Add takes, Kinect recordings or BVH files to the list. The originals are left as they are"""
+
+    bl_idname = "livebody.import_take"
+    bl_label = "Import Take"
+
+    filter_glob: StringProperty(default="*.lbtake;*.csv;*.json;*.bvh;*.txt", options={"HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        # Takes of a file that was never saved lie where nobody would look for them.
+        folder = places.takes_folder(context.scene)
+        if not self.properties.filepath and os.path.isdir(folder):  # noqa: PTH112
+            self.properties.filepath = f"{folder}{os.sep}"
+        return ImportHelper.invoke(self, context, event)
+
+    def run(self, context: Context) -> str:
+        chosen = absolute_path(self.filepath)
+        paths = [chosen.parent / file.name for file in self.files if file.name] or [chosen]
+        names, refusals = [], []
+        for path in paths:
+            try:
+                take = library.import_take(context.scene, path)
+            except LivebodyError as error:
+                refusals.append(str(error))
+                continue
+            names.append(take.name)
+            for warning in take.warnings:
+                self.report({"WARNING"}, warning)
+        if not names:
+            raise InputError(" ".join(refusals))
+        for refusal in refusals:
+            self.report({"WARNING"}, refusal)
+        return f"Imported {', '.join(names)}"
+
+
+class LIVEBODY_OT_rename_take(TakeOperator):
+    """Rename the selected take and its file"""
+
+    bl_idname = "livebody.rename_take"
+    bl_label = "Rename Take"
+
+    name: StringProperty(name="Name", description="The take's new name")
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self.name = library.selected_entry(context.scene).name
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        library.rename_take(library.selected_entry(context.scene), self.name)
+
+
+class LIVEBODY_OT_preview_take(TakeOperator):
+    """Play or pause the selected take on the character, without baking it"""
+
+    bl_idname = "livebody.preview_take"
+    bl_label = "Preview"
+
+    def run(self, context: Context) -> None:
+        session = session_in_or_none(context.scene) or go_live(context.scene, preview_only=True)
+        if session.recording.is_active:
+            raise InputError("A take is being recorded. Stop recording first.")
+        if session.preview and session.preview.name == library.selected_entry(context.scene).name:
+            session.preview.is_playing = not session.preview.is_playing
+        else:
+            session.start_preview(context.scene)
+
+
+class LIVEBODY_OT_stop_preview(LivebodyOperator):
+    """End the preview"""
+
+    bl_idname = "livebody.stop_preview"
+    bl_label = "End Preview"
+    bl_options = {"REGISTER"}
+
+    def run(self, context: Context) -> None:
+        review.stop_preview()
+
+
+class LIVEBODY_OT_keep_take(TakeOperator, JobOperator):
+    """Keep the take, bake it and write its automatic exports"""
+
+    bl_idname = "livebody.keep_take"
+    bl_label = "Keep"
+
+    def prepare(self, context: Context) -> Work:
+        return review.keeping_job(context.scene)
+
+    def finish(self, context: Context, result: Any) -> str:
+        path, solved = result
+        for warning in review.finish_keeping(context.scene, path, solved):
+            self.report({"WARNING"}, warning)
+        return f"Kept {path.stem}"
+
+
+class LIVEBODY_OT_delete_take(TakeOperator):
+    """Remove the take from the list. Its file moves to the folder 'deleted'"""
+
+    bl_idname = "livebody.delete_take"
+    bl_label = "Delete"
+    bl_options = {"UNDO"}  # Repeat Last would delete the next take without asking
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_confirm(
+            self,
+            event,
+            title=f"Delete {library.selected_entry(context.scene).name}?",
+            message=f"Its file moves to the folder '{DELETED_FOLDER}'.",
+            confirm_text="Delete",
+            icon="WARNING",
+        )
+
+    def run(self, context: Context) -> str | None:
+        place = review.drop_take(context.scene)
+        return f"Moved to {place}" if place else None
+
+
+class LIVEBODY_OT_recover_takes(LivebodyOperator):
+    """Add what is left of the takes whose recording broke off to the list"""
+
+    bl_idname = "livebody.recover_takes"
+    bl_label = "Recover"
+
+    def run(self, context: Context) -> str:
+        return " ".join(recovery.recover_takes(context.scene)) or "No take is unfinished"
+
+
+class LIVEBODY_OT_ignore_unfinished(LivebodyOperator):
+    """Stop offering these takes. Their files stay where they are"""
+
+    bl_idname = "livebody.ignore_unfinished"
+    bl_label = "Ignore"
+    bl_options = {"REGISTER"}
+
+    def run(self, context: Context) -> None:
+        recovery.ignore_unfinished()
+
+
+@persistent
+def _after_undo(*_scene: Any) -> None:
+    for scene in bpy.data.scenes:
+        library.follow_files_after_undo(scene)
+
+
+@persistent
+def _after_load(*_file: Any) -> None:
+    library.forget_file_history()
+    recovery.offered_takes.cache_clear()
+    notices.clear()
+    for scene in bpy.data.scenes:
+        library.follow_files(scene)
+
+
+@persistent
+def _before_save(blend_path: str = "", *_unused: Any) -> None:
+    for scene in bpy.data.scenes:
+        library.follow_files(scene, blend_path)
+
+
+_HANDLERS = {
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_post": _after_load,
+    "save_pre": _before_save,
+}
+
+
+def register() -> None:
+    recovery.offered_takes.cache_clear()
+    for moment, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, moment).append(handler)
+
+
+def unregister() -> None:
+    for moment, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, moment).remove(handler)
+
+
+CLASSES = (
+    LIVEBODY_OT_import_take,
+    LIVEBODY_OT_rename_take,
+    LIVEBODY_OT_preview_take,
+    LIVEBODY_OT_stop_preview,
+    LIVEBODY_OT_keep_take,
+    LIVEBODY_OT_delete_take,
+    LIVEBODY_OT_recover_takes,
+    LIVEBODY_OT_ignore_unfinished,
+)

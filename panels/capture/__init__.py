@@ -1,0 +1,1 @@
+"""What is shown while live: capture, tracking, performers and the large signs."""

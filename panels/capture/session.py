@@ -1,0 +1,134 @@
+"""The Capture panel: source, status, Start and Record."""
+
+import os
+
+from bpy.types import Context, UILayout
+
+from ...scene.live.audio import input_level_or_none
+from ...scene.live.session import LiveSession, notices, session_or_none
+from ...scene.properties.capture import (
+    AudioSettings,
+    RecordingSettings,
+    SourceKind,
+    recording_settings,
+)
+from ...scene.takes.library import selected_entry_or_none
+from ...scene.takes.places import wanted_take_path
+from ...scene.takes.recovery import offered_takes
+from ..base import LivebodyPanel, draw_message, draw_settings, form
+from ..characters.cast import draw_character_picker
+from ..takes.library import draw_preview
+
+_SOURCE_FIELDS = {
+    SourceKind.SIMULATOR: ("people",),
+    SourceKind.FILE: ("file", "loop"),
+    SourceKind.NETWORK: ("address",),
+}
+_BIG = 1.6
+
+
+class LIVEBODY_PT_capture(LivebodyPanel):
+    bl_label = "Capture"
+    bl_order = 0
+
+    def draw(self, context: Context) -> None:
+        layout, session = self.layout, session_or_none()
+        live = session if session and session.source else None
+        _draw_recovery(layout, context)
+        source = context.scene.livebody.source
+        fields = form(layout)
+        fields.enabled = not (live and live.recording.is_active)
+        for name in ("kind", *_SOURCE_FIELDS.get(source.kind, ())):
+            fields.prop(source, name)
+        draw_character_picker(layout, context)
+        _draw_next_step(layout, context, live)
+        if live:
+            _draw_status(layout.box(), context, live)
+        for notice in notices:
+            box = layout.box()
+            draw_message(box, context, notice, "ERROR")
+            box.operator("livebody.dismiss_notice")
+        if source.kind == SourceKind.KINECT and not (live and live.recording.is_active):
+            layout.operator("livebody.diagnose", icon="QUESTION")
+
+
+class LIVEBODY_PT_recording(LivebodyPanel):
+    bl_label = "Recording"
+    bl_parent_id = "LIVEBODY_PT_capture"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        draw_settings(self.layout, context.scene.livebody.recording, RecordingSettings)
+        form(self.layout).prop(context.scene.livebody.source, "hands_address")
+        path = wanted_take_path(context.scene, recording_settings(context.scene))
+        if os.path.lexists(path):
+            warning = f"{path.stem} exists. It will be kept, and the new take numbered."
+            draw_message(self.layout, context, warning, "ERROR")
+        else:
+            draw_message(self.layout, context, f"Next: {path.stem}", "FILE")
+
+
+class LIVEBODY_PT_audio(LivebodyPanel):
+    bl_label = "Audio"
+    bl_parent_id = "LIVEBODY_PT_capture"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.livebody.audio, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        audio, session = context.scene.livebody.audio, session_or_none()
+        self.layout.active = audio.enabled
+        draw_settings(self.layout, audio, AudioSettings, skip={"enabled"})
+        if session and (level := input_level_or_none(session)) is not None:
+            self.layout.progress(factor=level, text="Too loud" if level >= 1 else "Level")
+
+
+def _draw_recovery(layout: UILayout, context: Context) -> None:
+    if unfinished := offered_takes():
+        box = layout.box()
+        names = ", ".join(path.stem for path in unfinished)
+        draw_message(box, context, f"Recording broke off: {names}", "ERROR")
+        row = box.row()
+        row.operator("livebody.recover_takes", icon="RECOVER_LAST")
+        row.operator("livebody.ignore_unfinished")
+
+
+def _draw_next_step(layout: UILayout, context: Context, live: LiveSession | None) -> None:
+    row = layout.row(align=True)
+    row.scale_y = _BIG
+    if live is None:
+        row.operator("livebody.start_capture", icon="PLAY")
+    elif live.recording.is_active:
+        row.alert = True
+        row.operator("livebody.toggle_recording", text="Stop Recording", icon="SNAP_FACE")
+        return
+    else:
+        row.operator("livebody.toggle_recording", icon="REC")
+        row.operator("livebody.stop_capture", icon="SNAP_FACE")
+    entry = selected_entry_or_none(context.scene)
+    if entry and entry.is_new:
+        box = layout.box()
+        box.label(text=f"{entry.name}, {entry.seconds:.1f} s", icon="ACTION", translate=False)
+        draw_preview(box, context)
+        row = box.row(align=True)
+        row.scale_y = _BIG
+        row.operator("livebody.keep_take", icon="CHECKMARK")
+        row.operator("livebody.delete_take", icon="TRASH")
+
+
+def _draw_status(layout: UILayout, context: Context, live: LiveSession) -> None:
+    capture, people = live.capture, live.capture.people
+    if (scene := live.scene_or_none()) and scene != context.scene:
+        draw_message(layout, context, f"Live in the scene {scene.name}", "SCENE_DATA")
+    icon = "OUTLINER_OB_CAMERA" if capture.frame_rate else "TIME"
+    draw_message(layout, context, capture.source.status.message, icon)
+    seen = {0: "Nobody in view", 1: "1 person"}.get(len(people), f"{len(people)} people")
+    layout.label(text=f"{seen}, {capture.frame_rate:.0f} fps", icon="COMMUNITY")
+    bars = layout.column(align=True)
+    for number, name, quality in zip(people.numbers, people.names, people.quality, strict=True):
+        text = f"{name or f'Person {number}'}: tracking {quality:.0%}"
+        bars.progress(factor=quality, text=text, translate=False)
+
+
+CLASSES = (LIVEBODY_PT_capture, LIVEBODY_PT_recording, LIVEBODY_PT_audio)

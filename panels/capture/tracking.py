@@ -1,0 +1,84 @@
+"""The Tracking panel and its parts: Smoothing, Skeleton, Finger Poses and Floor."""
+
+from bpy.types import Context
+
+from ...engine.solving.settings import RollSettings, SmoothingSettings, SolverSettings
+from ...engine.tracking.settings import FloorMode, FloorSettings, HandSettings
+from ..base import LivebodyPanel, draw_settings, form
+
+
+class LIVEBODY_PT_tracking(LivebodyPanel):
+    bl_label = "Tracking"
+    bl_order = 40
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        fields = form(self.layout)
+        fields.prop(context.scene.livebody.tracking, "mode")
+        fields.prop(context.scene.livebody.tracking, "mirror")
+
+
+class TrackingPart(LivebodyPanel):
+    bl_parent_id = "LIVEBODY_PT_tracking"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class LIVEBODY_PT_smoothing(TrackingPart):
+    bl_label = "Smoothing"
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.livebody.tracking.smoothing, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        smoothing = context.scene.livebody.tracking.smoothing
+        self.layout.active = smoothing.enabled
+        draw_settings(self.layout, smoothing, SmoothingSettings, skip={"enabled"})
+        self.layout.operator("livebody.reset_smoothing", icon="LOOP_BACK")
+
+
+class LIVEBODY_PT_skeleton(TrackingPart):
+    bl_label = "Skeleton"
+
+    def draw(self, context: Context) -> None:
+        tracking = context.scene.livebody.tracking
+        draw_settings(self.layout, tracking.solver, SolverSettings)
+        self.layout.label(text="Roll Sensitivity")
+        draw_settings(self.layout, tracking.roll, RollSettings)
+
+
+class LIVEBODY_PT_fingers(TrackingPart):
+    bl_label = "Finger Poses"
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(context.scene.livebody.tracking.fingers, "enabled", text="")
+
+    def draw(self, context: Context) -> None:
+        layout, fingers = self.layout, context.scene.livebody.tracking.fingers
+        layout.active = fingers.enabled
+        for title, hand in (("Left Hand", fingers.left), ("Right Hand", fingers.right)):
+            layout.label(text=title)
+            draw_settings(layout, hand, HandSettings)
+        layout.separator()
+        form(layout).prop(fingers, "smoothing", text="Smoothing", slider=True)
+
+
+class LIVEBODY_PT_floor(TrackingPart):
+    bl_label = "Floor"
+
+    def draw(self, context: Context) -> None:
+        layout, floor = self.layout, context.scene.livebody.tracking.floor
+        layout.prop(floor, "mode", expand=True)
+        if floor.mode == FloorMode.MANUAL:
+            draw_settings(layout, floor, FloorSettings, skip={"mode"})
+        row = layout.row(align=True)
+        row.operator("livebody.align_floor", icon="VIEW_PERSPECTIVE")
+        row.operator("livebody.reset_floor", icon="LOOP_BACK")
+
+
+CLASSES = (
+    LIVEBODY_PT_tracking,
+    LIVEBODY_PT_smoothing,
+    LIVEBODY_PT_skeleton,
+    LIVEBODY_PT_fingers,
+    LIVEBODY_PT_floor,
+)

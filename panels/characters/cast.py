@@ -1,0 +1,193 @@
+"""The Characters panel: who is driven, by whom, and how."""
+
+from typing import Any, Final
+
+from bpy.types import Context, UILayout, UIList
+
+from ...engine.retarget.transfer.settings import (
+    BoneSettings,
+    Fallback,
+    Follow,
+    PartPreset,
+    PostureSettings,
+    SpineSettings,
+)
+from ...scene.puppets.cast import active_character, active_character_or_none, cast_armatures
+from ...scene.puppets.t_pose import shows_t_pose
+from ..base import LivebodyPanel, draw_settings, form
+
+_PART_ROWS: Final = (
+    ("head",),
+    ("left_arm", "spine", "right_arm"),
+    ("left_hand", "fingers", "right_hand"),
+    ("left_leg", "hips", "right_leg"),
+    ("hip_movement",),
+)
+
+
+def draw_character_picker(layout: UILayout, context: Context) -> None:
+    """One field for the active character, and a button that makes a new one."""
+    cast, row = context.scene.livebody.cast, layout.row(align=True)
+    if cast_armatures(context.scene) and cast.active < len(cast.members):
+        row.prop(cast.members[cast.active], "armature", text="", icon="ARMATURE_DATA")
+    else:
+        row.prop(cast, "picker", text="", icon="ARMATURE_DATA", placeholder="Character")
+    row.operator("livebody.add_character", text="", icon="ADD")
+
+
+class LIVEBODY_UL_cast(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        cast: Any,
+        member: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
+    ) -> None:
+        armature = member.armature
+        if armature is None or armature not in cast_armatures(context.scene):
+            layout.prop(member, "armature", text="", icon="ARMATURE_DATA")
+            return
+        binding = armature.livebody.character.binding
+        whom = {
+            Follow.CLOSEST: "Closest",
+            Follow.NUMBER: f"Body {binding.number}",
+            Follow.NAME: binding.performer,
+        }
+        layout.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
+        side = layout.row()
+        side.alignment, side.active = "RIGHT", False
+        side.label(text=whom.get(binding.follow, ""))
+
+
+class LIVEBODY_UL_bone_settings(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        owner: Any,
+        bone: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
+    ) -> None:
+        layout.prop(bone, "enabled", text="")
+        layout.prop_search(bone, "name", owner.id_data.data, "bones", text="")
+
+
+class LIVEBODY_PT_characters(LivebodyPanel):
+    bl_idname = "LIVEBODY_PT_characters"
+    bl_label = "Characters"
+    bl_order = 10
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        cast, row = context.scene.livebody.cast, self.layout.row()
+        row.template_list("LIVEBODY_UL_cast", "", cast, "members", cast, "active", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("livebody.cast_selected", text="", icon="ADD")
+        buttons.operator("livebody.remove_character", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.operator("livebody.recentre", text="", icon="PIVOT_CURSOR")
+        if armature := active_character_or_none(context.scene):
+            character, column = armature.livebody.character, form(self.layout)
+            column.prop(character.binding, "follow")
+            if character.binding.follow == Follow.NUMBER:
+                column.prop(character.binding, "number")
+            elif character.binding.follow == Follow.NAME:
+                column.prop(character.binding, "performer")
+            column.prop(character, "travel")
+            column.prop(character, "plant_feet")
+            if character.plant_feet:
+                column.prop(character, "leg_freedom")
+
+
+class CharacterPanel(LivebodyPanel):
+    """A folded part of the Characters panel. Subclasses write `draw_character`."""
+
+    bl_parent_id = "LIVEBODY_PT_characters"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_character_or_none(context.scene) is not None
+
+    def draw(self, context: Context) -> None:
+        self.draw_character(active_character(context.scene).livebody.character)
+
+    def draw_character(self, character: Any) -> None:
+        raise NotImplementedError
+
+
+class LIVEBODY_PT_body_parts(CharacterPanel):
+    bl_label = "Body Parts"
+    bl_order = 10
+
+    def draw_character(self, character: Any) -> None:
+        presets = self.layout.row(align=True)
+        for preset in PartPreset:
+            presets.operator("livebody.choose_parts", text=preset.label).preset = preset
+        column = self.layout.column(align=True)
+        for parts in _PART_ROWS:
+            row = column.row(align=True)
+            for part in parts:
+                row.prop(character.parts, part, toggle=True)
+
+
+class LIVEBODY_PT_posture(CharacterPanel):
+    bl_label = "Posture"
+    bl_order = 20
+
+    def draw_character(self, character: Any) -> None:
+        column = self.layout.column(align=True)
+        column.operator("livebody.preview_t_pose", depress=shows_t_pose(character.id_data))
+        row = column.row(align=True)
+        row.operator("livebody.use_current_pose", depress=bool(character.reference_pose))
+        if character.reference_pose:
+            row.operator("livebody.use_inferred_pose", text="", icon="X")
+        draw_settings(self.layout, character.posture, PostureSettings)
+        draw_settings(self.layout, character.spine, SpineSettings)
+
+
+class LIVEBODY_PT_single_bones(CharacterPanel):
+    bl_label = "Single Bones"
+    bl_order = 30
+
+    def draw_character(self, character: Any) -> None:
+        row = self.layout.row()
+        row.template_list(
+            "LIVEBODY_UL_bone_settings", "", character, "bones", character, "active_bone", rows=2
+        )
+        buttons = row.column(align=True)
+        buttons.operator("livebody.add_bone_settings", text="", icon="ADD")
+        buttons.operator("livebody.remove_bone_settings", text="", icon="REMOVE")
+        if 0 <= character.active_bone < len(character.bones):
+            bone = character.bones[character.active_bone]
+            draw_settings(self.layout, bone, BoneSettings, skip=("enabled",))
+
+
+class LIVEBODY_PT_lost_tracking(CharacterPanel):
+    bl_label = "Lost Tracking"
+    bl_order = 40
+
+    def draw_character(self, character: Any) -> None:
+        fallback, column = character.fallback, form(self.layout)
+        column.prop(fallback, "mode")
+        if fallback.mode == Fallback.IDLE:
+            column.prop(character, "idle_action")
+        if fallback.mode != Fallback.GUESS:
+            column.prop(fallback, "threshold", slider=True)
+        column.prop(fallback, "seconds")
+
+
+CLASSES: Final = (
+    LIVEBODY_UL_cast,
+    LIVEBODY_UL_bone_settings,
+    LIVEBODY_PT_characters,
+    LIVEBODY_PT_body_parts,
+    LIVEBODY_PT_posture,
+    LIVEBODY_PT_single_bones,
+    LIVEBODY_PT_lost_tracking,
+)

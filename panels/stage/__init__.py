@@ -1,0 +1,1 @@
+"""The Stage panel and its parts."""

@@ -1,0 +1,1 @@
+"""The panels of takes: the list, baking, exports and the report."""

@@ -1,0 +1,161 @@
+"""The Export panel, its twin in the file browser, and File > Export."""
+
+from typing import Any, Final
+
+import bpy
+from bpy.types import Context, Menu, Panel, UILayout
+
+from ...engine.exports.presets.catalogue import BUILT_IN, built_in_preset
+from ...engine.exports.settings import ExportSettings, Format
+from ...scene.properties.exports import ExportSource, SourceChoices
+from ..base import LivebodyPanel, draw_message, draw_settings, form
+
+_BROWSING_OPERATORS: Final = ("LIVEBODY_OT_export_take", "LIVEBODY_OT_export_all_takes")
+
+
+def _draw_file_choices(layout: UILayout, choices: Any) -> None:
+    column, file_format = form(layout), Format(choices.format)
+    if file_format.has_skeleton:
+        row = column.row(align=True)
+        row.prop(choices, "preset")
+        if hasattr(choices, "automatic"):
+            row.operator("livebody.add_export_preset", text="", icon="ADD")
+            if choices.preset and choices.preset not in BUILT_IN:
+                row.operator("livebody.remove_export_preset", text="", icon="REMOVE")
+    column.prop(choices, "format")
+    if file_format.needs_blender:
+        column.prop(choices, "content")
+
+
+def _draw_options(layout: UILayout, exports: Any) -> None:
+    """Only those that mean something for the chosen format and preset."""
+    file_format = Format(exports.format)
+    preset = built_in_preset(exports.preset) if exports.preset in BUILT_IN else None
+    is_take = exports.source == ExportSource.TAKE
+    is_raw = file_format is Format.TAKE or (file_format is Format.CSV and exports.raw and is_take)
+    is_bvh, is_fbx = file_format is Format.BVH, file_format is Format.FBX
+    named = file_format.has_skeleton
+    is_shown = {
+        "positions": (is_bvh or is_fbx) and preset and preset.free_positions,
+        "namespace": named and preset and preset.free_names,
+        "prefix": named and preset and preset.prefix,
+        "daz_axes": is_bvh and (not preset or preset.has_tilted_axes),
+        "unwind": is_bvh and (not preset or preset.bends_by_dial),
+        "text": is_fbx,
+        "raw": file_format is Format.CSV and is_take,
+    }
+    names = vars(ExportSettings())
+    hidden = [name for name in names if not is_shown.get(name, not is_raw)]
+    draw_settings(layout, exports, ExportSettings, skip=hidden)
+    if is_take and not is_raw:
+        draw_settings(layout, exports, SourceChoices, skip=("source",))
+
+
+class LIVEBODY_PT_export(LivebodyPanel):
+    bl_label = "Export"
+    bl_order = 30
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, exports = self.layout, context.scene.livebody.exports
+        takes = len(context.scene.livebody.takes.entries)
+        is_take = exports.source == ExportSource.TAKE
+        layout.row().prop(exports, "source", expand=True)
+        _draw_file_choices(layout, exports)
+        buttons = layout.column(align=True)
+        buttons.enabled = bool(takes) or not is_take
+        first = buttons.row()
+        first.scale_y = 1.4
+        first.operator(
+            "livebody.export_take",
+            text=f"Export {ExportSource(exports.source).label}",
+            icon="EXPORT",
+        )
+        if is_take and takes > 1:
+            buttons.operator("livebody.export_all_takes")
+        if not buttons.enabled:
+            draw_message(layout, context, "Record or import a take first.")
+
+
+class _ExportDetails(LivebodyPanel):
+    bl_parent_id = "LIVEBODY_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class LIVEBODY_PT_export_options(_ExportDetails):
+    bl_label = "Options"
+
+    def draw(self, context: Context) -> None:
+        _draw_options(self.layout, context.scene.livebody.exports)
+
+
+class LIVEBODY_PT_export_automatic(_ExportDetails):
+    bl_label = "When a Take Is Kept"
+
+    def draw(self, context: Context) -> None:
+        for index, choices in enumerate(context.scene.livebody.exports.automatic):
+            row = self.layout.box().row()
+            column = row.column()
+            _draw_file_choices(column, choices)
+            form(column).prop(choices, "folder", placeholder="Beside the take")
+            remove = row.operator(
+                "livebody.remove_automatic_export", text="", icon="X", emboss=False
+            )
+            remove.index = index
+        self.layout.operator("livebody.add_automatic_export", icon="ADD")
+
+
+class LIVEBODY_PT_export_in_browser(Panel):
+    bl_space_type = "FILE_BROWSER"
+    bl_region_type = "TOOL_PROPS"
+    bl_parent_id = "FILE_PT_operator"
+    bl_label = "Livebody"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        operator = context.space_data.active_operator
+        return operator is not None and operator.bl_idname in _BROWSING_OPERATORS
+
+    def draw(self, context: Context) -> None:
+        exports = context.scene.livebody.exports
+        column, file_format = form(self.layout), Format(exports.format)
+        if context.space_data.active_operator.bl_idname == _BROWSING_OPERATORS[0]:
+            column.prop(exports, "source")
+        if file_format.has_skeleton:
+            column.prop(exports, "preset")
+        if file_format.needs_blender:
+            column.prop(exports, "content")
+        _draw_options(self.layout, exports)
+
+
+class LIVEBODY_MT_export(Menu):
+    bl_label = "Livebody Motion"
+    bl_description = "Export the selected take, or an armature's action"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"  # a pop-up would skip the file browser
+        for known in Format:
+            text = f"{known.label} (.{known})"
+            self.layout.operator("livebody.export_take", text=text).format = str(known)
+
+
+def _draw_menu_entry(menu: Menu, _context: Context) -> None:
+    menu.layout.menu("LIVEBODY_MT_export")
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_export.append(_draw_menu_entry)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_draw_menu_entry)
+
+
+CLASSES = (
+    LIVEBODY_PT_export,
+    LIVEBODY_PT_export_options,
+    LIVEBODY_PT_export_automatic,
+    LIVEBODY_PT_export_in_browser,
+    LIVEBODY_MT_export,
+)

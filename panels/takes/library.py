@@ -1,0 +1,73 @@
+"""The Takes panel: the list, its preview and its trims."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout, UIList
+
+from ...scene.live.session import session_or_none
+from ...scene.takes.library import selected_entry_or_none
+from ...scene.takes.places import path_or_none
+from ..base import LivebodyPanel, draw_message, form
+
+
+class LIVEBODY_UL_takes(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        takes: Any,
+        entry: Any,
+        icon: int,
+        selector: Any,
+        selector_name: str,
+    ) -> None:
+        layout.label(text=entry.name, icon="REC" if entry.is_new else "ACTION", translate=False)
+        length = layout.row()
+        length.alignment = "RIGHT"
+        length.label(text=f"{max(entry.seconds - entry.trim_start - entry.trim_end, 0):.1f} s")
+
+
+class LIVEBODY_PT_takes(LivebodyPanel):
+    bl_label = "Takes"
+    bl_order = 20
+
+    def draw(self, context: Context) -> None:
+        layout, takes = self.layout, context.scene.livebody.takes
+        if not takes.entries:
+            layout.operator("livebody.import_take", icon="IMPORT")
+            return
+        row = layout.row()
+        row.template_list("LIVEBODY_UL_takes", "", takes, "entries", takes, "active", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator("livebody.import_take", text="", icon="IMPORT")
+        buttons.operator("livebody.rename_take", text="", icon="GREASEPENCIL")
+        buttons.operator("livebody.delete_take", text="", icon="TRASH")
+        entry = selected_entry_or_none(context.scene)
+        if entry is None:
+            return
+        if path_or_none(entry) is None:
+            draw_message(layout, context, f"The file is missing: {entry.last_path}", "ERROR")
+            return
+        if not entry.is_new:  # a new take has its preview beside Keep
+            draw_preview(layout, context)
+        trims = form(layout).column(align=True)
+        trims.prop(entry, "trim_start")
+        trims.prop(entry, "trim_end", text="End")
+
+
+def draw_preview(layout: UILayout, context: Context) -> None:
+    session, entry = session_or_none(), selected_entry_or_none(context.scene)
+    preview = session.preview if session else None
+    if not preview or not entry or preview.name != entry.name:
+        layout.operator("livebody.preview_take", icon="PLAY")
+        return
+    row = layout.row(align=True)
+    row.operator("livebody.preview_take", text="", icon="PAUSE" if preview.is_playing else "PLAY")
+    if preview.job.is_done or not preview.is_playing:
+        row.prop(context.scene.livebody.takes, "preview_place", slider=True)
+    else:
+        row.progress(factor=preview.job.share, text="Refining")
+    row.operator("livebody.stop_preview", text="", icon="X")
+
+
+CLASSES = (LIVEBODY_UL_takes, LIVEBODY_PT_takes)
