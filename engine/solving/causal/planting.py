@@ -52,9 +52,11 @@ def plant_feet(
 ) -> Footing:
     """`unseen` is (people, 2): ankles that are made up."""
     step = seconds[:, None]
-    usual_rise = _follow_floor(points, figure, unseen.all(axis=1, keepdims=True), step, memory)
+    both_unseen = unseen.all(axis=1, keepdims=True)
+    usual_rise = _follow_floor(points, figure, both_unseen, step, memory)
     hips = memory.keep("hips", level(points[:, LEFT_HIP] + points[:, RIGHT_HIP])[:, None] / 2)
     rise = ankle_rise_m(points, np.abs(hips - memory.recall("hips", hips)) / step, figure)
+    rise *= _share_seen(both_unseen, step, memory)
     ankles = level(points[:, ANKLES])
     was_free = memory.recall("foot free", np.ones(rise.shape))
     held_headings = memory.recall("foot headings", headings)
@@ -111,6 +113,13 @@ def plant_feet(
         flat,
         give,
     )
+
+
+def _share_seen(both_unseen: Bools, step: Floats, memory: Memory) -> Floats:
+    """(people, 1), easing to 0 while both feet are made up: those stand, whatever the hips do."""
+    seen = 1.0 - both_unseen
+    share = memory.recall("feet seen", seen)
+    return memory.keep("feet seen", share + (share - seen) * np.expm1(-_SET_DOWN_PER_SECOND * step))
 
 
 def _follow_floor(

@@ -15,7 +15,7 @@ MOST_FLOOR_ERROR_M: Final = 0.12
 PIVOT_SLACK: Final = 0.7  # radians that a planted foot's heading may be off before it pivots
 
 _HEEL_NOISE_M: Final = 0.015
-_HEEL_DOUBT_M: Final = 0.038
+_HEEL_DOUBT_M: Final = 0.05
 _STANDING_SHARE: Final = 0.97  # of the legs' length
 _RUNNING_M_PER_S: Final = (1.5, 0.9)
 _FOOT_REALLY_UP_M: Final = (0.28, 0.17)  # in a kick on tiptoe, or sitting on a table
