@@ -22,9 +22,9 @@ from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
 _MOVING_ON_THE_SPOT_M_PER_S: Final = 0.46
-_LIFTED_M: Final = 0.075
+_LIFTED_M: Final = 0.09
 # Feet are likelier to be moving when the whole body travels.
-_QUICKER_TO_MOVE_M_PER_S: Final = 0.15
+_QUICKER_TO_MOVE_M_PER_S: Final = 0.12
 _TRAVELLING_M_PER_S: Final = (0.2, 0.6)
 _TRAVEL_SECONDS: Final = 0.3
 _MOST_AGAINST: Final = 2.0
