@@ -90,6 +90,13 @@ class LivebodyCast(PropertyGroup):
         poll=is_armature,
         update=_picked,
     )
+    lighten: props.BoolProperty(
+        name="Lighten While Live",
+        description="Turn the characters' heavy modifiers, such as Subdivision and hair, off in "
+        "the viewport while live. They come back on at Stop, and renders are not affected",
+        options=set(),
+        update=note_edit,
+    )
 
 
 def character_or_none(armature: Object) -> Any:
