@@ -14,8 +14,7 @@ def from_euler(angles: Floats, order: str) -> Floats:
     """(..., len(order)) to (..., 4). The order may have fewer than three axes."""
     rotations = quaternions.identity(*angles.shape[:-1])
     for column, letter in enumerate(order):
-        turn = quaternions.from_axis_angle(np.eye(3)["XYZ".index(letter)], angles[..., column])
-        rotations = quaternions.multiply(rotations, turn) if column else turn
+        rotations = quaternions.turned(rotations, letter, angles[..., column])
     return rotations
 
 

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, read_only
-from .bilinear import bilinear
+from .bilinear import Bilinear
 from .vectors import TINY, any_perpendicular, cross, dot, length, unit_or_zero
 
 IDENTITY: Final = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
@@ -22,24 +22,40 @@ def _product_table() -> Floats:
     return table
 
 
-_PRODUCT: Final = _product_table().reshape(16, 4)
-# Column c of a rotation matrix is q e_c q*, which is bilinear in q and q.
-_MATRIX: Final = np.einsum(
-    "icm,mjr,j->ijrc", _product_table()[:, 1:], _product_table()[..., 1:], _CONJUGATE
-).reshape(16, 9)
+def _matrix_table() -> Floats:
+    """Column c of a rotation matrix is q e_c q*, which is bilinear in q and q."""
+    product = _product_table()
+    table = np.einsum("icm,mjr,j->ijrc", product[:, 1:], product[..., 1:], _CONJUGATE)
+    return (table + table.swapaxes(0, 1)).reshape(4, 4, 9) / 2
+
+
+_PRODUCT: Final = Bilinear(_product_table())
+# The table is symmetric, so each pair of components is taken once and counted twice.
+_MATRIX: Final = Bilinear(_matrix_table() * (2 * np.tri(4) - np.eye(4))[..., None])
 # Conversely, 4 q q^T is the identity plus a linear function of the matrix.
-_OUTER: Final = (_MATRIX.reshape(4, 4, 9) + _MATRIX.reshape(4, 4, 9).swapaxes(0, 1)).reshape(
-    16, 9
-) / 2
+_OUTER: Final = _matrix_table().reshape(16, 9).T.copy()
+_FLAT_EYE: Final = np.eye(4).reshape(1, 16)
+_DIAGONAL: Final = np.flatnonzero(_FLAT_EYE)
+_TURNS: Final = {
+    letter: Bilinear(_product_table()[:, [0, axis]]) for axis, letter in enumerate("XYZ", 1)
+}
 
 
 def identity(*shape: int) -> Floats:
-    return np.tile(IDENTITY, (*shape, 1))
+    rotations = np.zeros((*shape, 4))
+    rotations[..., 0] = 1
+    return rotations
 
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation b, then a."""
-    return bilinear(a, b, _PRODUCT)
+    return _PRODUCT.of(a, b)
+
+
+def turned(rotations: Floats, own_axis: str, angles: Floats) -> Floats:
+    """Each rotation, turned further about its own "X", "Y" or "Z" by (...) `angles`."""
+    cosine_and_sine = np.exp(angles * 0.5j, dtype=np.complex128)[..., None].view(np.float64)
+    return _TURNS[own_axis].of(rotations, cosine_and_sine)
 
 
 def inverse(rotations: Floats) -> Floats:
@@ -57,15 +73,15 @@ def rotate(rotations: Floats, vectors: Floats) -> Floats:
 
 
 def to_matrix(rotations: Floats) -> Floats:
-    return bilinear(rotations, rotations, _MATRIX).reshape(*rotations.shape[:-1], 3, 3)
+    return _MATRIX.of(rotations, rotations).reshape(*rotations.shape[:-1], 3, 3)
 
 
 def from_matrix(matrices: Floats) -> Floats:
     """(..., 3, 3) rotations without scale to (..., 4)."""
-    outer = matrices.reshape(-1, 9).dot(_OUTER.T).reshape(-1, 4, 4) + np.eye(4)
+    outer = matrices.reshape(-1, 9).dot(_OUTER) + _FLAT_EYE
     # Every row of q q^T is a multiple of q; the largest has the least rounding error.
-    rows = outer[np.arange(len(outer)), outer.diagonal(0, 1, 2).argmax(axis=1)]
-    return unit_or_zero(rows).reshape(*matrices.shape[:-2], 4)
+    largest = outer.take(_DIAGONAL, 1).argmax(1) + np.arange(0, 4 * len(outer), 4)
+    return unit_or_zero(outer.reshape(-1, 4).take(largest, 0)).reshape(*matrices.shape[:-2], 4)
 
 
 def from_axis_angle(unit_axes: Floats, angles: Floats | float) -> Floats:
@@ -77,7 +93,12 @@ def from_axis_angle(unit_axes: Floats, angles: Floats | float) -> Floats:
 
 
 def from_rotation_vector(vectors: Floats) -> Floats:
-    return from_axis_angle(unit_or_zero(vectors), length(vectors))
+    angles = np.sqrt(dot(vectors, vectors) + TINY * TINY)
+    half = angles * 0.5
+    rotations = np.empty((*vectors.shape[:-1], 4))
+    rotations[..., 0] = np.cos(half)
+    rotations[..., 1:] = vectors * (np.sin(half) / angles)[..., None]
+    return rotations
 
 
 def to_rotation_vector(rotations: Floats) -> Floats:

@@ -1,26 +1,43 @@
 """Vectors along the last axis, and 4 by 4 transforms."""
 
+from functools import cache
 from typing import Final
 
 import numpy as np
 
 from ..arrays import Floats, read_only
-from .bilinear import bilinear
+from .bilinear import Bilinear
 
 TINY: Final = 1e-12
 X_AXIS: Final = read_only(np.array([1.0, 0.0, 0.0]))
 Y_AXIS: Final = read_only(np.array([0.0, 1.0, 0.0]))
 Z_AXIS: Final = read_only(np.array([0.0, 0.0, 1.0]))
 
-_CROSS: Final = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).astype(np.float64)
+_CROSS: Final = Bilinear(np.cross(np.eye(3)[:, None], np.eye(3)))
+# On a live frame, a product with ones sums in half the time that einsum takes to start.
+_FEW_VALUES: Final = 200
+
+
+@cache
+def _ones(*shape: int) -> Floats:
+    return read_only(np.ones(shape))
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    return np.einsum("...i,...i->...", a, b)
+    if a.size + b.size > 2 * _FEW_VALUES:
+        return np.einsum("...i,...i->...", a, b)
+    return (a * b).dot(_ones(a.shape[-1]))
+
+
+def dot_as_factor(a: Floats, b: Floats) -> Floats:
+    """The dot product, in a shape that multiplies vectors like `a` and `b`."""
+    if a.size + b.size > _FEW_VALUES // 4:
+        return dot(a, b)[..., None]
+    return (a * b).dot(_ones(a.shape[-1], a.shape[-1]))  # repeated, as broadcasting is slower
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    return bilinear(a, b, _CROSS)
+    return _CROSS.of(a, b)
 
 
 def length(vectors: Floats) -> Floats:
@@ -28,11 +45,11 @@ def length(vectors: Floats) -> Floats:
 
 
 def unit_or_zero(vectors: Floats) -> Floats:
-    return vectors / np.maximum(length(vectors), TINY)[..., None]
+    return vectors / np.sqrt(dot_as_factor(vectors, vectors) + TINY * TINY)
 
 
 def without_part_along(vectors: Floats, unit_axis: Floats) -> Floats:
-    return vectors - dot(vectors, unit_axis)[..., None] * unit_axis
+    return vectors - dot_as_factor(vectors, unit_axis) * unit_axis
 
 
 def angle_between(a: Floats, b: Floats) -> Floats:

@@ -80,3 +80,19 @@ def test_continuous_euler_follows_two_turns_about_the_middle_axis(order):
     wanted = np.linspace((0.2, 0, -0.3), (0.2, 4 * np.pi, -0.3), 102)
     angles = euler.to_continuous_euler(euler.from_euler(wanted, order), order)
     np.testing.assert_allclose(angles, wanted, atol=1e-6)
+
+
+@pytest.mark.parametrize("rows", [1, 7, 60, 3000])
+def test_every_size_of_array_agrees_with_numpy_and_scipy(rows):
+    a, b = np.random.default_rng(rows).normal(size=(2, rows, 2, 3))
+    along = b / np.linalg.norm(b, axis=-1, keepdims=True)
+    np.testing.assert_allclose(vectors.cross(a, b[0]), np.cross(a, b[0]), atol=1e-12)
+    np.testing.assert_allclose(vectors.dot(a, b), (a * b).sum(axis=-1), atol=1e-12)
+    np.testing.assert_allclose(vectors.unit_or_zero(b), along, atol=1e-12)
+    assert np.abs((vectors.without_part_along(a, along) * along).sum(axis=-1)).max() < 1e-12
+
+    start, angles = random_rotations(rows, rows), a[:, 0, 0]
+    for axis in "XYZ":
+        expected = by_scipy(start) * Rotation.from_euler(axis, angles[:, None])
+        turned = quaternions.turned(start, axis, angles)
+        np.testing.assert_allclose(quaternions.to_matrix(turned), expected.as_matrix(), atol=1e-12)
