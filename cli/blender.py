@@ -1,22 +1,29 @@
 """Getting Blender ready, for the few verbs that need it."""
 
 import importlib
+import importlib.util
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..engine.errors import LivebodyError
 
 
-@contextmanager
-def blender_with_addon(purpose: str) -> Iterator[None]:
-    """An empty file with the add-on enabled. `purpose` is a subject, such as "FBX export"."""
-    try:
-        bpy = importlib.import_module("bpy")
-    except ModuleNotFoundError:
+def require_blender(purpose: str) -> None:
+    """Without the time that loading it takes. `purpose` is a subject, such as "FBX export"."""
+    if not sys.modules.get("bpy") and importlib.util.find_spec("bpy") is None:
         raise LivebodyError(
             f'{purpose} needs Blender. In Livebody\'s folder run: pip install ".[blender]". '
             "Or run it inside Blender: blender --command livebody ..."
-        ) from None
+        )
+
+
+@contextmanager
+def blender_with_addon(purpose: str) -> Iterator[None]:
+    """An empty file with the add-on enabled."""
+    require_blender(purpose)
+    try:
+        bpy = importlib.import_module("bpy")
     except ImportError as error:
         raise LivebodyError(
             f"{purpose} needs Blender, whose module does not load: {error}. On Debian and Ubuntu, "

@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -53,6 +54,8 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in any script
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as on Ctrl-C
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our products are too small to share out
     try:
         status = main()
         sys.stdout.flush()

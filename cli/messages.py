@@ -8,6 +8,15 @@ if TYPE_CHECKING:
     from ..engine.takes.take import Take
 
 
+def show_progress(share: float) -> None:
+    """In a terminal only; the next line overwrites it."""
+    _overwrite_line(f"{share:4.0%}")
+
+
+def clear_progress() -> None:
+    _overwrite_line("    ")
+
+
 def warn(message: str) -> None:
     print(f"livebody: {message}", file=sys.stderr)
 
@@ -20,3 +29,8 @@ def load_take_aloud(path: Path) -> "Take":
     for warning in take.warnings:
         warn(warning)
     return take
+
+
+def _overwrite_line(text: str) -> None:
+    if sys.stderr.isatty():
+        print(text, end="\r", file=sys.stderr, flush=True)

@@ -8,6 +8,7 @@ from typing import Any, Final, TypeVar
 from ..engine.errors import InputError
 from ..engine.settings.declare import Choice, Setting, settings_of
 from ..engine.settings.storage import checked, settings_from_plain
+from ..engine.tracking.settings import Quality
 
 Group = TypeVar("Group")
 
@@ -26,15 +27,20 @@ def add_setting_options(
 
 def settings_from_options(base: Group, arguments: argparse.Namespace) -> Group:
     """`base`, changed by the flags that were given."""
+    return settings_from_plain(base, changes_from_options(type(base), arguments))
+
+
+def changes_from_options(group: type, arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as plain settings."""
     plain: dict[str, Any] = {}
     for destination, value in vars(arguments).items():
         owner, *path = destination.split(".")
-        if owner == _DESTINATION + type(base).__name__:
+        if owner == _DESTINATION + group.__name__:
             level = plain
             for name in path[:-1]:
                 level = level.setdefault(name, {})
             level[path[-1]] = value
-    return settings_from_plain(base, plain)
+    return plain
 
 
 def flag_of(path: tuple[str, ...]) -> str:
@@ -50,6 +56,21 @@ def positive_number(word: str) -> float:
     if not 0 < number < math.inf:
         raise argparse.ArgumentTypeError(f"{word!r} is not a number above 0")
     return number
+
+
+def positive_count(word: str) -> int:
+    if not (word.isdecimal() and int(word)):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number above 0")
+    return int(word)
+
+
+def add_quality_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--quality",
+        choices=[str(quality) for quality in Quality],
+        default=Quality.REFINED,
+        help="refined sees the whole take, and live only the past (default: refined)",
+    )
 
 
 def _add_options(

@@ -10,7 +10,7 @@ from ...engine.report.report import report_take
 from ...engine.report.wording import report_text, report_values
 from ...engine.tracking.settings import Quality, TrackingSettings
 from ..messages import load_take_aloud
-from ..options import add_setting_options, settings_from_options
+from ..options import add_quality_option, add_setting_options, settings_from_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,13 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also write a web page with plots of raw against solved motion",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    parser.add_argument(
-        "--quality",
-        choices=[str(quality) for quality in Quality],
-        default=Quality.REFINED,
-        help="which solver to judge (default: refined)",
-    )
-    add_setting_options(parser, TrackingSettings, "tracking settings")
+    add_quality_option(parser)
+    add_setting_options(parser, TrackingSettings, "tracking settings (a take's own by default)")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -44,6 +44,14 @@ class Outcome:
             raise
         except LivebodyError as error:
             self.errors.append(str(error))
+        except MemoryError:
+            self.errors.append("Out of memory. Trim the take, or export it alone.")
+
+    def add(self, other: "Outcome") -> None:
+        self.written += other.written
+        self.warnings += other.warnings
+        self.errors += other.errors
+        self.left_to_blender += other.left_to_blender
 
 
 def check_ahead(take: Take, target: Target) -> None:

@@ -84,7 +84,7 @@ class LIVEBODY_OT_export_take(_ExportJob):
         if _exports_action(context):
             outcome = jobs.export_action(scene, jobs.chosen_armature(scene), target)
             return lambda _progress: outcome
-        return jobs.takes_job(scene, [(library.selected_take(scene), [target])], Outcome())
+        return jobs.selected_take_job(scene, target)
 
     def _suggest_file(self, context: Context) -> None:
         scene, exports = context.scene, context.scene.livebody.exports

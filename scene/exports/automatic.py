@@ -5,11 +5,10 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
+from ...engine.exports.batch.orders import carry_out
 from ...engine.exports.writing import Outcome
-from ...engine.progress import no_progress
-from ...engine.takes.reader import read_take
 from ..files import absolute_path
-from .jobs import files_in, finish_exports, takes_job, target_in_folder
+from .jobs import files_in, finish_exports, order_for, target_in_folder
 
 
 def export_kept_take(scene: Scene, take_path: Path) -> Outcome:
@@ -22,7 +21,7 @@ def export_kept_take(scene: Scene, take_path: Path) -> Outcome:
             taken |= files_in(folder)
             targets.append(target_in_folder(scene, row, folder, take_path.stem, taken))
     if targets:
-        takes_job(scene, [(read_take(take_path), targets)], outcome)(no_progress)
+        outcome.add(carry_out(order_for(scene, take_path, targets)))
     finish_exports(scene, outcome)
     return outcome
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,17 @@ from bpy.types import Object, Scene
 from ...engine.baking.settings import TrackingSource
 from ...engine.body.motion import Motion
 from ...engine.errors import InputError, OutputError
+from ...engine.exports.batch.orders import Order, carry_out
+from ...engine.exports.batch.running import WORKER_MODULE, run_orders
 from ...engine.exports.presets.catalogue import DEFAULT_PRESET, find_preset
 from ...engine.exports.settings import ExportSettings, Format, format_of
 from ...engine.exports.targets import Target, free_path, path_key
-from ...engine.exports.writing import Outcome, check_ahead, export_motions, export_raw_take
+from ...engine.exports.writing import Outcome, export_motions
 from ...engine.files import safe_file_stem
-from ...engine.pipeline import solve_take, take_settings
-from ...engine.progress import Progress, progress_between
+from ...engine.progress import Progress
 from ...engine.retarget.transfer.binding import bind_motions
-from ...engine.takes.take import Take
+from ...engine.settings.storage import settings_to_plain
+from ...sensor.children.command import child_command
 from ..clips.actions import animated_frames, motion_from_armature
 from ..jobs import Work
 from ..live.timeline import frames_per_second
@@ -29,7 +32,8 @@ from ..properties.declared import read_settings
 from ..properties.exports import Content, SourceChoices
 from ..puppets.cast import active_character, cast_armatures
 from ..puppets.casting import armature_of_or_none
-from ..takes.library import take_of
+from ..takes.library import selected_entry, trim_or_none
+from ..takes.places import path_of
 from .character import OwnAnimation, export_character
 from .rigged import export_skeletons
 from .workshop import copy_character, workshop
@@ -62,51 +66,36 @@ def files_in(folder: Path) -> set[str]:
     return set(map(path_key, folder.glob("*")))
 
 
-def takes_job(
-    scene: Scene, orders: Sequence[tuple[Take, Sequence[Target]]], outcome: Outcome
-) -> Work:
-    """The part that needs no bpy. Each take is solved once, for all of its targets."""
+def order_for(scene: Scene, take_path: Path, targets: Sequence[Target]) -> Order:
+    """Solved as the Export panel says."""
     choices = read_settings(scene.livebody.exports, SourceChoices)
-    current = tracking_settings(scene)
+    is_current = choices.tracking is TrackingSource.CURRENT
+    tracking = settings_to_plain(tracking_settings(scene)) if is_current else {}
+    return Order(take_path, tuple(targets), choices.quality, tracking)
 
-    def export_take(take: Take, wanted: Sequence[Target], progress: Progress) -> None:
-        targets = []
-        for target in wanted:
-            with outcome.noting_errors():
-                check_ahead(take, target)
-                targets.append(target)
-        tracking = current if choices.tracking is TrackingSource.CURRENT else take_settings(take)
-        is_raw = all(target.holds_raw_take for target in targets)
-        solving, writing = progress_between(progress, 0, 0.8), progress_between(progress, 0.8, 1)
-        motions = [] if is_raw else solve_take(take, tracking, choices.quality, solving)
-        for target in targets:
-            with outcome.noting_errors():
-                if target.holds_raw_take:
-                    export_raw_take(take, tracking, target, outcome)
-                else:
-                    export_motions(motions, target, outcome, writing)
 
-    def work(progress: Progress) -> Outcome:
-        for index, (take, targets) in enumerate(orders):
-            part = progress_between(progress, index / len(orders), (index + 1) / len(orders))
-            with outcome.noting_errors():
-                export_take(take, targets, part)
-        return outcome
-
-    return work
+def selected_take_job(scene: Scene, target: Target) -> Work:
+    """The part that needs no bpy; `finish_exports` takes its result."""
+    return partial(carry_out, _order_for_entry(scene, selected_entry(scene), target))
 
 
 def all_takes_job(scene: Scene, folder: Path, *, overwrite: bool) -> Work:
-    exports, outcome, orders = scene.livebody.exports, Outcome(), []
+    """Likewise, on all cores."""
+    exports, entries = scene.livebody.exports, scene.livebody.takes.entries
     taken = set() if overwrite else files_in(folder)
-    for entry in scene.livebody.takes.entries:
-        with outcome.noting_errors():
-            target = target_in_folder(scene, exports, folder, entry.name, taken)
-            orders.append((take_of(entry), target))
+    targets = [target_in_folder(scene, exports, folder, entry.name, taken) for entry in entries]
     reserved = frozenset(taken)  # by now it holds the later takes' names too
-    return takes_job(
-        scene, [(take, [replace(target, reserved=reserved)]) for take, target in orders], outcome
-    )
+    outcome, orders = Outcome(), []
+    for entry, target in zip(entries, targets, strict=True):
+        with outcome.noting_errors():
+            orders.append(_order_for_entry(scene, entry, replace(target, reserved=reserved)))
+
+    def work(progress: Progress) -> Outcome:
+        for _, part in run_orders(orders, child_command(WORKER_MODULE), progress):
+            outcome.add(part)
+        return outcome
+
+    return work
 
 
 def export_action(scene: Scene, armature: Object, target: Target) -> Outcome:
@@ -141,6 +130,11 @@ def finish_exports(scene: Scene, outcome: Outcome) -> None:
     if outcome.errors:
         rest = f" Files written all the same: {len(outcome.written)}." if outcome.written else ""
         raise OutputError("\n".join(dict.fromkeys(outcome.errors)) + rest)
+
+
+def _order_for_entry(scene: Scene, entry: Any, target: Target) -> Order:
+    order = order_for(scene, path_of(entry), [target])
+    return replace(order, keeps_trim=False, trim=trim_or_none(entry))
 
 
 def _export_cast(scene: Scene, motions: Sequence[Motion], first: Target, outcome: Outcome) -> None:

@@ -1,13 +1,15 @@
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from livebody.cli.batch import run_in_workers
 from livebody.cli.main import main
 from livebody.engine.pipeline import load_take, take_settings
 from livebody.engine.recordings.joint_csv import write_joint_csv
@@ -89,7 +91,9 @@ def test_a_hopeless_export_is_refused_before_the_solve(convert, monkeypatch, cap
     joints = simulate(1.0)
     after_a_pause = joints.times + 60 * (joints.times > 0.5)
     write_joint_csv(replace(joints, times=after_a_pause), Path("long.csv"))
-    monkeypatch.setattr("livebody.cli.conversion.solve_take", lambda *_: pytest.fail("solved"))
+    monkeypatch.setattr(
+        "livebody.engine.exports.batch.orders.solve_take", lambda *_: pytest.fail("solved")
+    )
     assert convert(f"long.csv {line}") == 1
     assert cause in capsys.readouterr().err
 
@@ -103,8 +107,36 @@ def test_workers_write_fbx_for_a_preset_that_has_no_bvh(convert, tmp_path):
     assert names_in(tmp_path / "out") == ["again.fbx", "wave.fbx"]
 
 
-def test_a_worker_that_dies_costs_only_its_own_job():
-    never_shuts_down = "import threading; threading.Thread(target=threading.Event().wait).start()"
-    serve = "from livebody.cli.batch import serve_jobs; serve_jobs(lambda job: {'n': job['n']})"
-    command, jobs = [sys.executable, "-c", f"{never_shuts_down}\n{serve}"], [{"n": 0}, {}, {"n": 2}]
-    assert dict(run_in_workers(command, jobs, workers=1)) == {0: jobs[0], 1: None, 2: jobs[2]}
+def test_wildcards_work_where_the_shell_leaves_them_alone(convert, tmp_path):
+    write_joint_csv(simulate(0.2), tmp_path / "day [1]" / "a.csv")
+    assert main(["convert", "day [1]/*.csv", "-o", "out"]) == 0
+    assert names_in(tmp_path / "out") == ["a.bvh"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+@pytest.mark.parametrize(
+    ("inputs", "stop", "status"),
+    [("a b", "SIGINT", 130), ("a b", "SIGKILL", -9), ("a", "SIGTERM", 130)],
+)
+def test_a_command_that_is_stopped_leaves_no_half_file_and_no_worker(
+    tmp_path, inputs, stop, status
+):
+    joints, out = simulate(0.2), tmp_path / "out"
+    half_an_hour = replace(joints, times=joints.times + 1800 * (joints.times > 0.1))
+    for name in inputs.split():
+        write_joint_csv(half_an_hour, tmp_path / name)
+    line = f"-m livebody convert {inputs} -o out --format csv --fps 240 --quality live --jobs 2"
+    command = subprocess.Popen(
+        [sys.executable, *line.split()],
+        cwd=tmp_path,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        process_group=0,
+    )
+    while not any(path.stat().st_size for path in out.glob(".livebody-*")):
+        assert command.poll() is None
+        time.sleep(0.01)
+    os.killpg(command.pid, getattr(signal, stop))  # as a terminal does
+    said = command.communicate(timeout=60)[1]  # the pipe stays open while any worker lives
+    assert (command.returncode, names_in(out)) == (status, [])
+    assert b"Traceback" not in said

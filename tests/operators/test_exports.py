@@ -159,3 +159,16 @@ def test_a_preset_from_a_bvh_is_listed_used_and_removed(addon, add_take, exports
     assert exports.preset == "generic"
     with pytest.raises(RuntimeError, match="your own presets"):
         addon.ops.livebody.remove_export_preset()
+
+
+@pytest.mark.slow
+def test_a_batch_is_solved_by_workers_and_put_on_the_character_here(
+    addon, add_take, exports, tmp_path, monkeypatch
+):
+    add_take("one")
+    add_take("two")
+    addon.ops.livebody.add_character()
+    exports.format, exports.content = "fbx", "character"
+    monkeypatch.setattr("livebody.engine.exports.batch.orders.solve_take", pytest.fail)
+    addon.ops.livebody.export_all_takes(directory=str(tmp_path / "out"))
+    assert names_in(tmp_path / "out") == ["one.fbx", "two.fbx"]

@@ -1,0 +1,1 @@
+"""Exporting input files, several at once."""
