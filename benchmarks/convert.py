@@ -1,25 +1,32 @@
 """`livebody convert`, refined, from start to exit in a process of its own.
 
-The inputs are the simulator's, as a take and as a joint CSV. Memory is the process's peak resident
-size, which Windows does not report. `convert.py length` or `convert.py batch` runs one part.
+The inputs are two simulated minutes played forwards and backwards, as a take and as a joint CSV.
+Memory is the process's peak resident size, which Windows does not report.
+`convert.py length` or `convert.py batch` runs one part.
 """
 
 import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from measure import finish, report
 
+from livebody.engine.body.frames import JointRecording
+from livebody.engine.body.kinect_joints import SENSOR_FPS
 from livebody.engine.exports.batch.pool import core_count
 from livebody.engine.recordings.joint_csv import write_joint_csv
 from livebody.engine.simulation.simulate import simulate
 from livebody.engine.takes.take import Take
 from livebody.engine.takes.writer import write_take
 
-BATCH_TAKE_MINUTES = 3
+SIMULATED_SECONDS = 120.0
+BATCH_TAKE_MINUTES = 5
 TAKES_FOR_EACH_CORE = 4
 LEAST_SHARE_OF_CORES = 0.75
 
@@ -48,8 +55,18 @@ def convert(*words: object, repeats: int = 1) -> Cost:
     return min(Cost(*map(float, printed.split())) for printed in runs)
 
 
+def there_and_back(minutes: int) -> JointRecording:
+    """Simulating a whole hour would take far longer than converting it."""
+    frames = list(simulate(SIMULATED_SECONDS).frames())
+    frames += frames[-2:0:-1]
+    times = np.arange(minutes * 60 * SENSOR_FPS + 1) / SENSOR_FPS
+    return JointRecording.of(
+        [replace(frame, stamp=time) for time, frame in zip(times.tolist(), cycle(frames))]
+    )
+
+
 def inputs(folder: Path, minutes: int) -> dict[str, Path]:
-    joints, take = simulate(60.0 * minutes), folder / f"{minutes}.lbtake"
+    joints, take = there_and_back(minutes), folder / f"{minutes}.lbtake"
     write_take(Take(take.stem, float(joints.times[-1]), joints), take)
     write_joint_csv(joints, take.with_suffix(".csv"))
     return {"a take": take, "a joint CSV": take.with_suffix(".csv")}

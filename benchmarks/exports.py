@@ -1,4 +1,7 @@
-"""A minute of motion to BVH and FBX, against Blender's own exporters on the same skeleton."""
+"""A minute of motion to BVH and FBX, against Blender's own exporters on the same skeleton.
+
+Only our time includes the retarget onto the preset's figure.
+"""
 
 import tempfile
 from pathlib import Path
@@ -8,7 +11,7 @@ from measure import best_seconds, finish, report
 
 from livebody.engine.body.motion import Motion
 from livebody.engine.exports.bvh import export_bvh
-from livebody.engine.exports.presets.catalogue import find_preset
+from livebody.engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET, find_preset
 from livebody.engine.exports.settings import ExportSettings
 from livebody.engine.exports.targets import Target
 from livebody.engine.simulation.troupe import Troupe
@@ -24,7 +27,7 @@ def bvh_seconds(motion: Motion, preset: str, path: Path) -> tuple[float, float]:
     open_empty_file()
     bpy.ops.import_anim.bvh(filepath=str(path), update_scene_fps=True, update_scene_duration=True)
     stock_s = best_seconds(
-        lambda: bpy.ops.export_anim.bvh(filepath=str(path), root_transform_only=True), 3
+        lambda: bpy.ops.export_anim.bvh(filepath=str(path), root_transform_only=True), 2
     )
     return stock_s, ours_s
 
@@ -46,12 +49,16 @@ def fbx_seconds(motion: Motion, path: Path) -> tuple[float, float]:
 
 def main() -> None:
     motion = Troupe(1, 0).motions(SECONDS)[0]
+    presets = sorted(BUILT_IN, key=lambda name: name == DEFAULT_PRESET)  # FBX uses the last
     with tempfile.TemporaryDirectory() as folder, quiet():
-        genesis = bvh_seconds(motion, "daz-genesis8", Path(folder, "genesis.bvh"))
-        generic = bvh_seconds(motion, "generic", Path(folder, "generic.bvh"))
+        bvh = {
+            name: bvh_seconds(motion, name, Path(folder, f"{name}.bvh"))
+            for name in presets
+            if find_preset(name).bvh
+        }
         fbx = fbx_seconds(motion, Path(folder, "generic.fbx"))
-    report("BVH export, Blender's against ours", *generic, at_least=10)
-    report("BVH export of Genesis 8, Blender's against ours with its retarget", *genesis)
+    for name, seconds in bvh.items():
+        report(f"BVH export for {name}, Blender's against ours", *seconds, at_least=10)
     report("FBX export, Blender's against ours", *fbx)
     finish()
 

@@ -12,7 +12,7 @@ from ..bvh.writer import BvhHierarchy, write_bvh
 from ..maths import quaternions
 from ..progress import Progress, no_progress, progress_between
 from .figures.dials import in_axes, to_dials
-from .figures.posing import FigureMotion, pose_figure
+from .figures.posing import FigureMotion, empty_by_bone, pose_figure
 from .limits import check_length, check_travel, size_warnings
 from .presets.preset import Preset
 from .settings import ExportSettings
@@ -75,25 +75,31 @@ def _angles(posed: FigureMotion, own_axes: bool) -> Floats:
     """(frames, bones, 3) radians."""
     figure, preset = posed.figure, posed.figure.preset
     world_from_file = preset.world_from_file
-    angles = np.zeros((*posed.local.shape[:2], 3))
+    angles = empty_by_bone(len(posed.hips), len(figure.bones), 3)
     for index, bone in enumerate(figure.bones):
         local = posed.local[:, index]
         if local[:, 1:].any():
             axes = figure.dial_axes[index] if own_axes else world_from_file
             has_dials = (preset.bends_by_dial or bool(bone.locked)) and bone.joint != "Hips"
             angles[:, index] = to_dials(in_axes(local, axes), bone.order, may_wind_up=not has_dials)
+        else:
+            angles[:, index] = 0.0
     return angles
 
 
 def _wind_up(angles: Floats, names: Sequence[str], fps: float) -> list[str]:
     """Take the jumps by a whole turn out of `angles`, and warn of what that may cost."""
-    frames, bones, _ = np.nonzero(np.abs(np.diff(angles, axis=0)) > np.pi)
-    if not len(frames):
+    jumps = []
+    for bone, own in enumerate(angles.swapaxes(0, 1)):
+        is_jump = np.abs(own[1:] - own[:-1]) > np.pi
+        if is_jump.any():
+            jumps.append((int(is_jump.any(axis=1).argmax()), bone))
+            own[:] = np.unwrap(own, axis=0)
+    if not jumps:
         return []
-    wound = np.unique(bones)
-    angles[:, wound] = np.unwrap(angles[:, wound], axis=0)
+    frame, bone = min(jumps)
     warning = (
-        f"{names[bones[0]]} swings in a full circle at {frames[0] / fps:.1f} s. If the figure "
+        f"{names[bone]} swings in a full circle at {frame / fps:.1f} s. If the figure "
         "looks wrung from there on, turn on Unwind Joints."
     )
     return [warning]

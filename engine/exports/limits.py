@@ -6,12 +6,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import OutputError
-from ..maths import quaternions
+from ..maths.vectors import dot
 from .figures.posing import FigureMotion
 from .presets.preset import Preset
 
 _BYTES_PER_KEY: Final = 8  # a time and three values, of 16 bits each
 _THINNING_RADIANS: Final = 0.005  # our guess at how far the viewer lets a thinned curve stray
+_STRETCH_FRAMES: Final = 100
 
 
 def check_length(preset: Preset, take_seconds: float, fps: float) -> None:
@@ -50,12 +51,19 @@ def size_warnings(posed: FigureMotion) -> list[str]:
 
 def _thinned_key_count(rotations: Floats) -> int:
     """Keys left when each is dropped that lies on the way from the last kept to the next."""
-    bones = np.arange(rotations.shape[1])
-    kept, count = np.zeros_like(bones), 2 * len(bones)
-    for frame in range(1, len(rotations) - 1):
-        share = (frame - kept) / (frame + 1 - kept)
-        guess = quaternions.slerp(rotations[kept, bones], rotations[frame + 1], share)
-        needed = quaternions.angle_between(guess, rotations[frame]) > _THINNING_RADIANS
-        kept[needed] = frame
-        count += int(needed.sum())
+    frames, bones = rotations.shape[:2]
+    # Stretches of the take are thinned side by side, which errs by at most a key in each.
+    starts = np.arange(0, frames, _STRETCH_FRAMES)
+    rows = (starts + np.arange(_STRETCH_FRAMES + 2)[:, None]).clip(max=frames - 1)
+    stretches = rotations[rows]
+    kept, kept_at, count = stretches[0], np.zeros((len(starts), bones)), 2 * bones
+    for frame in range(1, _STRETCH_FRAMES + 1):
+        here, following = stretches[frame], stretches[frame + 1]
+        share = (frame - kept_at) / (frame + 1 - kept_at)
+        # A straight blend stands in for the arc, from which it hardly strays between keys.
+        of_next = np.copysign(share, dot(kept, following))
+        guess = kept * (1 - share)[..., None] + following * of_next[..., None]
+        needed = dot(guess, here) ** 2 < np.cos(_THINNING_RADIANS / 2) ** 2 * dot(guess, guess)
+        kept[needed], kept_at[needed] = here[needed], frame
+        count += int(np.count_nonzero(needed))
     return count

@@ -14,9 +14,9 @@ _PLAIN_SUM: Final = np.radians(150.0)
 
 def in_axes(rotations: Floats, world_from_axes: Floats) -> Floats:
     """The same rotations, described in other axes."""
-    described = rotations.copy()
-    described[..., 1:] = rotations[..., 1:] @ quaternions.to_matrix(world_from_axes)
-    return described
+    change = np.eye(4)
+    change[1:, 1:] = quaternions.to_matrix(world_from_axes)
+    return rotations @ change
 
 
 def to_dials(rotations: Floats, order: str, *, may_wind_up: bool = False) -> Floats:
@@ -26,7 +26,7 @@ def to_dials(rotations: Floats, order: str, *, may_wind_up: bool = False) -> Flo
     keep a half or whole turn on two dials for the rest of the take, and look wrung.
     """
     plain = to_euler(rotations, order)
-    is_plain = np.abs(plain).sum(axis=1) < _PLAIN_SUM
+    is_plain = np.abs(plain) @ np.ones(3) < _PLAIN_SUM
     if is_plain.all():
         return plain
     flowing = to_continuous_euler(rotations, order)

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...body.skeleton import (
     BODY_JOINT_COUNT,
     INDEX,
@@ -55,6 +55,10 @@ class Figure:
         tilts = _rotation_of(np.array([bone.axes for bone in self.bones]))
         return quaternions.multiply(self.preset.world_from_file, tilts)
 
+    @cached_property
+    def _is_in_line(self) -> Bools:
+        return ~np.isin(self.joints, _SIDE_BRANCHES)
+
     def head_of(self, joint: str) -> Floats:
         return self.heads[self.bone_of[joint]]
 
@@ -68,7 +72,7 @@ class Figure:
 
     def span(self, bone: int) -> Floats:
         """(3,) to the bone that plays the next joint in line, or else to the bone's own end."""
-        in_line = ~np.isin(self.joints, _SIDE_BRANCHES)
+        in_line = self._is_in_line
         follows = (self.joints > 0) & (PARENTS[self.joints] == self.joints[bone])
         for ends in (follows & in_line, (self.parents == bone) & in_line):
             if ends.any():

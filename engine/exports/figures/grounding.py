@@ -19,10 +19,13 @@ _KNEE_DAMPING: Final = 0.05
 _THIGHS, _KNEES, _ANKLES, _BALLS = map(joints, ("UpLeg", "Leg", "Foot", "ToeBase"))
 
 
-def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
-    """The (frames, 3) hips. The legs' rows of `world`, (frames, bones, 4), are adjusted."""
+def ground(figure: Figure, poses: Poses, world: dict[int, Floats]) -> Floats:
+    """The (frames, 3) hips. The legs in `world`, (frames, 4) by bone, are adjusted."""
     thighs, shins, feet = (
         [figure.bone_of[side + kind] for side in SIDES] for kind in ("UpLeg", "Leg", "Foot")
+    )
+    thigh_turns, shin_turns, foot_turns = (
+        np.stack([world[bone] for bone in pair], axis=1) for pair in (thighs, shins, feet)
     )
     heads, offsets = figure.heads, poses.offsets[0]
     thigh_rest, shin_rest = heads[shins] - heads[thighs], heads[feet] - heads[shins]
@@ -38,26 +41,24 @@ def ground(figure: Figure, poses: Poses, world: Floats) -> Floats:
     ankles = heads[thighs] + quaternions.rotate(closing[thighs], thigh_rest)
     ankles += quaternions.rotate(closing[shins], shin_rest)
     balls = quaternions.rotate(closing[feet], np.array([figure.span(foot) for foot in feet]))
-    from_flat = quaternions.multiply(world[:, feet], figure.turns[feet])
+    from_flat = quaternions.multiply(foot_turns, figure.turns[feet])
     goals = performer_ankles.copy()
     goals[..., 2] = sole_heights + _ankle_above_sole(from_flat, ankles, balls)
 
-    pelvis = world[:, figure.bone_of["Hips"], None]
+    pelvis = world[figure.bone_of["Hips"]][:, None]
     sockets = quaternions.rotate(pelvis, heads[thighs] - figure.head_of("Hips"))
-
-    def leg_parts() -> tuple[Floats, Floats]:
-        thigh = quaternions.rotate(world[:, thighs], thigh_rest)
-        return thigh, quaternions.rotate(world[:, shins], shin_rest)
-
-    thigh, shin = leg_parts()
+    thigh, shin = (
+        quaternions.rotate(thigh_turns, thigh_rest),
+        quaternions.rotate(shin_turns, shin_rest),
+    )
     hips = (performer_thighs - sockets).mean(axis=1)
     hips[:, 2] = (goals - sockets - thigh - shin)[..., 2].mean(axis=1)
     knee_axes = quaternions.rotate(poses.rotations[:, _THIGHS], X_AXIS)
-    changes = _reaching(thigh, shin, knee_axes, goals - sockets - hips[:, None], leg_m)
-    for bones, change in zip((thighs, shins), changes, strict=True):
-        world[:, bones] = quaternions.multiply(change, world[:, bones])
+    swing, both = _reaching(thigh, shin, knee_axes, goals - sockets - hips[:, None], leg_m)
+    for bones, change, turns in ((thighs, swing, thigh_turns), (shins, both, shin_turns)):
+        world.update(zip(bones, quaternions.multiply(change, turns).swapaxes(0, 1), strict=True))
 
-    thigh, shin = leg_parts()
+    thigh, shin = quaternions.rotate(swing, thigh), quaternions.rotate(both, shin)
     too_high = (hips[:, None] + sockets + thigh + shin - goals)[..., 2]
     hips[:, 2] -= (sole_heights + too_high).min(axis=1) - sole_heights.min(axis=1)
     return hips

@@ -1,5 +1,6 @@
 """Keeping a limb's motion off its locked dials: twist goes to twist bones, elbows are hinges."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -8,12 +9,14 @@ import numpy as np
 from ...arrays import Floats
 from ...body.skeleton import SIDES
 from ...maths.quaternions import (
+    IDENTITY,
     from_axis_angle,
     from_rotation_vector,
     inverse,
     multiply,
     rotate,
     shortest_arc,
+    to_matrix,
     twist_angle,
 )
 from ...maths.vectors import Y_AXIS, cross, dot, unit_or_zero, without_part_along
@@ -25,7 +28,7 @@ _LIMBS: Final = (("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot"))
 _ROUNDS: Final = 3
 # The sine of the bend below which a limb is too straight to show the plane of its hinge.
 _NEARLY_STRAIGHT: Final = 0.1
-_HINGE_WEIGHT: Final = 0.05  # of keeping the hinge's plane, against 1 for each bone's direction
+_WEIGHTS: Final = (1.0, 1.0, 0.05)  # of each bone's direction, and of keeping the hinge's plane
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,12 @@ class _Segment:
         )
 
     def direction(self, twist: Floats) -> Floats:
+        """From the bone to its end, within the bone before it twists."""
         return unit_or_zero(self.before_twist + rotate(twist, self.after_twist))
+
+    def twisted_direction(self, twist: Floats) -> Floats:
+        """The same, within the bone once it has twisted."""
+        return unit_or_zero(rotate(inverse(twist), self.before_twist) + self.after_twist)
 
     def store(self, local: Floats, whole: Floats, twist: Floats) -> None:
         local[:, self.bone] = whole
@@ -72,22 +80,23 @@ def _solve_limb(figure: Figure, upper: _Segment, lower: _Segment, end: int, loca
     top = local[:, upper.bone].copy()
     bottom = wanted_bottom = multiply(top, local[:, lower.bone])
     wanted_end = multiply(bottom, local[:, end])
-    upper_twist = lower_twist = from_axis_angle(upper.twist_axis, np.zeros(len(local)))
+    upper_twist = lower_twist = IDENTITY
     upper_aim = rotate(top, upper.direction(upper_twist))
     lower_aim = rotate(bottom, lower.direction(lower_twist))
     hinge = _hinge_or_none(figure, lower)
     if hinge is not None:
         top = multiply(_into_plane_of_bend(rotate(top, hinge), upper_aim, lower_aim), top)
-        hinge_aim = rotate(top, hinge)
+        aims = np.stack([upper_aim, lower_aim, rotate(top, hinge)], axis=1)
     for _ in range(_ROUNDS):
-        along_upper = rotate(inverse(upper_twist), upper.direction(upper_twist))
+        along_upper = upper.twisted_direction(upper_twist)
         if hinge is None:
             top = multiply(shortest_arc(rotate(top, along_upper), upper_aim), top)
         else:
+            aims_in_top = (aims @ to_matrix(top)).swapaxes(0, 1)
             along_lower = lower.direction(lower_twist)
-            bend = _turn_about(hinge, along_lower, rotate(inverse(top), lower_aim))
-            have = [rotate(top, way) for way in (along_upper, rotate(bend, along_lower), hinge)]
-            top = multiply(_best_small_turn(have, [upper_aim, lower_aim, hinge_aim]), top)
+            bend = _turn_about(hinge, along_lower, aims_in_top[1])
+            have = along_upper, rotate(bend, along_lower), hinge
+            top = multiply(top, _best_small_turn(have, aims_in_top))
             bent = multiply(top, bend)
             angle = twist_angle(multiply(inverse(bent), wanted_bottom), lower.twist_axis)
             lower_twist = from_axis_angle(lower.twist_axis, angle)
@@ -131,13 +140,27 @@ def _into_plane_of_bend(hinge: Floats, upper: Floats, lower: Floats) -> Floats:
 
 def _turn_about(axis: Floats, start: Floats, goal: Floats) -> Floats:
     cosine = dot(without_part_along(start, axis), goal)
-    return from_axis_angle(axis, np.arctan2(dot(cross(start, goal), axis), cosine))
+    return from_axis_angle(axis, np.arctan2(dot(cross(axis, start), goal), cosine))
 
 
-def _best_small_turn(have: list[Floats], wanted: list[Floats]) -> Floats:
-    """One Gauss-Newton step that turns upper bone, lower bone and hinge towards their aims."""
-    weights = np.array([1.0, 1.0, _HINGE_WEIGHT])
-    ways, aims = np.stack(have, axis=1), np.stack(wanted, axis=1)
-    stiffness = weights.sum() * np.eye(3) - (ways.swapaxes(1, 2) * weights) @ ways
-    torque = weights @ cross(ways, aims)
-    return from_rotation_vector(np.linalg.solve(stiffness, torque[..., None])[..., 0])
+def _best_small_turn(have: Sequence[Floats], wanted: Floats) -> Floats:
+    """One Gauss-Newton step that turns upper bone, lower bone and hinge towards their aims.
+
+    `wanted` is (3, frames, 3). The frames come last in the sums, which are then several times
+    quicker than a stack of 3 by 3 matrices.
+    """
+    stiffness = np.tile(sum(_WEIGHTS) * np.eye(3)[..., None], wanted.shape[1])
+    torque = np.zeros(stiffness.shape[1:])
+    for weight, way, aim in zip(_WEIGHTS, have, wanted, strict=True):
+        column = np.atleast_2d(way).T.copy()
+        stiffness -= weight * column * column[:, None]
+        torque += weight * _crossed(column, aim.T)
+    # Cramer's rule
+    cofactors = np.array([_crossed(stiffness[row - 2], stiffness[row - 1]) for row in range(3)])
+    turn = (cofactors * torque).sum(axis=1) / (cofactors[0] * stiffness[0]).sum(axis=0)
+    return from_rotation_vector(turn.T)
+
+
+def _crossed(a: Floats, b: Floats) -> Floats:
+    """The cross product of (3, frames) columns."""
+    return np.array([a[row - 2] * b[row - 1] - a[row - 1] * b[row - 2] for row in range(3)])

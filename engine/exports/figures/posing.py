@@ -8,7 +8,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats
 from ...body.motion import Motion
 from ...body.poses import Poses
 from ...body.skeleton import INDEX
@@ -52,11 +52,11 @@ def pose_figure(
     figure = build_figure(preset, motion.offsets, settings.finger_joints)
     aligned = t_pose_from_zero_pose(figure, motion.offsets)
     count = frame_count(motion, settings)
-    hips, local = np.empty((count, 3)), np.empty((count, len(figure.bones), 4))
+    hips, local = np.empty((count, 3)), empty_by_bone(count, len(figure.bones), 4)
     done = 0
     for poses in export_frames(motion, settings):
         block = slice(done, done + len(poses))
-        hips[block], local[block] = _posed(figure, aligned, poses)
+        hips[block] = _posed(figure, aligned, poses, local[block])
         done = block.stop
         progress(done / count)
     if settings.in_place:
@@ -67,6 +67,11 @@ def pose_figure(
     return FigureMotion(figure, tuple(prefix + bone.name for bone in figure.bones), hips, local)
 
 
+def empty_by_bone(frames: int, bones: int, values: int) -> Floats:
+    """(frames, bones, values), with each bone's frames side by side in memory and in the cache."""
+    return np.empty((bones, frames, values)).swapaxes(0, 1)
+
+
 def namespace_of(performer: str, number: int = 1) -> str:
     """The performer's name in the letters that every program takes."""
     letters = unicodedata.normalize("NFKD", performer).encode("ascii", "ignore").decode()
@@ -74,23 +79,29 @@ def namespace_of(performer: str, number: int = 1) -> str:
     return name if name[:1].isalpha() else f"Performer{name or number}"
 
 
-def _posed(figure: Figure, aligned: Floats, poses: Poses) -> tuple[Floats, Floats]:
-    world = poses.rotations[:, figure.joints]
-    is_driven = figure.joints != NO_JOINT
-    turned = np.flatnonzero(is_driven & aligned[:, 1:].any(axis=1))
-    world[:, turned] = quaternions.multiply(world[:, turned], aligned[turned])
-    for bone, (start, end, share) in _trunk_blends(figure).items():
-        turn = quaternions.slerp(poses.rotations[:, start], poses.rotations[:, end], share)
-        world[:, bone], is_driven[bone] = quaternions.multiply(turn, aligned[bone]), True
+def _posed(figure: Figure, aligned: Floats, poses: Poses, local: Floats) -> Floats:
+    """Fill in `local`, and return the hips."""
+    world, blends = {}, _trunk_blends(figure)
+    for bone, joint in enumerate(figure.joints.tolist()):
+        if bone in blends:
+            start, end, share = blends[bone]
+            turn = quaternions.slerp(poses.rotations[:, start], poses.rotations[:, end], share)
+        elif joint != NO_JOINT:
+            turn = poses.rotations[:, joint]
+        else:
+            continue
+        world[bone] = turn @ quaternions.multiply(np.eye(4), aligned[bone])  # turn * aligned
     hips = poses.root if figure.preset.performer_sized else ground(figure, poses, world)
-    driven = np.flatnonzero(is_driven)
-    leaders = _nearest_driven(figure.parents, driven)
-    # Index -1, for bones with nothing driven above them, is the unrotated world.
-    world = np.concatenate([world, quaternions.identity(len(world), 1)], axis=1)
-    above = np.where(figure.parents < 0, -1, leaders[figure.parents])[driven]
-    local = quaternions.identity(len(world), len(figure.bones))
-    local[:, driven] = quaternions.multiply(quaternions.inverse(world[:, above]), world[:, driven])
-    return hips, local
+    for bone, parent in enumerate(figure.parents.tolist()):
+        if bone in world and parent in world:
+            local[:, bone] = quaternions.multiply(quaternions.inverse(world[parent]), world[bone])
+        elif bone in world:
+            local[:, bone] = world[bone]
+        else:
+            local[:, bone] = quaternions.IDENTITY
+            if parent in world:
+                world[bone] = world[parent]
+    return hips
 
 
 def _trunk_blends(figure: Figure) -> dict[int, tuple[int, int, float]]:
@@ -105,13 +116,3 @@ def _trunk_blends(figure: Figure) -> dict[int, tuple[int, int, float]]:
             if (low, high, len(bones)) == ("Spine", "Spine2", 1):  # one bone stands for two
                 blends[figure.bone_of[low]] = (INDEX["Spine"], INDEX["Spine1"], 0.5)
     return blends
-
-
-def _nearest_driven(parents: Ints, driven: Ints) -> Ints:
-    """For each bone: itself if driven, else its nearest driven ancestor, else -1."""
-    leaders = np.full(len(parents), -1)
-    leaders[driven] = driven
-    for bone in range(1, len(parents)):
-        if leaders[bone] < 0:
-            leaders[bone] = leaders[parents[bone]]
-    return leaders
