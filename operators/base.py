@@ -1,5 +1,7 @@
 """What all operators share: reporting errors, and running long jobs."""
 
+import textwrap
+from collections.abc import Iterable
 from typing import Any, Final
 
 import bpy
@@ -11,6 +13,12 @@ from ..engine.progress import no_progress
 from ..scene.jobs import BackgroundJob, Work
 
 _JOB_POLL_S: Final = 0.05
+_POPUP_COLUMNS: Final = 70
+
+
+def wrapped_for_popup(message: str) -> str:
+    """Blender shows an error in one line, however far past the screen's edge that goes."""
+    return textwrap.fill(message, _POPUP_COLUMNS, break_long_words=False, break_on_hyphens=False)
 
 
 class LivebodyOperator(Operator):
@@ -31,7 +39,7 @@ class LivebodyOperator(Operator):
             with naming_bad_paths():
                 message = step(*arguments)
         except LivebodyError as error:
-            self.report({"WARNING" if isinstance(error, CancelledError) else "ERROR"}, str(error))
+            self._report_error(error)
             # Blender makes no undo step for a cancelled operator, and its undo can crash on data
             # that appeared between two steps: a mannequin, say, when the sensor then fails.
             return {"CANCELLED" if _data_count() <= data_before else "FINISHED"}
@@ -39,14 +47,32 @@ class LivebodyOperator(Operator):
             self.report({"INFO"}, message)
         return {"FINISHED"}
 
+    def warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+
+    def _report_error(self, error: LivebodyError) -> None:
+        if isinstance(error, CancelledError):
+            self.warn([str(error)])
+        elif self.options.is_invoke and not bpy.app.background:
+            self.report({"ERROR"}, wrapped_for_popup(str(error)))
+        else:
+            self.report({"ERROR"}, str(error))
+
+
+class FileOperator(LivebodyOperator):
+    """Its button opens the file browser first."""
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
 
 class JobOperator(LivebodyOperator):
     """A long job. From a button it shows progress and Esc cancels it; a script just waits.
 
-    Subclasses write `prepare` and `finish`. After a file browser, set `from_button` in `invoke`.
+    Subclasses write `prepare` and `finish`.
     """
-
-    from_button = False
 
     def prepare(self, context: Context) -> Work:
         """Read the scene and return the slow part, which must not touch bpy."""
@@ -59,14 +85,9 @@ class JobOperator(LivebodyOperator):
     def run(self, context: Context) -> str | None:
         return self.finish(context, self.prepare(context)(no_progress))
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        self.from_button = True
-        return self.execute(context)
-
     def execute(self, context: Context) -> set[str]:
-        if bpy.app.background or not self.from_button or self.options.is_repeat:
+        if bpy.app.background or not self.options.is_invoke or self.options.is_repeat:
             return super().execute(context)
-        self.from_button = False
         self._has_started = False
         outcome = self.reporting(self._start, context)
         if not self._has_started:

@@ -17,7 +17,7 @@ from ..scene.live.timeline import frames_per_second
 from ..scene.properties.declared import read_settings, with_settings
 from ..scene.takes import library
 from ..scene.views.live import lacks_images
-from .base import JobOperator, LivebodyOperator
+from .base import FileOperator, JobOperator, LivebodyOperator
 from .takes.library import TakeOperator
 
 
@@ -39,7 +39,7 @@ class LIVEBODY_OT_floor_from_depth(LivebodyOperator):
 
 
 @with_settings(CloudExportSettings)
-class LIVEBODY_OT_export_cloud(JobOperator, TakeOperator):
+class LIVEBODY_OT_export_cloud(FileOperator, JobOperator, TakeOperator):
     """Write the selected take's point cloud into a folder, as a PLY file for each frame"""
 
     bl_idname = "livebody.export_cloud"
@@ -49,11 +49,9 @@ class LIVEBODY_OT_export_cloud(JobOperator, TakeOperator):
     directory: StringProperty(name="Folder", description="Where the files go", subtype="DIR_PATH")
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        self.from_button = True
         if not self.properties.is_property_set("fps"):
             self.fps = frames_per_second(context.scene)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
 
     def prepare(self, context: Context) -> Work:
         if not self.directory:
@@ -69,8 +67,7 @@ class LIVEBODY_OT_export_cloud(JobOperator, TakeOperator):
 
     def finish(self, context: Context, result: Any) -> str:
         paths, warnings = result
-        for warning in warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(warnings)
         return f"Wrote {len(paths)} PLY files to {paths[0].parent}"
 
 

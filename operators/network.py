@@ -25,8 +25,9 @@ from ..scene.network.props import PropListener, bake_props
 from ..scene.network.remembering import remember_after_saving, remember_for_serve
 from ..scene.properties.capture import SourceKind
 from ..scene.properties.declared import choice_items, read_settings, with_settings, write_settings
-from ..scene.takes.library import selected_entry_or_none, selected_take
+from ..scene.takes.library import selected_take
 from .base import LivebodyOperator
+from .takes.library import TakeOperator
 
 
 class LIVEBODY_OT_add_output(LivebodyOperator):
@@ -170,15 +171,11 @@ class LIVEBODY_OT_remove_prop(LivebodyOperator):
         network.active_prop = _removed(network.props, network.active_prop)
 
 
-class LIVEBODY_OT_bake_props(LivebodyOperator):
+class LIVEBODY_OT_bake_props(TakeOperator):
     """Key only the props from the selected take. Baking a take keys them with the character"""
 
     bl_idname = "livebody.bake_props"
     bl_label = "Bake Props Only"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return selected_entry_or_none(context.scene) is not None
 
     def run(self, context: Context) -> str:
         take = selected_take(context.scene)

@@ -8,7 +8,7 @@ from ...engine.doctor.findings import Findings
 from ...engine.doctor.report import verdict_lines
 from ...engine.doctor.verdict import Problem, Verdict, verdict_of
 from ...scene import doctor
-from .live_timer import redraw_viewports
+from ...scene.views.viewports import redraw_viewports
 
 _STEP_S: Final = 0.03
 _POPUP_COLUMNS: Final = 70

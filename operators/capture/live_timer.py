@@ -9,6 +9,8 @@ from bpy.types import Context, Event, Operator
 
 from ...engine.body.frames import host_now
 from ...scene.live.session import notices, session_or_none, stop_session, tick_session
+from ...scene.views.viewports import redraw_viewports
+from ..base import wrapped_for_popup
 
 TICK_S: Final = 0.01
 # Blender writes no autosave while a modal operator runs, and tries again every 10 ms. So the
@@ -75,7 +77,7 @@ class LIVEBODY_OT_live_timer(Operator):
         if is_running:
             _tick_aside_for(TICKS_ASIDE)
         elif notices and notices != earlier_notices:
-            self.report({"ERROR"}, notices[0])
+            self.report({"ERROR"}, wrapped_for_popup(notices[0]))
         return {"FINISHED", "PASS_THROUGH"}
 
     def cancel(self, context: Context) -> None:
@@ -88,13 +90,6 @@ def keep_ticking() -> None:
     """Call after starting a session. With no window, the caller ticks it."""
     if not bpy.app.background and not _ticker.timer:
         _tick_aside_for(0)
-
-
-def redraw_viewports() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
 
 
 def _tick_aside_for(ticks: int) -> None:

@@ -49,7 +49,7 @@ class LIVEBODY_OT_measure_performer(ProfileOperator):
 
     def run(self, context: Context) -> None:
         store.check_name_is_free(self.name, replace=self.replace)
-        session = capturing_session_or_none() or go_live(context.scene)
+        session = capturing_session_or_none() or go_live(self, context.scene)
         listener = performer_listener_or_none()
         if listener is None:
             raise SourceError("Capture has stopped. Press Start, then measure again.")
@@ -183,7 +183,7 @@ class LIVEBODY_OT_forget_people(LivebodyOperator):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        cls.poll_message_set("Start capturing first")
+        cls.poll_message_set("Press Start first")
         return capturing_session_or_none() is not None
 
     def run(self, context: Context) -> None:

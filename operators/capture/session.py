@@ -9,9 +9,12 @@ from ...engine.solving.settings import SmoothingSettings
 from ...scene.live.audio import AudioListener
 from ...scene.live.session import LiveSession, notices, session_or_none, start_session, stop_session
 from ...scene.live.timeline import TimelineListener
+from ...scene.properties.capture import SourceKind
 from ...scene.properties.declared import write_settings
+from ...scene.puppets.cast import active_character, cast_armatures
 from ...scene.puppets.casting import cast_somebody
 from ..base import LivebodyOperator
+from ..characters.cast import show_character
 from .live_timer import keep_ticking
 
 _shortcuts: Final[list[tuple[Any, Any]]] = []
@@ -29,15 +32,17 @@ def session_in_or_none(scene: Scene) -> LiveSession | None:
     return session if is_wanted else None
 
 
-def go_live(scene: Scene, *, preview_only: bool = False) -> LiveSession:
-    cast_somebody(scene)
+def go_live(operator: LivebodyOperator, scene: Scene, *, preview_only: bool = False) -> LiveSession:
+    if not cast_armatures(scene):
+        cast_somebody(scene)
+        show_character(operator, scene, active_character(scene))
     session = start_session(scene, preview_only=preview_only)
     keep_ticking()
     return session
 
 
 class LIVEBODY_OT_start_capture(LivebodyOperator):
-    """Move the character with the performer. If the scene has no character, one is added"""
+    """Move your character with the performer. If the scene has none, a mannequin is added"""
 
     bl_idname = "livebody.start_capture"
     bl_label = "Start"
@@ -47,7 +52,18 @@ class LIVEBODY_OT_start_capture(LivebodyOperator):
         return capturing_session_or_none() is None
 
     def run(self, context: Context) -> None:
-        go_live(context.scene)
+        go_live(self, context.scene)
+
+
+class LIVEBODY_OT_try_simulator(LivebodyOperator):
+    """Start with a built-in performer. Set Source back to Kinect v2 when you have one"""
+
+    bl_idname = "livebody.try_simulator"
+    bl_label = "Try Without a Kinect"
+
+    def run(self, context: Context) -> None:
+        context.scene.livebody.source.kind = str(SourceKind.SIMULATOR)
+        go_live(self, context.scene)
 
 
 class LIVEBODY_OT_stop_capture(LivebodyOperator):
@@ -73,7 +89,7 @@ class LIVEBODY_OT_toggle_recording(LivebodyOperator):
     def run(self, context: Context) -> str | None:
         session = session_in_or_none(context.scene)
         if session is None or session.source is None:
-            session = go_live(context.scene)
+            session = go_live(self, context.scene)
         path = session.recording.toggle(session.scene_or_none() or context.scene)
         return f"Recorded {path.stem}" if path else None
 
@@ -116,6 +132,7 @@ def unregister() -> None:
 
 CLASSES = (
     LIVEBODY_OT_start_capture,
+    LIVEBODY_OT_try_simulator,
     LIVEBODY_OT_stop_capture,
     LIVEBODY_OT_toggle_recording,
     LIVEBODY_OT_reset_smoothing,

@@ -5,7 +5,7 @@ from typing import Any, Final
 import bpy
 from bpy import props
 from bpy.app.handlers import persistent
-from bpy.types import Context
+from bpy.types import Context, Object, Scene
 
 from ...engine.errors import RigError
 from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
@@ -15,6 +15,7 @@ from ...scene.puppets.cast import (
     active_character,
     active_character_or_none,
     add_to_cast,
+    cast_armatures,
     remove_active_from_cast,
 )
 from ...scene.puppets.casting import armature_of_or_none
@@ -22,7 +23,16 @@ from ...scene.puppets.earlier_pose import put_back_noted_poses
 from ...scene.puppets.live import Puppeteer, puppeteer_or_none
 from ...scene.puppets.reference_pose import store_reference_pose
 from ...scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
+from ...scene.views.framing import bring_into_view, hide_default_cube
 from ..base import LivebodyOperator
+
+
+def show_character(operator: LivebodyOperator, scene: Scene, armature: Object) -> None:
+    """For a character that has just been chosen. With no window, nobody is looking."""
+    if not bpy.app.background:
+        bring_into_view(scene, armature)
+        if hide_default_cube(scene, armature):
+            operator.report({"INFO"}, f"Hid the cube that {armature.name} stood in. Alt H shows it")
 
 
 class CharacterOperator(LivebodyOperator):
@@ -47,6 +57,23 @@ class LIVEBODY_OT_cast_selected(LivebodyOperator):
             add_to_cast(context.scene, armature)
         if not armatures and None not in listed:
             add_to_cast(context.scene, None)
+
+
+class LIVEBODY_OT_drive_selected(LivebodyOperator):
+    """Let the selected character take the place of the present one, which stays in the scene"""
+
+    bl_idname = "livebody.drive_selected"
+    bl_label = "Drive Selected Instead"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select another character first")
+        armature = armature_of_or_none(context.active_object)
+        return armature is not None and armature not in cast_armatures(context.scene)
+
+    def run(self, context: Context) -> None:
+        context.scene.livebody.cast.picker = armature_of_or_none(context.active_object)
+        show_character(self, context.scene, active_character(context.scene))
 
 
 class LIVEBODY_OT_remove_character(LivebodyOperator):
@@ -213,6 +240,7 @@ def unregister() -> None:
 LIVE_LISTENERS: Final = (Puppeteer,)
 CLASSES: Final = (
     LIVEBODY_OT_cast_selected,
+    LIVEBODY_OT_drive_selected,
     LIVEBODY_OT_remove_character,
     LIVEBODY_OT_choose_parts,
     LIVEBODY_OT_add_bone_settings,

@@ -12,7 +12,7 @@ from ...engine.retarget.rig import BoneMap
 from ...scene.files import absolute_path
 from ...scene.puppets.cast import active_character, active_character_or_none
 from ...scene.rigs.bone_map import bone_map_of, load_mapping, store_found_mapping, swap_sides
-from ..base import LivebodyOperator
+from ..base import FileOperator, LivebodyOperator
 
 
 def _summary(bone_map: BoneMap) -> str:
@@ -52,7 +52,7 @@ class LIVEBODY_OT_confirm_mapping(LivebodyOperator):
         active_character(context.scene).livebody.mapping.doubtful = ""
 
 
-class LIVEBODY_OT_save_mapping(LivebodyOperator):
+class LIVEBODY_OT_save_mapping(FileOperator):
     """Save this mapping as a template, for other characters with the same bones"""
 
     bl_idname = "livebody.save_mapping"
@@ -68,8 +68,7 @@ class LIVEBODY_OT_save_mapping(LivebodyOperator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         character = active_character_or_none(context.scene)
         self.filepath = f"{safe_file_stem(character.name if character else '', 'Mapping')}.json"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
 
     def run(self, context: Context) -> str:
         if not self.filepath:
@@ -81,7 +80,7 @@ class LIVEBODY_OT_save_mapping(LivebodyOperator):
         return f"Saved {path.name}"
 
 
-class LIVEBODY_OT_load_mapping(LivebodyOperator):
+class LIVEBODY_OT_load_mapping(FileOperator):
     """Map this character from a saved template"""
 
     bl_idname = "livebody.load_mapping"
@@ -91,10 +90,6 @@ class LIVEBODY_OT_load_mapping(LivebodyOperator):
         name="File", description="The template to read", subtype="FILE_PATH"
     )
     filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> str:
         return _summary(load_mapping(active_character(context.scene), absolute_path(self.filepath)))

@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from bpy import props
-from bpy.types import Context, Event
+from bpy.types import Context
 
 from ...engine.body.motion import Motion
 from ...engine.errors import InputError
@@ -17,21 +17,16 @@ from ...scene.properties.baking import bake_settings
 from ...scene.puppets.cast import active_character
 from ...scene.puppets.casting import cast_somebody
 from ...scene.puppets.live import puppeteer_or_none
-from ...scene.takes.library import selected_entry_or_none
 from ...scene.takes.review import baking_job, stop_preview
-from ..base import JobOperator, LivebodyOperator
+from ..base import FileOperator, JobOperator, LivebodyOperator
+from .library import TakeOperator, with_hint_to_stop
 
 
-class LIVEBODY_OT_bake_take(JobOperator):
-    """Turn the selected take into keys, with each person on their own character"""
+class LIVEBODY_OT_bake_take(JobOperator, TakeOperator):
+    """Turn the selected take into an action, with each person on their own character"""
 
     bl_idname = "livebody.bake_take"
     bl_label = "Bake Take"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Record or import a take first")
-        return selected_entry_or_none(context.scene) is not None
 
     def prepare(self, context: Context) -> Work:
         return baking_job(context.scene)
@@ -43,10 +38,10 @@ class LIVEBODY_OT_bake_take(JobOperator):
         message = f"Baked {', '.join(action.name for action in actions)}"
         if len(motions) > len(actions):
             message += f". The take has {len(motions)} people: add characters to bake the others"
-        return message
+        return with_hint_to_stop(message)
 
 
-class LIVEBODY_OT_bake_clip(LivebodyOperator):
+class LIVEBODY_OT_bake_clip(FileOperator):
     """Put the animation in a BVH, FBX or glTF file onto the character, unfiltered"""
 
     bl_idname = "livebody.bake_clip"
@@ -61,10 +56,6 @@ class LIVEBODY_OT_bake_clip(LivebodyOperator):
         options={"SKIP_SAVE"},
     )
     filter_glob: props.StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> str:
         path = absolute_path(self.filepath)
@@ -116,7 +107,7 @@ def _bake_onto_character(context: Context, motion: Motion, name: str) -> str:
     scene, settings = context.scene, bake_settings(context.scene)
     pairs = [(active_character(scene), motion)]
     (action,) = bake_pairs(scene, pairs, settings, name, default_start_frame(scene, settings))
-    return f"Baked {action.name}"
+    return with_hint_to_stop(f"Baked {action.name}")
 
 
 CLASSES: Final = (

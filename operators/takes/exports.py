@@ -7,7 +7,14 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...engine.errors import InputError
-from ...engine.exports.presets.catalogue import DEFAULT_PRESET, add_user_preset, remove_user_preset
+from ...engine.exports.presets.catalogue import (
+    BUILT_IN,
+    DEFAULT_PRESET,
+    add_user_preset,
+    built_in_preset,
+    remove_user_preset,
+    user_preset_names,
+)
 from ...engine.exports.settings import Format
 from ...engine.exports.writing import Outcome
 from ...engine.files import safe_file_stem
@@ -18,25 +25,19 @@ from ...scene.properties.declared import choice_items
 from ...scene.properties.exports import ExportSource
 from ...scene.puppets.casting import armature_of_or_none
 from ...scene.takes import library
-from ..base import JobOperator, LivebodyOperator
+from ..base import FileOperator, JobOperator, LivebodyOperator
 
 _FOR_THIS_CALL = {"HIDDEN", "SKIP_SAVE"}
 
 
-class _ExportJob(JobOperator):
+class _ExportJob(FileOperator, JobOperator):
     bl_options = {"REGISTER"}
 
     def finish(self, context: Context, result: Outcome) -> str:
-        for warning in result.warnings:
-            self.report({"WARNING"}, warning)
+        self.warn(result.warnings)
         jobs.finish_exports(context.scene, result)
         first, count = result.written[0], len(result.written)
         return f"Exported {first}" if count == 1 else f"Exported {count} files to {first.parent}"
-
-    def browse(self, context: Context) -> set[str]:
-        self.from_button = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
 
 class LIVEBODY_OT_export_take(_ExportJob):
@@ -60,10 +61,14 @@ class LIVEBODY_OT_export_take(_ExportJob):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(options={"HIDDEN"})
 
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:
+        return built_in_preset(properties.preset).help if properties.preset in BUILT_IN else ""
+
     def invoke(self, context: Context, event: Event) -> set[str]:
         if self.reporting(self._suggest_file, context) != {"FINISHED"}:
             return {"CANCELLED"}
-        return self.browse(context)
+        return super().invoke(context, event)
 
     def draw(self, context: Context) -> None:
         """The choices are the scene's, so a panel draws them. This hides "No Properties"."""
@@ -88,6 +93,12 @@ class LIVEBODY_OT_export_take(_ExportJob):
 
     def _suggest_file(self, context: Context) -> None:
         scene, exports = context.scene, context.scene.livebody.exports
+        if self.preset in (
+            *BUILT_IN,
+            *user_preset_names(),
+        ):  # the browser shows the panel's
+            exports.source, exports.preset = str(ExportSource.TAKE), self.preset
+            self.preset = ""
         if not scene.livebody.takes.entries and armature_of_or_none(context.active_object):
             exports.source = str(ExportSource.ACTION)  # all that the File menu can mean
         source = jobs.chosen_armature if _exports_action(context) else library.selected_entry
@@ -119,9 +130,6 @@ class LIVEBODY_OT_export_all_takes(_ExportJob):
         name="Overwrite", description="Replace files of the same name, instead of numbering them"
     )
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        return self.browse(context)
-
     def prepare(self, context: Context) -> Work:
         scene, folder = context.scene, absolute_path(self.directory)
         if not scene.livebody.takes.entries:
@@ -129,7 +137,7 @@ class LIVEBODY_OT_export_all_takes(_ExportJob):
         return jobs.all_takes_job(scene, folder, overwrite=self.overwrite)
 
 
-class LIVEBODY_OT_add_export_preset(LivebodyOperator):
+class LIVEBODY_OT_add_export_preset(FileOperator):
     """Make a preset for your own figure, from any BVH file that the figure has exported"""
 
     bl_idname = "livebody.add_export_preset"
@@ -140,10 +148,6 @@ class LIVEBODY_OT_add_export_preset(LivebodyOperator):
         name="Name", description="If empty, the file's name", options={"SKIP_SAVE"}
     )
     filter_glob: StringProperty(default="*.bvh", options={"HIDDEN"})
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> str:
         preset = add_user_preset(absolute_path(self.filepath), self.preset_name)

@@ -5,18 +5,24 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import CollectionProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
 
+from ...engine.baking.settings import Destination
 from ...engine.errors import InputError, LivebodyError
 from ...engine.takes.naming import DELETED_FOLDER
 from ...scene.files import absolute_path
 from ...scene.jobs import Work
-from ...scene.live.session import notices
+from ...scene.live.session import notices, stop_session
 from ...scene.takes import library, places, recovery, review
 from ..base import JobOperator, LivebodyOperator
-from ..capture.session import go_live, session_in_or_none
+from ..capture.session import capturing_session_or_none, go_live, session_in_or_none
+
+
+def with_hint_to_stop(message: str) -> str:
+    """The live pose hides a new action, as if nothing had been baked."""
+    return f"{message}. Press Stop to see the action" if capturing_session_or_none() else message
 
 
 class TakeOperator(LivebodyOperator):
@@ -55,12 +61,10 @@ class LIVEBODY_OT_import_take(LivebodyOperator, ImportHelper):
                 refusals.append(str(error))
                 continue
             names.append(take.name)
-            for warning in take.warnings:
-                self.report({"WARNING"}, warning)
+            self.warn(take.warnings)
         if not names:
             raise InputError(" ".join(refusals))
-        for refusal in refusals:
-            self.report({"WARNING"}, refusal)
+        self.warn(refusals)
         return f"Imported {', '.join(names)}"
 
 
@@ -87,7 +91,9 @@ class LIVEBODY_OT_preview_take(TakeOperator):
     bl_label = "Preview"
 
     def run(self, context: Context) -> None:
-        session = session_in_or_none(context.scene) or go_live(context.scene, preview_only=True)
+        session = session_in_or_none(context.scene) or go_live(
+            self, context.scene, preview_only=True
+        )
         if session.recording.is_active:
             raise InputError("A take is being recorded. Stop recording first.")
         if session.preview and session.preview.name == library.selected_entry(context.scene).name:
@@ -113,18 +119,41 @@ class LIVEBODY_OT_keep_take(TakeOperator, JobOperator):
     bl_idname = "livebody.keep_take"
     bl_label = "Keep"
 
+    play: BoolProperty(
+        name="Play",
+        description="Also stop capturing and play the timeline",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:
+        then = "stop capturing and play it" if properties.play else "be ready for the next take"
+        return f"Turn the take into an action and write its automatic exports, then {then}"
+
     def prepare(self, context: Context) -> Work:
-        return review.keeping_job(context.scene)
+        work = review.keeping_job(context.scene)
+        if self.play:
+            stop_session()
+        return work
 
     def finish(self, context: Context, result: Any) -> str:
         path, solved = result
-        for warning in review.finish_keeping(context.scene, path, solved):
-            self.report({"WARNING"}, warning)
-        return f"Kept {path.stem}"
+        self.warn(review.finish_keeping(context.scene, path, solved))
+        if self.play:
+            _play_timeline(context)
+        return with_hint_to_stop(f"Kept {path.stem}") if solved else f"Kept {path.stem}"
+
+
+def _play_timeline(context: Context) -> None:
+    scene = context.scene
+    if scene.livebody.baking.destination == Destination.NEW_ACTION:  # others begin at the playhead
+        scene.frame_set(scene.frame_start)
+    if not bpy.app.background and not context.screen.is_animation_playing:
+        bpy.ops.screen.animation_play()
 
 
 class LIVEBODY_OT_delete_take(TakeOperator):
-    """Remove the take from the list. Its file moves to the folder 'deleted'"""
+    """Remove the take from the list. Its file moves to the folder 'deleted', beside the others"""
 
     bl_idname = "livebody.delete_take"
     bl_label = "Delete"

@@ -16,7 +16,7 @@ from ...scene.takes.library import selected_entry_or_none
 from ...scene.takes.places import wanted_take_path
 from ...scene.takes.recovery import offered_takes
 from ..base import LivebodyPanel, draw_message, draw_settings, form
-from ..characters.cast import draw_character_picker
+from ..characters.cast import draw_character_picker, draw_offer_of_selected
 from ..takes.library import draw_preview
 
 _SOURCE_FIELDS = {
@@ -34,21 +34,27 @@ class LIVEBODY_PT_capture(LivebodyPanel):
     def draw(self, context: Context) -> None:
         layout, session = self.layout, session_or_none()
         live = session if session and session.source else None
+        is_recording = bool(live and live.recording.is_active)
         _draw_recovery(layout, context)
         source = context.scene.livebody.source
         fields = form(layout)
-        fields.enabled = not (live and live.recording.is_active)
+        fields.enabled = not is_recording
         for name in ("kind", *_SOURCE_FIELDS.get(source.kind, ())):
             fields.prop(source, name)
         draw_character_picker(layout, context)
-        _draw_next_step(layout, context, live)
+        _draw_start_and_record(layout, live)
+        if not is_recording:
+            draw_offer_of_selected(layout, context)
+            _draw_new_take(layout, context)
         if live:
             _draw_status(layout.box(), context, live)
         for notice in notices:
             box = layout.box()
             draw_message(box, context, notice, "ERROR")
             box.operator("livebody.dismiss_notice")
-        if source.kind == SourceKind.KINECT and not (live and live.recording.is_active):
+        if source.kind == SourceKind.KINECT and not is_recording:
+            if not (live and live.capture.has_begun):
+                layout.operator("livebody.try_simulator", icon="OUTLINER_OB_ARMATURE")
             layout.operator("livebody.diagnose", icon="QUESTION")
 
 
@@ -66,6 +72,9 @@ class LIVEBODY_PT_recording(LivebodyPanel):
             draw_message(self.layout, context, warning, "ERROR")
         else:
             draw_message(self.layout, context, f"Next: {path.stem}", "FILE")
+        if os.path.isdir(path.parent):  # noqa: PTH112 - unlike Path's, it never raises
+            folder = self.layout.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER")
+            folder.filepath = str(path.parent)
 
 
 class LIVEBODY_PT_audio(LivebodyPanel):
@@ -94,25 +103,33 @@ def _draw_recovery(layout: UILayout, context: Context) -> None:
         row.operator("livebody.ignore_unfinished")
 
 
-def _draw_next_step(layout: UILayout, context: Context, live: LiveSession | None) -> None:
+def _draw_start_and_record(layout: UILayout, live: LiveSession | None) -> None:
     row = layout.row(align=True)
     row.scale_y = _BIG
-    if live is None:
-        row.operator("livebody.start_capture", icon="PLAY")
-    elif live.recording.is_active:
+    if live and live.recording.is_active:
         row.alert = True
-        row.operator("livebody.toggle_recording", text="Stop Recording", icon="SNAP_FACE")
+        text = "Cancel Countdown" if live.recording.is_waiting else "Stop Recording"
+        row.operator("livebody.toggle_recording", text=text, icon="SNAP_FACE")
         return
-    else:
-        row.operator("livebody.toggle_recording", icon="REC")
+    if live:
         row.operator("livebody.stop_capture", icon="SNAP_FACE")
+    else:
+        row.operator("livebody.start_capture", icon="PLAY")
+    row.operator("livebody.toggle_recording", icon="REC")
+
+
+def _draw_new_take(layout: UILayout, context: Context) -> None:
     entry = selected_entry_or_none(context.scene)
     if entry and entry.is_new:
         box = layout.box()
         box.label(text=f"{entry.name}, {entry.seconds:.1f} s", icon="ACTION", translate=False)
         draw_preview(box, context)
-        row = box.row(align=True)
-        row.scale_y = _BIG
+        choices = box.column(align=True)
+        if context.scene.livebody.recording.bake_on_keep:
+            first = choices.row(align=True)
+            first.scale_y = _BIG
+            first.operator("livebody.keep_take", text="Keep and Play", icon="PLAY").play = True
+        row = choices.row(align=True)
         row.operator("livebody.keep_take", icon="CHECKMARK")
         row.operator("livebody.delete_take", icon="TRASH")
 

@@ -13,6 +13,7 @@ from ...engine.retarget.transfer.settings import (
     SpineSettings,
 )
 from ...scene.puppets.cast import active_character, active_character_or_none, cast_armatures
+from ...scene.puppets.casting import armature_of_or_none
 from ...scene.puppets.t_pose import shows_t_pose
 from ..base import LivebodyPanel, draw_settings, form
 
@@ -31,8 +32,16 @@ def draw_character_picker(layout: UILayout, context: Context) -> None:
     if cast_armatures(context.scene) and cast.active < len(cast.members):
         row.prop(cast.members[cast.active], "armature", text="", icon="ARMATURE_DATA")
     else:
-        row.prop(cast, "picker", text="", icon="ARMATURE_DATA", placeholder="Character")
+        row.prop(cast, "picker", text="", icon="ARMATURE_DATA", placeholder="Character: automatic")
     row.operator("livebody.add_character", text="", icon="ADD")
+
+
+def draw_offer_of_selected(layout: UILayout, context: Context) -> None:
+    """Start drives the listed character, which surprises whoever has just imported another."""
+    listed, selected = cast_armatures(context.scene), armature_of_or_none(context.active_object)
+    if len(listed) == 1 and selected and selected not in listed:
+        text = f"Drive {selected.name} Instead"
+        layout.operator("livebody.drive_selected", text=text, icon="FORWARD", translate=False)
 
 
 class LIVEBODY_UL_cast(UIList):
@@ -102,6 +111,7 @@ class LIVEBODY_PT_characters(LivebodyPanel):
             column.prop(character, "plant_feet")
             if character.plant_feet:
                 column.prop(character, "leg_freedom")
+            column.prop(cast, "lighten")
 
 
 class CharacterPanel(LivebodyPanel):

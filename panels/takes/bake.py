@@ -1,4 +1,4 @@
-"""The Bake panel."""
+"""The parts of the Takes panel that concern baking."""
 
 from typing import Final
 
@@ -7,28 +7,15 @@ from bpy.types import Context
 from ..base import LivebodyPanel, form
 
 
-class LIVEBODY_PT_bake(LivebodyPanel):
-    bl_idname = "LIVEBODY_PT_bake"
-    bl_label = "Bake"
-    bl_parent_id = "LIVEBODY_PT_takes"
-
-    def draw(self, context: Context) -> None:
-        baking, column = context.scene.livebody.baking, form(self.layout)
-        column.prop(baking, "quality")
-        column.prop(baking, "destination")
-        self.layout.operator("livebody.bake_take", icon="ACTION")
-        self.layout.operator("livebody.key_pose", icon="KEY_HLT")
-
-
 class LIVEBODY_PT_bake_options(LivebodyPanel):
-    bl_label = "Options"
-    bl_parent_id = "LIVEBODY_PT_bake"
+    bl_label = "Bake Options"
+    bl_parent_id = "LIVEBODY_PT_takes"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         baking, column = context.scene.livebody.baking, form(self.layout)
-        column.prop(baking, "tracking")
-        column.prop(baking, "rate")
+        for name in ("destination", "quality", "tracking", "rate"):
+            column.prop(baking, name)
         for switch, details in (
             ("use_range", ("first_frame", "last_frame")),
             ("thin", ("angle_tolerance", "distance_tolerance")),
@@ -41,7 +28,8 @@ class LIVEBODY_PT_bake_options(LivebodyPanel):
 
 class LIVEBODY_PT_bake_other(LivebodyPanel):
     bl_label = "Other Animation"
-    bl_parent_id = "LIVEBODY_PT_bake"
+    bl_parent_id = "LIVEBODY_PT_takes"
+    bl_order = 30
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
@@ -49,6 +37,7 @@ class LIVEBODY_PT_bake_other(LivebodyPanel):
         column = self.layout.column(align=True)
         column.prop(context.scene.livebody.baking, "source_armature", text="", icon="ARMATURE_DATA")
         column.operator("livebody.bake_armature")
+        self.layout.operator("livebody.key_pose", icon="KEY_HLT")
 
 
-CLASSES: Final = (LIVEBODY_PT_bake, LIVEBODY_PT_bake_options, LIVEBODY_PT_bake_other)
+CLASSES: Final = (LIVEBODY_PT_bake_options, LIVEBODY_PT_bake_other)

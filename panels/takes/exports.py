@@ -5,16 +5,18 @@ from typing import Any, Final
 import bpy
 from bpy.types import Context, Menu, Panel, UILayout
 
-from ...engine.exports.presets.catalogue import BUILT_IN, built_in_preset
+from ...engine.exports.presets.catalogue import BUILT_IN, built_in_preset, user_preset_names
 from ...engine.exports.settings import ExportSettings, Format
 from ...scene.properties.exports import ExportSource, SourceChoices
 from ..base import LivebodyPanel, draw_message, draw_settings, form
 
 _BROWSING_OPERATORS: Final = ("LIVEBODY_OT_export_take", "LIVEBODY_OT_export_all_takes")
+_BETTER_AS_FBX: Final = ("motionbuilder",)  # Maya reads no BVH
 
 
 def _draw_file_choices(layout: UILayout, choices: Any) -> None:
-    column, file_format = form(layout), Format(choices.format)
+    # Not a form: its values would have no room for the presets' names.
+    column, file_format = layout.column(), Format(choices.format)
     if file_format.has_skeleton:
         row = column.row(align=True)
         row.prop(choices, "preset")
@@ -97,7 +99,7 @@ class LIVEBODY_PT_export_automatic(_ExportDetails):
             row = self.layout.box().row()
             column = row.column()
             _draw_file_choices(column, choices)
-            form(column).prop(choices, "folder", placeholder="Beside the take")
+            column.prop(choices, "folder", placeholder="Beside the take")
             remove = row.operator(
                 "livebody.remove_automatic_export", text="", icon="X", emboss=False
             )
@@ -129,6 +131,21 @@ class LIVEBODY_PT_export_in_browser(Panel):
         _draw_options(self.layout, exports)
 
 
+class LIVEBODY_MT_export_for(Menu):
+    bl_label = "Export For"
+    bl_description = "Write the selected take to a file for another program"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for name in (*BUILT_IN, *user_preset_names()):
+            preset = built_in_preset(name) if name in BUILT_IN else None
+            wants_fbx = preset and (not preset.bvh or name in _BETTER_AS_FBX)
+            usual = Format.FBX if wants_fbx else Format.BVH
+            text = f"{preset.label if preset else name} (.{usual})"
+            export = self.layout.operator("livebody.export_take", text=text, translate=False)
+            export.preset, export.format = name, str(usual)
+
+
 class LIVEBODY_MT_export(Menu):
     bl_label = "Livebody Motion"
     bl_description = "Export the selected take, or an armature's action"
@@ -157,5 +174,6 @@ CLASSES = (
     LIVEBODY_PT_export_options,
     LIVEBODY_PT_export_automatic,
     LIVEBODY_PT_export_in_browser,
+    LIVEBODY_MT_export_for,
     LIVEBODY_MT_export,
 )

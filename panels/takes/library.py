@@ -53,6 +53,9 @@ class LIVEBODY_PT_takes(LivebodyPanel):
         trims = form(layout).column(align=True)
         trims.prop(entry, "trim_start")
         trims.prop(entry, "trim_end", text="End")
+        row = layout.row()
+        row.operator("livebody.bake_take", icon="ACTION")
+        row.menu("LIVEBODY_MT_export_for", icon="EXPORT")
 
 
 def draw_preview(layout: UILayout, context: Context) -> None:

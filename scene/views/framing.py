@@ -1,0 +1,73 @@
+"""Making sure that a newly chosen character can be seen."""
+
+import math
+from typing import Final
+
+import bpy
+from bpy.types import Object, RegionView3D, Scene
+from mathutils import Euler, Matrix, Vector
+
+from ..rigs.skin import meshes_of
+from .viewports import viewports
+
+_LEGIBLE_SHARE: Final = 0.2  # of the viewport's height
+_DISTANCE_PER_SIZE: Final = 2.7  # with Blender's usual lens, this leaves room to walk
+_FROM_THE_FRONT: Final = (math.radians(80), 0.0, math.radians(15))
+_CUBE_REACH_M: Final = 1.0
+
+
+def bring_into_view(scene: Scene, armature: Object) -> None:
+    """Viewports in which it is tiny or out of sight turn to it. Camera views are left alone."""
+    low, high = _bounds(armature)
+    for area in viewports(scene):
+        view = area.spaces.active.region_3d
+        if view.view_perspective != "CAMERA" and not _is_legible(view, low, high):
+            view.view_location = (low + high) / 2
+            view.view_distance = _DISTANCE_PER_SIZE * max(high - low)
+            view.view_rotation = Euler(_FROM_THE_FRONT).to_quaternion()
+
+
+def hide_default_cube(scene: Scene, armature: Object) -> bool:
+    """An imported character lands inside it. True if there was an untouched one to hide."""
+    low, high = _bounds(armature)
+    if min(high) < -_CUBE_REACH_M or max(low) > _CUBE_REACH_M:
+        return False
+    cubes = [each for each in scene.objects if _is_default_cube(each) and each.visible_get()]
+    for cube in cubes:
+        cube.hide_set(True)
+    return bool(cubes)
+
+
+def _is_default_cube(candidate: Object) -> bool:
+    return (
+        candidate.type == "MESH"
+        and candidate.matrix_world == Matrix.Identity(4)
+        and not (candidate.parent or candidate.modifiers or candidate.rigid_body)
+        and len(candidate.data.vertices) == len(candidate.bound_box)
+        and all(
+            math.isclose(side, 2 * _CUBE_REACH_M, rel_tol=1e-4) for side in candidate.dimensions
+        )
+    )
+
+
+def _bounds(armature: Object) -> tuple[Vector, Vector]:
+    """The lowest and highest corner, in the world. Importers guess bone tails, so not of those."""
+    bpy.context.view_layer.update()
+    points = [
+        mesh.matrix_world @ Vector(corner)
+        for mesh in meshes_of(armature)
+        if mesh.visible_get()
+        for corner in mesh.bound_box
+    ] or [armature.matrix_world @ bone.head for bone in armature.pose.bones]
+    axes = list(zip(*points or [armature.matrix_world.translation], strict=True))
+    return Vector(map(min, axes)), Vector(map(max, axes))
+
+
+def _is_legible(view: RegionView3D, low: Vector, high: Vector) -> bool:
+    middle = view.perspective_matrix @ ((low + high) / 2).to_4d()
+    is_in_sight = max(abs(middle.x), abs(middle.y)) < middle.w
+    size = max(high - low)
+    # The view is 2 high in clip space. A rig with no extent has nothing to show.
+    return not size or (
+        is_in_sight and size * view.window_matrix[1][1] > 2 * _LEGIBLE_SHARE * middle.w
+    )
