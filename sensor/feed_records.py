@@ -64,7 +64,7 @@ def request_to_record(request: ImageRequest) -> Record:
 
 def request_from_record(record: Record) -> ImageRequest:
     with _decoding(record):
-        kinds, in_step, colour_step = json.loads(record.payload)
+        kinds, in_step, colour_step = json.loads(record.payload[:_MAX_MESSAGE_BYTES])
         if colour_step not in COLOUR_STEPS:
             raise ValueError("it asks for an unknown size")
         return ImageRequest(frozenset(map(ImageKind, kinds)), bool(in_step), int(colour_step))

@@ -19,7 +19,7 @@ from .streams import INFRARED_KINDS, shading_kind_or_none
 
 CLOUD_KIND: Final = b"CLOU"
 CLOUD_VERSION: Final = 1
-MAX_SIDE_PX: Final = 2048
+MAX_SIDE_PX: Final = 1024
 
 # Version, texture, whether lossy; width, height; focal lengths, centre and radial distortion.
 _HEAD: Final = struct.Struct("<BBBHH7f")

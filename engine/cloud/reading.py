@@ -11,6 +11,7 @@ from ..takes.take import Take
 from .codec import CLOUD_KIND, CloudFrame, DamagedCloudError, cloud_from_record
 
 LONGEST_HOLD_S: Final = 0.25  # further from any frame than this, there is no cloud
+_MOST_TRIED: Final = 16  # all that a sensor makes in that time
 
 
 class RecordedCloud:
@@ -25,7 +26,7 @@ class RecordedCloud:
         """The nearest sound frame. It is the same object for as long as it is the nearest."""
         distances_s = np.abs(self._index.times - time)
         near = np.flatnonzero(distances_s <= LONGEST_HOLD_S)
-        frames = map(self._read_or_none, near[distances_s[near].argsort()].tolist())
+        frames = map(self._read_or_none, near[distances_s[near].argsort()[:_MOST_TRIED]].tolist())
         return next((frame for frame in frames if frame), None)
 
     def _read_or_none(self, number: int) -> CloudFrame | None:

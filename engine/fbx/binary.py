@@ -15,6 +15,8 @@ _FIRST_WIDE_VERSION: Final = 7500  # from here on, offsets have 64 bits
 _FOOTER_ID_BYTES: Final = 16
 _FOOTER_ALIGNMENT: Final = 16
 _MAX_BYTES: Final = 2**32 - 1
+_MAX_ARRAY_BYTES: Final = 1 << 30
+_MAX_DEPTH: Final = 32
 _COMPRESSED_FROM_BYTES: Final = 128
 
 _COUNT: Final = struct.Struct("<I")
@@ -40,12 +42,17 @@ _CODES: Final = {dtype: code for code, dtype in _TYPES.items()}
 
 
 def decode_binary(data: bytes) -> Tree:
-    is_fbx = data.startswith(_SIGNATURE)
+    is_fbx = data.startswith(_SIGNATURE) and len(data) >= len(_SIGNATURE) + _COUNT.size
     version = _COUNT.unpack_from(data, len(_SIGNATURE))[0] if is_fbx else 0
     if not 0 < version < _FIRST_WIDE_VERSION:
         raise OutputError("This Blender writes a kind of FBX that is new to Livebody. Update it.")
     root = Node("")
-    end = _read_children(data, len(_SIGNATURE) + _COUNT.size, root)
+    try:
+        end = _read_children(data, len(_SIGNATURE) + _COUNT.size, root, depth=0)
+    except (struct.error, zlib.error, KeyError, ValueError) as error:
+        raise OutputError(
+            "The FBX that Blender wrote is damaged. Check that the disk has room, and export again."
+        ) from error
     return Tree(root, version, data[end : end + _FOOTER_ID_BYTES])
 
 
@@ -59,8 +66,10 @@ def encode_binary(tree: Tree) -> bytearray:
     return data
 
 
-def _read_children(data: bytes, place: int, parent: Node) -> int:
+def _read_children(data: bytes, place: int, parent: Node, depth: int) -> int:
     """Read up to the end mark, and return the place after it."""
+    if depth > _MAX_DEPTH:
+        raise ValueError("its nodes nest too deeply")
     while True:
         end, value_count, _, name_bytes = _NODE_HEAD.unpack_from(data, place)
         place += _NODE_HEAD.size
@@ -70,25 +79,29 @@ def _read_children(data: bytes, place: int, parent: Node) -> int:
         place += name_bytes
         for _ in range(value_count):
             value, place = _read_value(data, place)
+            if isinstance(value, np.ndarray) and value_count > 1:
+                raise ValueError("an array stands alone")
             node.values.append(value)
         if place < end:
             node.is_block = True
-            place = _read_children(data, place, node)
+            place = _read_children(data, place, node, depth + 1)
 
 
 def _read_value(data: bytes, place: int) -> tuple[Any, int]:
     code, place = data[place : place + 1], place + 1
     if code in _TYPES:
         return np.frombuffer(data, _TYPES[code], 1, place)[0], place + _TYPES[code].itemsize
-    if code in b"SR":
+    if code in (b"S", b"R"):
         start = place + _COUNT.size
         raw = data[start : start + _COUNT.unpack_from(data, place)[0]]
         return raw if code == b"R" else raw.decode(errors="replace"), start + len(raw)
-    _, is_compressed, size = _ARRAY_HEAD.unpack_from(data, place)
-    start = place + _ARRAY_HEAD.size
-    raw = data[start : start + size]
-    array = np.frombuffer(zlib.decompress(raw) if is_compressed else raw, _TYPES[code.upper()])
-    return array, start + size
+    count, is_compressed, size = _ARRAY_HEAD.unpack_from(data, place)
+    start, dtype = place + _ARRAY_HEAD.size, _TYPES[code.upper()]
+    raw, full_size = data[start : start + size], count * dtype.itemsize
+    if full_size > _MAX_ARRAY_BYTES:
+        raise ValueError("an array is too large")
+    raw = zlib.decompressobj().decompress(raw, full_size + 1) if is_compressed else raw
+    return np.frombuffer(raw, dtype).reshape(count), start + size
 
 
 def _write_node(node: Node, data: bytearray) -> None:

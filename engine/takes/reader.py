@@ -1,111 +1,112 @@
 """Reading a .lbtake. Whatever is sound in a damaged file is kept."""
 
-import json
 import math
-from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
-import numpy as np
-
-from ..body.frames import Frame, JointFrame, JointRecording, PoseFrame, PropFrame
 from ..errors import InputError
-from .actors import motions_of_actors
-from .format.frame_codec import FRAME_KINDS, frame_from_record
-from .format.layout import DONE_KIND, JSON_KINDS, NOTES_KIND, SETTINGS_KIND, TRIM_KIND
+from ..files import reading
+from .format.frame_codec import FRAME_KINDS, JOINTS_KIND, POSES_KIND, PROPS_KIND
+from .format.layout import DONE_KIND, JSON_KINDS, NOTES_KIND, SETTINGS_KIND, TRIM_KIND, json_values
+from .format.limits import MAX_FRAME_BYTES, MAX_FRAMES_PER_SECOND
 from .format.records import Record
 from .format.scanning import TakeScan
-from .take import HANDS_STREAM, MAIN_STREAM, PropTrack, Take
+from .gathering import JointGatherer, PoseGatherer, PropGatherer
+from .take import HANDS_STREAM, MAIN_STREAM, Take
 
-_TimedFrames = list[tuple[float, Frame]]
+_BURST_S: Final = 10.0  # frames that were held up arrive all at once
+_LATEST_TIME_S: Final = 1e9
+
+
+class _Frames:
+    def __init__(self) -> None:
+        self.joints, self.props = JointGatherer(), PropGatherer()
+        self.people, self.hands = PoseGatherer(), PoseGatherer()
+        self.count, self.latest_s = 0, 0.0
+        self._gatherers: dict[tuple[str, bytes], JointGatherer | PoseGatherer | PropGatherer] = {
+            (MAIN_STREAM, JOINTS_KIND): self.joints,
+            (MAIN_STREAM, POSES_KIND): self.people,
+            (MAIN_STREAM, PROPS_KIND): self.props,
+            (HANDS_STREAM, POSES_KIND): self.hands,
+            (HANDS_STREAM, PROPS_KIND): self.props,
+        }
+        self._times = dict.fromkeys(self._gatherers, -math.inf)
+
+    @property
+    def seconds(self) -> float:
+        """Below zero while the main stream has no frame."""
+        return max(time for (stream, _), time in self._times.items() if stream == MAIN_STREAM)
+
+    def add(self, record: Record) -> None:
+        self.count += 1
+        key, time = (record.stream, record.kind), record.time
+        if not 0 <= time < _LATEST_TIME_S or time <= self._times.get(key, -math.inf):
+            raise InputError("A frame's time does not advance.")
+        self.latest_s = max(self.latest_s, time)
+        if gatherer := self._gatherers.get(key):
+            gatherer.add(record)
+            self._times[key] = time
 
 
 def read_take(path: Path) -> Take:
-    scan = TakeScan(path)
-    streams: dict[tuple[str, bytes], _TimedFrames] = defaultdict(list)
+    _check_size(path)
+    scan, frames, unusable = TakeScan(path), _Frames(), 0
     values: dict[bytes, dict[str, Any]] = {}
-    unusable = 0
     for record in scan.records((*FRAME_KINDS, *JSON_KINDS)):
         try:
             if record.kind in JSON_KINDS:
-                values.setdefault(record.kind, {}).update(_json_object(record))
+                values.setdefault(record.kind, {}).update(json_values(record))
             else:
-                _append_frame(streams[record.stream, record.kind], record)
+                frames.add(record)
         except InputError:
             unusable += len(record.payload)
-    take = _take_of_streams(path, streams)
-    warnings = []
+        if frames.count > MAX_FRAMES_PER_SECOND * (frames.latest_s + _BURST_S):
+            raise InputError(
+                f"{path.name} has over {MAX_FRAMES_PER_SECOND} frames a second, which is the "
+                "limit. Lower the rate of the program that sent them, and record again."
+            )
+    seconds, warnings = frames.seconds, []
+    if seconds < 0:
+        raise InputError(
+            f"{path.name} holds no frames: it is cut off, or the source sent nothing. Record again."
+        )
     if DONE_KIND not in values:
-        warnings.append(f"{path.name} is cut off; its first {take.seconds:.1f} s were saved.")
-    elif damaged := scan.damaged_bytes + unusable:
+        warnings.append(f"{path.name} is cut off; its first {seconds:.1f} s were saved.")
+    elif damaged := scan.damage.byte_count + unusable:
         warnings.append(f"{path.name}: {damaged} damaged bytes were stepped over.")
-    return replace(
-        take,
+    return Take(
+        name=path.stem,
+        seconds=seconds,
+        joints=frames.joints.recording_or_none(),
+        motions=frames.people.motions(seconds),
+        hand_motions=frames.hands.motions(seconds),
+        props=frames.props.tracks(),
         settings=values.get(SETTINGS_KIND, {}),
         notes=values.get(NOTES_KIND, {}),
         trim=_trim_or_none(values.get(TRIM_KIND, {})),
+        path=path,
         finished=DONE_KIND in values,
         warnings=tuple(warnings),
     )
 
 
-def _json_object(record: Record) -> dict[str, Any]:
-    try:
-        values = json.loads(record.payload)
-    except (ValueError, RecursionError):
-        values = None
-    if not isinstance(values, dict):
-        raise InputError("A record holds no JSON object.")
-    return values
-
-
-def _append_frame(frames: _TimedFrames, record: Record) -> None:
-    if not 0 <= record.time < math.inf or (frames and record.time <= frames[-1][0]):
-        raise InputError("A frame's time does not advance.")
-    frames.append((record.time, frame_from_record(record)))
+def _check_size(path: Path) -> None:
+    """From the headers alone, before anything is kept."""
+    with reading(path):
+        if path.stat().st_size <= MAX_FRAME_BYTES:
+            return
+    frame_bytes = 0
+    for _, header, _ in TakeScan(path).places(()):
+        frame_bytes += header.payload_bytes * (header.kind in FRAME_KINDS)
+        if frame_bytes > MAX_FRAME_BYTES:
+            raise InputError(
+                f"{path.name} holds over {MAX_FRAME_BYTES >> 30} GiB of frames, which is the "
+                "limit. Livebody records no such take: choose another."
+            )
 
 
 def _trim_or_none(values: dict[str, Any]) -> tuple[float, float] | None:
     start, end = values.get("start"), values.get("end")
-    if isinstance(start, int | float) and isinstance(end, int | float) and 0 <= start <= end < 1e9:
-        return float(start), float(end)
+    if isinstance(start, int | float) and isinstance(end, int | float):
+        return (float(start), float(end)) if 0 <= start <= end < _LATEST_TIME_S else None
     return None
-
-
-def _take_of_streams(path: Path, streams: dict[tuple[str, bytes], _TimedFrames]) -> Take:
-    main, hands = (
-        [timed for (name, _), frames in streams.items() if name == wanted for timed in frames]
-        for wanted in (MAIN_STREAM, HANDS_STREAM)
-    )
-    if not main:
-        raise InputError(
-            f"{path.name} holds no frames: it is cut off, or the source sent nothing. Record again."
-        )
-    seconds = max(time for time, _ in main)
-    joints = [replace(frame, stamp=time) for time, frame in main if isinstance(frame, JointFrame)]
-    motions, hand_motions = (
-        motions_of_actors([(t, f) for t, f in stream if isinstance(f, PoseFrame)], seconds)
-        for stream in (main, hands)
-    )
-    return Take(
-        name=path.stem,
-        seconds=seconds,
-        joints=JointRecording.of(joints) if joints else None,
-        motions=motions,
-        hand_motions=hand_motions,
-        props=_prop_tracks(main + hands),
-        path=path,
-    )
-
-
-def _prop_tracks(frames: _TimedFrames) -> tuple[PropTrack, ...]:
-    rows: dict[str, dict[float, Any]] = defaultdict(dict)
-    for time, frame in frames:
-        if isinstance(frame, PropFrame):
-            for name, *place in zip(frame.names, frame.positions, frame.rotations, strict=True):
-                rows[name][time] = (time, *place)
-    return tuple(
-        PropTrack(name, *map(np.array, zip(*(by_time[t] for t in sorted(by_time)), strict=True)))
-        for name, by_time in rows.items()
-    )

@@ -22,6 +22,7 @@ from .format.layout import (
     is_take,
     json_record,
 )
+from .format.limits import MAX_FRAME_BYTES
 from .format.records import Record, pack_record
 from .take import HANDS_STREAM, MAIN_STREAM, Take, pose_frames
 from .unfinished import UnfinishedMark
@@ -45,7 +46,7 @@ class TakeWriter:
         self._lock, self._bulk_lock = threading.Lock(), threading.Lock()
         self._held: list[bytes] | None = None  # a list while a bulk record is being written
         self._held_failure: OutputError | None = None
-        self._unsynced_bulk_bytes = 0
+        self._unsynced_bulk_bytes = self._frame_bytes = 0
         try:
             self._write(FILE_HEAD)
         except OutputError:
@@ -59,7 +60,11 @@ class TakeWriter:
         self._syncer.start()
 
     def write_frame(self, frame: Frame, stream: str, time: float) -> None:
-        self.write_record(frame_to_record(frame, stream, time))
+        record = frame_to_record(frame, stream, time)
+        self._frame_bytes += len(record.payload)
+        if self._frame_bytes > MAX_FRAME_BYTES:
+            raise OutputError(f"{self.path.name} is as long as a take can be. Record another.")
+        self.write_record(record)
 
     def write_record(self, record: Record) -> None:
         self._write(pack_record(record))

@@ -1,17 +1,21 @@
 """Frames to and from record payloads. docs/file-formats.md describes the layouts."""
 
 import json
+import re
 import struct
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Floats
 from ...body.frames import BODY, Frame, JointFrame, PoseFrame, PropFrame
-from ...body.kinect_joints import MAX_PEOPLE, FaceProperty
+from ...body.kinect_joints import MAX_PEOPLE, FaceProperty, HandState
 from ...body.poses import Poses
-from ...body.skeleton import JOINT_COUNT
+from ...body.skeleton import JOINT_COUNT, leg_length_m
 from ...errors import InputError
+from ...network.limits import MAX_ACTORS, MAX_TRACKERS, MAX_VALUE
+from .layout import json_or_none
 from .records import Record
 
 JOINTS_KIND: Final = b"BODY"
@@ -21,7 +25,7 @@ FRAME_KINDS: Final = (JOINTS_KIND, POSES_KIND, PROPS_KIND)
 
 _JOINTS_HEAD: Final = struct.Struct("<2d4f")  # stamp, host time, floor plane
 _NAMED_HEAD: Final = struct.Struct("<2dI")  # stamp, host time, size of the JSON list of names
-_POSE: Final = np.dtype(
+POSE: Final = np.dtype(
     [
         ("actor", "<u4"),
         ("root", "<f4", (3,)),
@@ -36,8 +40,24 @@ _POSE: Final = np.dtype(
         ("clipped_edges", "u1"),
     ]
 )
-_POSE_FIELDS: Final = (_POSE.names or ())[1:]
-_PROP: Final = np.dtype([("position", "<f4", (3,)), ("rotation", "<f4", (4,))])
+_POSE_FIELDS: Final = (POSE.names or ())[1:]
+PROP: Final = np.dtype([("position", "<f4", (3,)), ("rotation", "<f4", (4,))])
+# The same row, with all its floats as one field.
+_POSE_NUMBERS: Final = np.dtype(
+    [("actor", "<u4"), ("all", "<f4", (POSE.itemsize // 4 - 1,)), ("codes", "u1", (3,))]
+)
+
+_LARGEST_NUMBER: Final = 10 * MAX_VALUE  # a stream's values add up
+_UNIT_TOLERANCE: Final = 1e-3
+_SHORTEST_LEG_M: Final = 0.005
+_NO_TEXT: Final = re.compile("[\0\ud800-\udfff]")  # neither Blender nor a file takes these
+
+
+class NamedRows(NamedTuple):
+    stamp: float
+    host_time: float
+    names: tuple[str, ...]
+    rows: NDArray[np.void]
 
 
 def frame_to_record(frame: Frame, stream: str, time: float) -> Record:
@@ -45,12 +65,12 @@ def frame_to_record(frame: Frame, stream: str, time: float) -> Record:
         head = _JOINTS_HEAD.pack(frame.stamp, frame.host_time, *frame.floor)
         return Record(JOINTS_KIND, stream, time, head + frame.bodies.tobytes())
     if isinstance(frame, PoseFrame):
-        kind, rows = POSES_KIND, np.zeros(len(frame.names), _POSE)
+        kind, rows = POSES_KIND, np.zeros(len(frame.names), POSE)
         rows["actor"] = frame.actors
         for name in _POSE_FIELDS:
             rows[name] = getattr(frame.poses, name)
     else:
-        kind, rows = PROPS_KIND, np.zeros(len(frame.names), _PROP)
+        kind, rows = PROPS_KIND, np.zeros(len(frame.names), PROP)
         rows["position"], rows["rotation"] = frame.positions, frame.rotations
     names = json.dumps(frame.names).encode()
     head = _NAMED_HEAD.pack(frame.stamp, frame.host_time, len(names))
@@ -59,44 +79,84 @@ def frame_to_record(frame: Frame, stream: str, time: float) -> Record:
 
 def frame_from_record(record: Record) -> Frame:
     """The frame in a record of one of FRAME_KINDS."""
-    try:
-        if record.kind == JOINTS_KIND:
-            return _joint_frame(record.payload)
-        if record.kind == POSES_KIND:
-            stamp, host_time, names, rows = _named_rows(record.payload, _POSE)
-            poses = Poses(**{name: _widened(rows[name]) for name in _POSE_FIELDS})
-            return PoseFrame(stamp, host_time, tuple(rows["actor"].tolist()), names, poses)
-        stamp, host_time, names, rows = _named_rows(record.payload, _PROP)
-        return PropFrame(
-            stamp, host_time, names, _widened(rows["position"]), _widened(rows["rotation"])
-        )
-    except (struct.error, ValueError, RecursionError) as error:
-        raise InputError(f"A frame is damaged: {error}.") from error
+    if record.kind == JOINTS_KIND:
+        return joint_frame(record)
+    if record.kind == POSES_KIND:
+        stamp, host_time, names, rows = pose_rows(record)
+        poses = poses_of(rows, rows["offsets"].astype(np.float64))
+        return PoseFrame(stamp, host_time, tuple(rows["actor"].tolist()), names, poses)
+    stamp, host_time, names, rows = prop_rows(record)
+    positions, rotations = (rows[part].astype(np.float64) for part in ("position", "rotation"))
+    return PropFrame(stamp, host_time, names, positions, rotations)
 
 
-def _joint_frame(payload: bytes) -> JointFrame:
-    stamp, host_time, *floor = _JOINTS_HEAD.unpack_from(payload)
-    bodies = np.frombuffer(payload, BODY, offset=_JOINTS_HEAD.size)
-    if len(bodies) > MAX_PEOPLE:
-        raise ValueError(f"it holds more than {MAX_PEOPLE} bodies")
+def joint_frame(record: Record) -> JointFrame:
+    """Its bodies are as the sensor sent them, and tracking cleans them."""
+    count, rest = divmod(len(record.payload) - _JOINTS_HEAD.size, BODY.itemsize)
+    if rest or not 0 <= count <= MAX_PEOPLE:
+        raise _damaged(f"it does not hold 0 to {MAX_PEOPLE} bodies")
+    stamp, host_time, *floor = _JOINTS_HEAD.unpack_from(record.payload)
+    bodies = np.frombuffer(record.payload, BODY, offset=_JOINTS_HEAD.size)
     return JointFrame(stamp, host_time, bodies, np.array(floor))
 
 
-def _named_rows(
-    payload: bytes, row: np.dtype[np.void]
-) -> tuple[float, float, tuple[str, ...], NDArray[np.void]]:
+def pose_rows(record: Record) -> NamedRows:
+    named = _named_rows(record.payload, POSE, MAX_ACTORS)
+    rows = named.rows
+    _check_numbers(rows.view(_POSE_NUMBERS)["all"], rows["rotations"])
+    if (leg_length_m(rows["offsets"]) < _SHORTEST_LEG_M).any():
+        raise _damaged("its skeleton has no size")
+    return named
+
+
+def prop_rows(record: Record) -> NamedRows:
+    named = _named_rows(record.payload, PROP, MAX_TRACKERS)
+    _check_numbers(named.rows.view("<f4"), named.rows["rotation"])
+    return named
+
+
+def poses_of(rows: NDArray[np.void], offsets: Floats) -> Poses:
+    """From checked rows of POSE, with their own offsets or with one skeleton for all."""
+
+    def widened(name: str, least: float) -> Floats:
+        return rows[name].clip(least, 1).astype(np.float64)
+
+    states = rows["hand_states"]
+    return Poses(
+        root=rows["root"].astype(np.float64),
+        rotations=rows["rotations"].astype(np.float64),
+        offsets=np.broadcast_to(offsets, rows["offsets"].shape),
+        confidence=widened("confidence", 0),
+        contacts=widened("contacts", 0),
+        hand_states=states * (states <= max(HandState)),
+        hand_confidence=widened("hand_confidence", 0),
+        lean=widened("lean", -1),
+        clipped_edges=rows["clipped_edges"].copy(),
+        face=widened("face", 0),
+    )
+
+
+def _named_rows(payload: bytes, row: np.dtype[np.void], most: int) -> NamedRows:
+    if len(payload) < _NAMED_HEAD.size:
+        raise _damaged("it is cut short")
     stamp, host_time, name_bytes = _NAMED_HEAD.unpack_from(payload)
     start = _NAMED_HEAD.size + name_bytes
-    names = json.loads(payload[_NAMED_HEAD.size : start])
-    rows = np.frombuffer(payload, row, offset=start)
-    if not isinstance(names, list) or len(names) != len(rows):
-        raise ValueError("its names do not match its rows")
-    return stamp, host_time, tuple(map(str, names)), rows
+    names = json_or_none(payload[_NAMED_HEAD.size : start])
+    if not isinstance(names, list) or len(payload) != start + len(names) * row.itemsize:
+        raise _damaged("its names do not match its rows")
+    if len(names) > most:
+        raise _damaged(f"it holds more than {most} rows")
+    texts = tuple(_NO_TEXT.sub("?", str(name)) for name in names)
+    return NamedRows(stamp, host_time, texts, np.frombuffer(payload, row, offset=start))
 
 
-def _widened(values: NDArray[Any]) -> NDArray[Any]:
-    if values.dtype.kind != "f":
-        return values
-    if not np.isfinite(values).all():
-        raise ValueError("it holds a value that is not a number")
-    return values.astype(np.float64)
+def _check_numbers(numbers: NDArray[Any], rotations: NDArray[Any]) -> None:
+    with np.errstate(invalid="ignore"):  # a signalling NaN
+        if not np.abs(numbers).max(initial=0) < _LARGEST_NUMBER:
+            raise _damaged("it holds a value that is huge or not a number")
+    if np.abs(np.square(rotations).sum(axis=-1) - 1).max(initial=0) > _UNIT_TOLERANCE:
+        raise _damaged("it holds a rotation that is none")
+
+
+def _damaged(cause: str) -> InputError:
+    return InputError(f"A frame is damaged: {cause}.")

@@ -8,6 +8,7 @@ from typing import Any, Final
 
 from ...errors import InputError
 from ...files import reading
+from .limits import MAX_JSON_BYTES
 from .records import Record
 
 FORMAT_VERSION: Final = 1
@@ -24,6 +25,20 @@ JSON_KINDS: Final = (SETTINGS_KIND, TRIM_KIND, NOTES_KIND, DONE_KIND)
 
 def json_record(kind: bytes, values: Mapping[str, Any], time: float = 0.0) -> Record:
     return Record(kind, "", time, json.dumps(values).encode())
+
+
+def json_values(record: Record) -> dict[str, Any]:
+    values = json_or_none(record.payload)
+    if not isinstance(values, dict):
+        raise InputError("A record holds no JSON object.")
+    return values
+
+
+def json_or_none(data: bytes) -> object:
+    try:
+        return json.loads(data) if len(data) <= MAX_JSON_BYTES else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def is_take(path: Path) -> bool:

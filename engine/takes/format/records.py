@@ -3,18 +3,20 @@
 import struct
 import zlib
 from dataclasses import dataclass
+from mmap import mmap
 from typing import Final
 
 from ...errors import OutputError
+from .limits import MAX_PAYLOAD_BYTES
 
 MARK: Final = b"LBr\x01"
-MAX_PAYLOAD_BYTES: Final = 32 << 20
 
 # The mark; a CRC-32 of the rest of the header; the type; seconds; the sizes of the stream's name
 # and of the payload; a CRC-32 of those two. With a checksum of its own, a header can be trusted
 # to skip a large payload unread.
 _HEADER: Final = struct.Struct("<4sI4sdBII")
 HEADER_BYTES: Final = _HEADER.size
+_CHECKS_PER_BYTE: Final = 4
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,33 @@ def header_or_none(data: bytes) -> Header | None:
     return header if sound and header.payload_bytes <= MAX_PAYLOAD_BYTES else None
 
 
+class Damage:
+    """Finds where to read on after what is no sound record."""
+
+    def __init__(self) -> None:
+        self.byte_count = self.places = 0
+        self._checked_bytes = 0
+
+    def step_over(self, data: bytearray | mmap, start: int, header: Header | None, end: int) -> int:
+        """The place of the next mark, or else `end`. `header` is the one at `start`, if sound."""
+        claimed = header.content_bytes if header and start + header.content_bytes < len(data) else 0
+        self._checked_bytes += claimed
+        # Records may begin inside a torn one. But among many headers that each claim the rest of
+        # the data, checking them all would take hours.
+        is_overspent = self._checked_bytes > _CHECKS_PER_BYTE * (
+            self.byte_count + MAX_PAYLOAD_BYTES
+        )
+        found = data.find(MARK, start + 1 + claimed * is_overspent)
+        end = found if found >= 0 else end
+        self.byte_count, self.places = self.byte_count + end - start, self.places + 1
+        return end
+
+
 class RecordSplitter:
     """Finds records in a byte stream that arrives in pieces, and steps over damage."""
 
     def __init__(self) -> None:
-        self.dropped_bytes = 0
+        self._damage = Damage()
         self._waiting = bytearray()
 
     def feed(self, data: bytes) -> list[Record]:
@@ -84,9 +108,7 @@ class RecordSplitter:
             if header and (record := header.record_or_none(bytes(waiting[content:end]))):
                 records.append(record)
             else:
-                found = waiting.find(MARK, start + 1)
-                end = found if found >= 0 else len(waiting) - len(MARK) + 1
-                self.dropped_bytes += end - start
+                end = self._damage.step_over(waiting, start, header, len(waiting) - len(MARK) + 1)
             start = end
         del waiting[:start]
         return records

@@ -8,15 +8,16 @@ import numpy as np
 
 from ...files import reading
 from .layout import FILE_HEAD, check_file_head
-from .records import HEADER_BYTES, MARK, Header, Record, header_or_none
+from .limits import MAX_DAMAGED_PLACES
+from .records import HEADER_BYTES, MARK, Damage, Header, Record, header_or_none
 
 
 class TakeScan:
-    """One pass over a take. `damaged_bytes` is known once the pass is over."""
+    """One pass over a take. `damage` is known once the pass is over."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.damaged_bytes = 0
+        self.damage = Damage()
 
     def records(self, kinds: Container[bytes]) -> Iterator[Record]:
         return (record for _, _, record in self.places(kinds) if record)
@@ -44,10 +45,10 @@ class TakeScan:
                     yield start, header, record if wanted else None
                     start = end
                     continue
-            found = data.find(MARK, start + 1)
-            end = found if found >= 0 else len(data)
-            self.damaged_bytes += end - start
-            start = end
+            if self.damage.places >= MAX_DAMAGED_PLACES:
+                self.damage.byte_count += len(data) - start
+                return
+            start = self.damage.step_over(data, start, header, len(data))
 
 
 class RecordIndex:

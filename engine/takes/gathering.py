@@ -1,0 +1,94 @@
+"""From a stream's records to arrays. They are kept as bytes until the end, which takes least room.
+
+Each `add` raises an InputError for a damaged record, and then keeps nothing of it.
+"""
+
+from array import array
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..body.frames import BODY, JointRecording
+from ..body.motion import Motion
+from .actors import ActorRoster
+from .format.frame_codec import POSE, PROP, joint_frame, pose_rows, poses_of, prop_rows
+from .format.limits import MAX_PROPS
+from .format.records import Record
+from .take import PropTrack
+
+
+@dataclass
+class _Track:
+    name: str = ""
+    times: "array[float]" = field(default_factory=lambda: array("d"))
+    rows: bytearray = field(default_factory=bytearray)
+
+    def add(self, time: float, row: bytes) -> None:
+        self.times.append(time)
+        self.rows += row
+
+
+class JointGatherer:
+    def __init__(self) -> None:
+        self._bodies, self._floors, self._counts = _Track(), bytearray(), bytearray()
+
+    def add(self, record: Record) -> None:
+        frame = joint_frame(record)
+        self._bodies.add(record.time, frame.bodies.tobytes())
+        self._floors += frame.floor.tobytes()
+        self._counts.append(len(frame.bodies))
+
+    def recording_or_none(self) -> JointRecording | None:
+        counts = np.frombuffer(self._counts, np.uint8)
+        if not len(counts):
+            return None
+        return JointRecording(
+            times=np.array(self._bodies.times),
+            floors=np.frombuffer(self._floors).reshape(-1, 4),
+            bodies=np.frombuffer(self._bodies.rows, BODY),
+            frame_of_row=np.repeat(np.arange(len(counts)), counts),
+        )
+
+
+class PoseGatherer:
+    def __init__(self) -> None:
+        self._roster = ActorRoster()
+        self._tracks: dict[int, _Track] = {}
+
+    def add(self, record: Record) -> None:
+        named = pose_rows(record)
+        for number, row in self._roster.numbers(tuple(named.rows["actor"].tolist())).items():
+            track = self._tracks.setdefault(number, _Track())
+            track.name = named.names[row]
+            track.add(record.time, named.rows[row].tobytes())
+
+    def motions(self, seconds: float) -> tuple[Motion, ...]:
+        """One for each person, the one seen longest first."""
+        motions = []
+        for number, track in self._tracks.items():
+            rows = np.frombuffer(track.rows, POSE)
+            poses = poses_of(rows, np.median(rows["offsets"], axis=0).astype(np.float64))
+            motions.append(Motion(np.array(track.times), poses, seconds, number, track.name))
+        return tuple(sorted(motions, key=lambda motion: -len(motion.times)))
+
+
+class PropGatherer:
+    """It takes the records of every stream. Props past the limit are left out."""
+
+    def __init__(self) -> None:
+        self._tracks: dict[str, _Track] = {}
+
+    def add(self, record: Record) -> None:
+        named = prop_rows(record)
+        for name, row in zip(named.names, named.rows, strict=True):
+            if name in self._tracks or len(self._tracks) < MAX_PROPS:
+                self._tracks.setdefault(name, _Track()).add(record.time, row.tobytes())
+
+    def tracks(self) -> tuple[PropTrack, ...]:
+        tracks = []
+        for name, track in self._tracks.items():
+            times, order = np.unique(track.times, return_index=True)
+            rows = np.frombuffer(track.rows, PROP)[order]
+            places = (rows[part].astype(np.float64) for part in ("position", "rotation"))
+            tracks.append(PropTrack(name, times, *places))
+        return tuple(tracks)
