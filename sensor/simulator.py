@@ -51,3 +51,4 @@ class SimulatorSource(Source):
         else:
             self._waiting += self._sensor.observe(times, self._posed).frames()
             self._made, self._posed = self._made + _BATCH_FRAMES, []
+            self._troupe.forget_before(times[-1])

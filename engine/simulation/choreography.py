@@ -44,6 +44,7 @@ _OPENING_WALK_M: Final = 0.95
 _HIDING_ANGLE: Final = 0.2
 _ENTRY_GAP_SECONDS: Final = 0.35
 _SETTLING_SECONDS: Final = 0.15
+_KEPT_FROM_THE_PAST: Final = 8  # the last steps say where the feet stand, and a move may go on
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,12 @@ class Choreography:
     def plan_until(self, time: float) -> None:
         while (part := min(self.parts, key=lambda part: part.end_time)).end_time < time:
             self._add_act(part, next(part.acts))
+
+    def forget_before(self, time: float) -> None:
+        """Nothing earlier may be asked for afterwards."""
+        for part in self.parts:
+            del part.steps[: _forgettable(step.land_time < time for step in part.steps)]
+            del part.cues[: _forgettable(cue.time < time for cue in part.cues)]
 
     def _endless_acts(self, index: int) -> Iterator[str]:
         if index == 0:
@@ -123,6 +130,10 @@ class Choreography:
                 cost += 2 * np.maximum(1 - np.abs(slope - other_slope) / _HIDING_ANGLE, 0)
         best = goals[cost.argmin()]
         return np.array([*best, _facing_the_sensor(best)]) if np.isfinite(cost.min()) else None
+
+
+def _forgettable(are_past: Iterator[bool]) -> int:
+    return max(sum(are_past) - _KEPT_FROM_THE_PAST, 0)
 
 
 def _facing_the_sensor(spot: Floats) -> float:

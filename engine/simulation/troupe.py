@@ -62,6 +62,10 @@ class Troupe:
         part, seed = self._choreography.parts[index], self._seed * MAX_PEOPLE + index
         return perform(part, self.offsets[index], times, seed)
 
+    def forget_before(self, time: float) -> None:
+        """For an endless performance, whose plan would fill the memory."""
+        self._choreography.forget_before(time - _PLANNING_LEAD_SECONDS)
+
     def motions(self, seconds: float, fps: float = SENSOR_FPS) -> list[Motion]:
         times = frame_times(seconds, fps)
         return [

@@ -3,6 +3,7 @@ import pytest
 
 from livebody.engine.body.frames import JointRecording
 from livebody.engine.simulation.simulate import simulate
+from livebody.engine.simulation.troupe import Troupe
 from livebody.sensor.simulator import SimulatorSource
 
 
@@ -27,3 +28,13 @@ def test_a_long_sleep_drops_frames_and_carries_on():
     frames = source.poll()
     assert frames[-1].stamp == pytest.approx(600)
     assert len(frames) < 2000
+
+
+def test_an_endless_performance_keeps_a_short_plan_and_plays_the_same():
+    forgetful, whole = Troupe(2), Troupe(2)
+    for start in range(0, 120, 6):
+        times = start + np.array([0.0, 5.9])
+        forgetful.forget_before(start)
+        assert (forgetful.poses_of(1, times).rotations == whole.poses_of(1, times).rotations).all()
+    kept, all_steps = (each._choreography.parts[0].steps for each in (forgetful, whole))
+    assert len(kept) < 30 < len(all_steps)
