@@ -8,7 +8,7 @@ from ..arrays import Bools, Floats
 from ..body.motion import Motion
 from ..errors import InputError
 from ..maths.timeline import frame_times, neighbours
-from ..retarget.transfer.apply import ChannelValues, origins_of, transfer
+from ..retarget.transfer.apply import ChannelValues, Transfer, origins_of
 from ..retarget.transfer.fallback import Fader
 from ..retarget.transfer.planning.plan import Plan
 from .loops import looped
@@ -62,11 +62,11 @@ def sample_motion(
         np.empty((len(times), count, 3)),
         np.empty((len(times), 3)),
     )
-    is_there = _is_there(motion, times)
+    is_there, transfer = _is_there(motion, times), Transfer(plan.tables)
     for first in range(0, len(times), _BLOCK_FRAMES):
         block = slice(first, first + _BLOCK_FRAMES)
         poses = source.at(times[block])
-        _store(values, block, transfer(plan.tables, poses, origin))
+        _store(values, block, transfer.of(poses, origin))
         if fader is None:
             continue
         for frame, confidence in enumerate(poses.confidence, first):

@@ -9,11 +9,10 @@ from bpy.types import Object, Scene
 
 from ...engine.gestures.gesture import Gesture
 from ...engine.maths import quaternions
-from ...engine.retarget.transfer.apply import transfer
 from ..baking.bake import bake_motion
 from ..clips.actions import animated_frames, motion_from_armature
 from ..live.timeline import frames_per_second
-from ..puppets.posing import Poser
+from ..puppets.posing import show_pose
 from ..puppets.puppet import make_puppet, study_armature
 from ..stage.body import MappedBody
 
@@ -63,7 +62,6 @@ def show_on_character(scene: Scene, entry: Any, armature: Object) -> None:
     gesture = Gesture.from_stored(entry.shape)
     if gesture.is_pose:
         puppet = make_puppet(armature, study_armature(armature))
-        values = transfer(puppet.plan.tables, gesture.motion().poses[0], np.zeros(3))
-        Poser(armature, puppet).pose(armature, values)
+        show_pose(armature, puppet, gesture.motion().poses[0])
     else:
         bake_motion(scene, armature, gesture.motion(), name=entry.name)

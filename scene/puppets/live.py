@@ -10,10 +10,9 @@ from bpy.types import Object, Scene
 from ...engine.body.kinect_joints import SENSOR_FPS
 from ...engine.body.people import People
 from ...engine.errors import LivebodyError
-from ...engine.retarget.transfer.apply import ChannelValues, origins_of, transfer
+from ...engine.retarget.transfer.apply import ChannelValues, Transfer, origins_of
 from ...engine.retarget.transfer.binding import Binder
 from ...engine.retarget.transfer.fallback import stands_untracked
-from ...engine.retarget.transfer.tables import Tables, stacked
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
 from ..live.session import LiveSession, listener_or_none
@@ -40,7 +39,7 @@ class Puppeteer(LiveListener):
         self._posed_at = self._looked_at = -np.inf
         self._looks = 0
         self._edits = Edits.count
-        self._stack: tuple[list[Tables], Tables] | None = None
+        self._transfer: Transfer | None = None
 
     def started(self, session: LiveSession, scene: Scene) -> None:
         self._follow_cast(session, scene, session.capture.clock())
@@ -136,12 +135,12 @@ class Puppeteer(LiveListener):
         if not places:
             return {}
         bound = [self.characters[key] for key in places]
-        tables = [character.puppet.plan.tables for character in bound]
-        if self._stack is None or self._stack[0] != tables:
-            self._stack = tables, stacked(tables)
+        tables = tuple(character.puppet.plan.tables for character in bound)
+        if self._transfer is None or self._transfer.characters != tables:
+            self._transfer = Transfer(*tables)
         order = list(places.values())
         poses = people.poses if order == list(range(len(people))) else people.poses[order]
-        values = transfer(self._stack[1], poses, np.array([each.origin for each in bound]))
+        values = self._transfer.of(poses, np.array([each.origin for each in bound]))
         counts = [len(character.puppet.owners) for character in bound]
         return {
             key: ChannelValues(

@@ -9,7 +9,8 @@ from bpy.types import Object
 
 from ...engine.arrays import Ints
 from ...engine.baking.rotation_modes import channels_from_rotations, rotation_property
-from ...engine.retarget.transfer.apply import ChannelValues
+from ...engine.body.poses import Poses
+from ...engine.retarget.transfer.apply import ChannelValues, Transfer
 from .anchors import anchored_values
 from .earlier_pose import EarlierValue, write_back
 from .puppet import Owner, Puppet
@@ -80,6 +81,13 @@ class Poser:
 
     def put_back(self, armature: Object) -> None:
         write_back(armature, self.earlier)
+
+
+def show_pose(armature: Object, puppet: Puppet, pose: Poses) -> Poser:
+    """Give the armature one pose, on its own spot. The poser can take it off again."""
+    poser = Poser(armature, puppet)
+    poser.pose(armature, Transfer(puppet.plan.tables).of(pose[None], np.zeros((1, 3)))[0])
+    return poser
 
 
 def _property(mode: str) -> str:

@@ -9,13 +9,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...engine.arrays import Floats
-from ...engine.errors import RigError
+from ...engine.errors import InputError, RigError
 from ...engine.maths import quaternions
 from ...engine.retarget.reference import Reference
 from ...engine.retarget.rig import Rig
+from ...engine.text.documents import Kind, as_object, as_rotations, named
 from ..properties.characters import character_or_none
 
-_VERSION: Final = 1
+_REFERENCE_POSE: Final = Kind("a pose", 1, "Take it again, or go back to the inferred one.")
 _DIGITS: Final = 6
 
 
@@ -29,7 +30,7 @@ def store_reference_pose(armature: Object) -> None:
         ]
         for bone in armature.pose.bones
     }
-    armature.livebody.character.reference_pose = json.dumps({"version": _VERSION, "turns": turns})
+    armature.livebody.character.reference_pose = json.dumps(_REFERENCE_POSE.head | {"turns": turns})
 
 
 def with_stored_reference(
@@ -50,14 +51,10 @@ def with_stored_reference(
 
 
 def _parsed(character: str, text: str) -> dict[str, Floats]:
-    remedy = "Take the reference pose again, or go back to the inferred one."
     try:
-        stored = json.loads(text)
-        if stored["version"] > _VERSION:
-            raise RigError(
-                f"The reference pose of {character} has version {stored['version']}, "
-                f"which is newer than this Livebody. {remedy}"
-            )
-        return {name: np.array(turn, float).reshape(4) for name, turn in stored["turns"].items()}
-    except (ValueError, TypeError, KeyError, AttributeError):
-        raise RigError(f"The reference pose of {character} is damaged. {remedy}") from None
+        with _REFERENCE_POSE.parsing(text, f"The reference pose of {character}") as document:
+            turns = as_object(named(document, ("turns",)).get("turns"), "turns")
+            rotations = as_rotations(list(turns.values()), "its turns")
+            return dict(zip(turns, rotations.reshape(len(turns), 4), strict=True))
+    except InputError as error:
+        raise RigError(str(error)) from None

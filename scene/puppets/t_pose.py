@@ -2,13 +2,11 @@
 
 from typing import Final
 
-import numpy as np
 from bpy.types import Object
 
 from ...engine.body.poses import Poses
-from ...engine.retarget.transfer.apply import transfer
 from ...engine.retarget.transfer.settings import CharacterSettings, Posture, PostureSettings
-from .posing import Poser
+from .posing import Poser, show_pose
 from .puppet import puppet_with, study_armature
 
 _MATCHING: Final = CharacterSettings(
@@ -26,8 +24,7 @@ def shows_t_pose(armature: Object) -> bool:
 def show_t_pose(armature: Object) -> None:
     hide_t_pose(armature)
     puppet = puppet_with(armature, study_armature(armature), _MATCHING, {})
-    poser = _posers[armature.session_uid] = Poser(armature, puppet)
-    poser.pose(armature, transfer(puppet.plan.tables, Poses.at_rest(), np.zeros(3)))
+    _posers[armature.session_uid] = show_pose(armature, puppet, Poses.at_rest())
 
 
 def hide_t_pose(armature: Object) -> None:

@@ -6,20 +6,22 @@ from typing import Any, Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.poses import Poses, local_from_world, world_from_local
+from ...body.poses import Poses
 from ...body.skeleton import JOINT_COUNT, LINEAGE, PARENTS
 from ...maths import quaternions
-from ...maths.vectors import cross, dot, unit_or_zero
-from .legs import stand
-from .planning.figure import FEET, HIPS
-from .planning.roles import LIMB_COUNT, SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED
-from .tables import Tables
+from ...maths.vectors import dot, unit_or_zero
+from . import posture
+from .blend import Blend
+from .legs.reach import stand
+from .planning.figure import HIPS
+from .planning.roles import SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED
+from .tables import Tables, stacked
 
-_UPPER, _LOWER = SEGMENTS[:LIMB_COUNT], SEGMENTS[LIMB_COUNT:]
 _TWISTED_PARENTS: Final = PARENTS[TWISTED]
 _SEGMENT_COUNT: Final = len(SEGMENTS)
+_SOURCES_ABOVE: Final = np.where(np.arange(JOINT_COUNT) == HIPS, UNTURNED, PARENTS)
+_HALF_TURNS_ABOVE: Final = np.pi * LINEAGE.T
 _ALONG_THE_FLOOR: Final = np.array([1.0, 1.0, 0.0])
-_STRAIGHT_LIMB: Final = 0.04  # the sine of a bend too slight to say which way it goes
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,86 +39,95 @@ def origins_of(poses: Poses) -> Floats:
     return poses.root * _ALONG_THE_FLOOR
 
 
-def transfer(tables: Tables, poses: Poses, origins: Floats) -> ChannelValues:
-    """Frames of one character, or one frame of each of some stacked characters."""
-    rotations = _with_posture(tables, poses.rotations)
-    travel = stand(tables.legs, poses, origins, tables.squash, rotations) * tables.travel[..., None]
-    if tables.has_hinges:
-        _turn_hinges_into_the_bend(tables, rotations)
-    sources, twists = _sources_and_twists(tables, rotations)
+class Transfer:
+    """Some characters' tables, made ready once: a step that none of them needs is left out."""
 
-    halves = tables.half_twists @ twists[..., None]
-    turns = np.cos(halves) * tables.turns + np.sin(halves) * tables.twisted_turns
-    rows = quaternions.multiply(unit_or_zero(tables.blends @ sources), turns)
-    within_parents = quaternions.multiply(
-        quaternions.inverse(tables.parent_rows @ rows), tables.own_rows @ rows
-    )
-    moves = _moves(tables, rows, travel)
-    if tables.has_aims:
-        # Channels that are not aimed have zeros on both sides, which gives no turn.
-        aiming = quaternions.shortest_arc(unit_or_zero(tables.aims @ moves), tables.neutral_aims)
-        within_parents = quaternions.multiply(aiming, within_parents)
-    return ChannelValues(
-        unit_or_zero(np.einsum("...i,...ij->...j", within_parents, tables.to_channel)),
-        tables.locations + np.einsum("...cimj,...mj->...ci", tables.to_location, moves),
-        travel,
-    )
+    def __init__(self, *characters: Tables) -> None:
+        self.characters = characters
+        self._tables = tables = stacked(characters)
+        is_squashed = not np.allclose(tables.squash, np.eye(3), atol=1e-4)
+        needs = {
+            posture.lessen_tilt: (tables.tilt_kept != 1).any(),
+            posture.add_offsets: not np.allclose(tables.offsets, quaternions.IDENTITY),
+            posture.undo_squash: is_squashed,
+        }
+        self._postures = [step for step, is_needed in needs.items() if is_needed]
+        self._squash = tables.squash if is_squashed else None
+        self._has_hinges, self._has_aims = bool(tables.hinges.any()), bool(tables.aims.any())
+        self._untwists = bool(tables.blends[..., JOINT_COUNT:UNTURNED].any())
 
+        weights = tables.blends, tables.own_rows, tables.parent_rows, tables.lever_rows
+        self._rows, self._own, self._parents, self._levers = map(Blend, weights)
+        self._mover_frames = Blend(tables.mover_rows)
+        self._turns_movers = not all(np.allclose(each.mover_rows[:, :-1], 0) for each in characters)
+        self._mixes = self._rows.mixes or self._parents.mixes or self._mover_frames.mixes
 
-def _with_posture(tables: Tables, performed: Floats) -> Floats:
-    if tables.lessens_tilt:
-        performed = quaternions.normalised(performed * tables.tilt_kept)
-    rotations = performed.copy()
-    if tables.has_offsets:
-        local = quaternions.multiply(tables.offsets, local_from_world(performed))
-        local[..., HIPS, :] = quaternions.multiply(
-            performed[..., HIPS, :], tables.offsets[..., HIPS, :]
+        # q . (q' * axis) and q . q' are the sine and cosine of half the twist of q within q'.
+        axes = np.insert(tables.segment_axes, 0, 0, axis=2)[:, :, None]
+        self._times_axes = quaternions.multiply(np.eye(4), axes)
+        count, movers, _, channels, _ = tables.to_location.shape
+        levers = tables.levers.reshape(count, 9 * tables.levers.shape[1], 3 * movers)
+        self._to_moves = np.hstack([levers, tables.moves_by_travel.reshape(count, 3, 3 * movers)])
+        self._to_locations = tables.to_location.reshape(count, 3 * movers, 3 * channels)
+
+    def of(self, poses: Poses, origins: Floats) -> ChannelValues:
+        """(frames,) poses of one character, or one pose for each character."""
+        tables, count = self._tables, len(poses.root)
+        sources = np.zeros((count, SOURCE_COUNT, 4))
+        sources[:, UNTURNED, 0] = 1.0
+        rotations = sources[:, :JOINT_COUNT]
+        rotations[:] = poses.rotations
+        for step in self._postures:
+            step(tables, rotations)
+        travel = stand(tables.legs, poses, origins, self._squash, sources)
+        if self._has_hinges:
+            posture.turn_hinges_into_the_bend(tables, rotations)
+        if self._mixes:
+            _make_signs_agree(sources)
+
+        rows = self._rows_of(sources)
+        within_parents = quaternions.multiply(
+            quaternions.inverse(self._parents.of(rows)), self._own.of(rows)
         )
-        rotations = world_from_local(local)
-        rotations[..., FEET, :] = performed[..., FEET, :]
-    if tables.has_squash:
-        segments = rotations[..., SEGMENTS, :]
-        seen = quaternions.rotate(segments, tables.segment_axes[..., :_SEGMENT_COUNT, :])
-        arcs = quaternions.shortest_arc(seen, unit_or_zero(seen @ tables.squash.swapaxes(-1, -2)))
-        rotations[..., SEGMENTS, :] = quaternions.multiply(arcs, segments)
-    return rotations
+        moves = self._moves(rows, travel)
+        if self._has_aims:
+            # Channels that are not aimed have zeros on both sides, which gives no turn.
+            aims = unit_or_zero(tables.aims @ moves.reshape(count, -1, 3))
+            aiming = quaternions.shortest_arc(aims, tables.neutral_aims)
+            within_parents = quaternions.multiply(aiming, within_parents)
+        return ChannelValues(
+            (within_parents[:, :, None] @ tables.to_channel)[:, :, 0],
+            tables.locations + (moves @ self._to_locations).reshape(count, -1, 3),
+            travel,
+        )
+
+    def _rows_of(self, sources: Floats) -> Floats:
+        tables = self._tables
+        twisted, above = sources.take(TWISTED, 1), sources.take(_TWISTED_PARENTS, 1)
+        sines = dot(twisted, (above[:, :, None] @ self._times_axes)[:, :, 0])
+        cosines = dot(twisted, above)
+        half_twists = np.arctan2(sines * np.copysign(1.0, cosines), np.abs(cosines))[..., None]
+        if self._untwists:
+            across = (twisted[:, :, None] @ self._times_axes)[:, :, 0]
+            untwisted = np.cos(half_twists) * twisted - np.sin(half_twists) * across
+            sources[:, JOINT_COUNT:UNTURNED] = untwisted[:, :_SEGMENT_COUNT]
+        halves = tables.twist_shares @ half_twists
+        turns = np.cos(halves) * tables.turns + np.sin(halves) * tables.twisted_turns
+        return quaternions.multiply(self._rows.of(sources), turns)
+
+    def _moves(self, rows: Floats, travel: Floats) -> Floats:
+        """(poses, 1, movers * 3), each within its turned parent."""
+        count = len(rows)
+        levers = quaternions.to_matrix(self._levers.of(rows)).reshape(count, -1)
+        moves = np.concatenate((levers, travel), 1)[:, None] @ self._to_moves
+        if not self._turns_movers:
+            return moves
+        frames = quaternions.to_matrix(self._mover_frames.of(rows))
+        return (moves.reshape(count, -1, 1, 3) @ frames).reshape(count, 1, -1)
 
 
-def _turn_hinges_into_the_bend(tables: Tables, rotations: Floats) -> None:
-    """Roll upper arms and thighs until a joint with one free axis can bend as the performer's."""
-    upper, axes = rotations[..., _UPPER, :], tables.segment_axes[..., :LIMB_COUNT, :]
-    bend = quaternions.multiply(quaternions.inverse(upper), rotations[..., _LOWER, :])
-    lower = quaternions.rotate(bend, tables.segment_axes[..., LIMB_COUNT:_SEGMENT_COUNT, :])
-    in_plane, off_plane = dot(lower, cross(tables.hinges, axes)), dot(lower, tables.hinges)
-    bent = (in_plane**2 + off_plane**2) ** 2
-    roll = np.arctan2(off_plane * np.copysign(1.0, in_plane), np.abs(in_plane))
-    roll *= bent / (bent + _STRAIGHT_LIMB**4)
-    rotations[..., _UPPER, :] = quaternions.multiply(upper, quaternions.from_axis_angle(axes, roll))
-
-
-def _sources_and_twists(tables: Tables, rotations: Floats) -> tuple[Floats, Floats]:
-    sources = np.empty((*rotations.shape[:-2], SOURCE_COUNT, 4))
-    sources[..., UNTURNED, :] = quaternions.IDENTITY
-    # Blending is a weighted sum, so each joint needs the sign that is nearer to its parent's.
-    closeness = dot(rotations, rotations[..., PARENTS, :])
-    closeness[..., HIPS] = rotations[..., HIPS, 0]
-    flips = (closeness < 0).dot(LINEAGE.T) % 2
-    np.multiply(rotations, (1 - 2 * flips)[..., None], out=sources[..., :JOINT_COUNT, :])
-
-    twisted = sources[..., TWISTED, :]
-    within = quaternions.multiply(quaternions.inverse(sources[..., _TWISTED_PARENTS, :]), twisted)
-    twists = quaternions.twist_angle(within, tables.segment_axes)
-    untwists = quaternions.from_axis_angle(tables.segment_axes, -twists)
-    sources[..., JOINT_COUNT:UNTURNED, :] = quaternions.multiply(twisted, untwists)[
-        ..., :_SEGMENT_COUNT, :
-    ]
-    return sources, twists
-
-
-def _moves(tables: Tables, rows: Floats, travel: Floats) -> Floats:
-    """(..., movers, 3), each within its turned parent."""
-    levers = quaternions.to_matrix(tables.lever_rows @ rows)
-    moves = np.einsum("...milrc,...lrc->...mi", tables.levers, levers)
-    moves += np.einsum("...mij,...j->...mi", tables.moves_by_travel, travel)
-    frames = quaternions.to_matrix(unit_or_zero(tables.mover_rows @ rows))
-    return np.einsum("...ji,...j->...i", frames, moves)
+def _make_signs_agree(sources: Floats) -> None:
+    """Give each joint the sign that is nearer to its parent's."""
+    rotations = sources[:, :JOINT_COUNT]
+    is_opposed = dot(rotations, sources.take(_SOURCES_ABOVE, 1)) < 0
+    rotations *= np.cos(is_opposed.dot(_HALF_TURNS_ABOVE))[..., None]

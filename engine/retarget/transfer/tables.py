@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ...arrays import Floats
-from ...maths import quaternions
-from .legs import Legs
+from .legs.build import Legs
 
 _Table = TypeVar("_Table")
 
@@ -28,10 +26,9 @@ class Tables:
     squash: Floats  # (3, 3) undoes an uneven object scale, keeping heights
     segment_axes: Floats  # (twists, 3) in the T-pose
     hinges: Floats  # (limbs, 3) the axis that an elbow or knee is locked to, or zero
-    travel: Floats  # () 1, or 0 with hip movement off
 
     blends: Floats  # (rows, sources)
-    half_twists: Floats  # (rows, twists)
+    twist_shares: Floats  # (rows, twists)
     turns: Floats  # (rows, 4) from the neutral pose to the T-pose
     twisted_turns: Floats  # (rows, 4) the twist axis times `turns`
 
@@ -40,34 +37,14 @@ class Tables:
     to_channel: Floats  # (channels, 4, 4) from a turn within the parent to the rotation channel
 
     lever_rows: Floats  # (levers, rows)
-    levers: Floats  # (movers, 3, levers, 3, 3) from the levers' matrices to each move
-    moves_by_travel: Floats  # (movers, 3, 3)
+    levers: Floats  # (levers, 3, 3, movers, 3) from the levers' matrices to each move
+    moves_by_travel: Floats  # (3, movers, 3)
     mover_rows: Floats  # (movers, rows) the blend that turns each mover's location axes
-    to_location: Floats  # (channels, 3, movers, 3)
+    to_location: Floats  # (movers, 3, channels, 3)
     locations: Floats  # (channels, 3) what the moves are added to
     # For an IK chain whose parent points at its target, a further "mover" is the way to there.
     aims: Floats  # (channels, movers)
     neutral_aims: Floats  # (channels, 3)
-
-    @cached_property
-    def has_offsets(self) -> bool:
-        return not np.allclose(self.offsets, quaternions.IDENTITY)
-
-    @cached_property
-    def lessens_tilt(self) -> bool:
-        return bool((self.tilt_kept != 1).any())
-
-    @cached_property
-    def has_squash(self) -> bool:
-        return not np.allclose(self.squash, np.eye(3), atol=1e-4)
-
-    @cached_property
-    def has_aims(self) -> bool:
-        return bool(self.aims.any())
-
-    @cached_property
-    def has_hinges(self) -> bool:
-        return bool(self.hinges.any())
 
 
 def stacked(tables: Sequence[_Table]) -> _Table:

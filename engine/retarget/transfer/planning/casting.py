@@ -12,11 +12,11 @@ from ....arrays import Floats, Ints
 from ....body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, joints
 from ....maths import quaternions
 from ....maths.vectors import dot, length, unit_or_zero
-from ..loose_flesh import find_loose_flesh
 from ..settings import BoneSettings, SpineSettings
 from .controls import AT_ALL, MOSTLY, Controls
 from .figure import HIPS, SPINE
 from .linkage import IkChain
+from .loose_flesh import find_loose_flesh
 from .roles import LIMB_COUNT, SEGMENT_ENDS, SEGMENTS, Role, blend_along
 
 _NECK: Final = joints("Spine2", "Neck", "Head")
@@ -29,6 +29,7 @@ _MOST_FINGER_BONES: Final = 8
 _BIAS_STRENGTH: Final = 3.0
 _BENT_BY_ANOTHER: Final = 0.2
 _TWIST_NAME: Final = re.compile(r"twist|roll|捩", re.IGNORECASE)
+_SAME_AXIS: Final = 1e-4
 _ON_THE_AXIS: Final = 0.15  # of the segment's length, as are the next two
 _NEAR_THE_START: Final = 0.15
 _NEAR_THE_END: Final = 0.95
@@ -175,7 +176,9 @@ class Casting:
 
         def role(bone: int, share: float, about: Floats) -> Role:
             twists = dict.fromkeys((segment, segment + LIMB_COUNT)[: 1 + is_lower], share)
-            return Role(bone, joint, {JOINT_COUNT + segment: 1.0}, twists, about)
+            if length(about - axis) > _SAME_AXIS:
+                return Role(bone, joint, {JOINT_COUNT + segment: 1.0}, twists, about)
+            return Role(bone, joint, {joint: 1.0}, twists | {segment: share - 1}, axis)
 
         # Turning about the line to the next joint, an offset twist bone leaves that joint in place.
         driven = [bone for bone in inside if self.controls.is_posable(bone)]

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....body.skeleton import JOINT_COUNT, LINEAGE
 from ...reference import mapped_parents
-from ..placement import Placement
 from ..settings import BoneSettings, PartSwitches
 from .casting import Casting
 from .controls import AT_ALL
 from .figure import HIPS
+from .placement import Placement
 from .roles import part_of
 
 

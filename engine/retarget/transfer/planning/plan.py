@@ -12,8 +12,7 @@ from ....maths import quaternions
 from ....maths.vectors import unit_or_zero
 from ...reference import Reference
 from ...rig import Rig
-from ..legs import Legs
-from ..placement import Placement
+from ..legs.build import Legs
 from ..settings import BoneSettings, CharacterSettings
 from ..tables import Tables
 from .casting import Casting
@@ -21,6 +20,7 @@ from .channels import Channel, list_channels
 from .controls import Controls
 from .figure import Figure, offset_rotation, with_posture
 from .linkage import Linkage
+from .placement import Placement
 from .roles import LIMB_COUNT, SEGMENT_ENDS, SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED, Role
 
 _TILTED: Final = joints("Hips", "Spine", "Spine1")
@@ -72,12 +72,11 @@ def make_plan(
         squash=squash / np.linalg.norm(squash[:, 2]),
         segment_axes=unit_or_zero(figure.segments(np.append(SEGMENT_ENDS, TWISTED[-LIMB_COUNT:]))),
         hinges=unit_or_zero(casting.hinges),
-        travel=np.array(float(settings.parts.hip_movement)),
         **_row_tables(casting, placement),
         **_rotation_tables(casting, placement, channels, rest_rotations, bones),
         **moves,
     )
-    carried = np.einsum("cimj,mjk->cik", tables.to_location, tables.moves_by_travel)
+    carried = np.einsum("mjci,kmj->cik", tables.to_location, tables.moves_by_travel)
     return Plan(tuple(channels), tables, rest_rotations, carried)
 
 
@@ -92,10 +91,10 @@ def _row_tables(casting: Casting, placement: Placement) -> dict[str, Floats]:
     roles = list(casting.roles.values())
     roles += [Role(int(figure.bones[joint]), joint, {joint: 1.0}) for joint in placement.joints]
     blends = np.zeros((len(roles) + 1, SOURCE_COUNT))
-    half_twists, axes = np.zeros((len(blends), len(TWISTED))), np.zeros((len(blends), 4))
+    twist_shares, axes = np.zeros((len(blends), len(TWISTED))), np.zeros((len(blends), 4))
     for row, role in enumerate(roles):
         blends[row, list(role.blend)] = list(role.blend.values())
-        half_twists[row, list(role.twists)] = [share / 2 for share in role.twists.values()]
+        twist_shares[row, list(role.twists)] = list(role.twists.values())
         axes[row, 1:] = role.twist_axis
     blends[-1, UNTURNED] = 1
 
@@ -110,7 +109,7 @@ def _row_tables(casting: Casting, placement: Placement) -> dict[str, Floats]:
     turns[: len(cast)] = quaternions.multiply(turns[: len(cast)], quaternions.from_matrix(to_rest))
     return {
         "blends": blends,
-        "half_twists": half_twists,
+        "twist_shares": twist_shares,
         "turns": turns,
         "twisted_turns": quaternions.multiply(axes, turns),
     }
@@ -193,10 +192,10 @@ def _location_tables(
     used = np.abs(moves).max(axis=(0, 2), initial=0) > _NEGLIGIBLE * casting.controls.size
     return {
         "lever_rows": np.eye(len(used))[used],
-        "levers": np.einsum("ir,mlc->milrc", np.eye(3), moves[:, used]),
-        "moves_by_travel": by_travel,
+        "levers": np.einsum("ir,mlc->lrcmi", np.eye(3), moves[:, used]),
+        "moves_by_travel": by_travel.transpose(2, 0, 1),
         "mover_rows": mover_rows,
-        "to_location": to_location,
+        "to_location": to_location.transpose(2, 3, 0, 1),
         "locations": locations,
         "aims": aims,
         "neutral_aims": neutral_aims,

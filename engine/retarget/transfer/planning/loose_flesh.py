@@ -5,12 +5,12 @@ from typing import Final
 
 import numpy as np
 
-from ...body.skeleton import INDEX
-from ...maths.vectors import cross, length, unit_or_zero
-from ..mapping.search.repair import anatomies
-from .planning.controls import AT_ALL, Controls
-from .planning.figure import Figure
-from .planning.roles import Role
+from ....body.skeleton import INDEX
+from ....maths.vectors import cross, length, unit_or_zero
+from ...mapping.search.repair import anatomies
+from .controls import AT_ALL, Controls
+from .figure import Figure
+from .roles import Role
 
 _NECK, _HEAD = INDEX["Neck"], INDEX["Head"]
 _WITHIN_THE_NECK: Final = 0.25  # of its length

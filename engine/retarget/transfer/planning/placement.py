@@ -10,16 +10,16 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
-from ...body.skeleton import PARENTS
-from ...maths.vectors import length
-from ..reference import mapped_parents
-from .planning.casting import Casting
-from .planning.controls import AT_ALL, FULLY, MOSTLY
-from .planning.figure import HIPS
-from .planning.linkage import IkChain
-from .planning.roles import Role, part_of
-from .settings import Travel
+from ....arrays import Floats
+from ....body.skeleton import PARENTS
+from ....maths.vectors import length
+from ...reference import mapped_parents
+from ..settings import Travel
+from .casting import Casting
+from .controls import AT_ALL, FULLY, MOSTLY
+from .figure import HIPS
+from .linkage import IkChain
+from .roles import Role, part_of
 
 _ALONG_THE_FLOOR: Final = np.diag([1.0, 1.0, 0.0])
 _POLE_DISTANCE: Final = 0.75  # of the limb's length
