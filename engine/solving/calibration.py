@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..body.frames import Bodies
 from ..body.kinect_joints import SENSOR_FPS
 from ..errors import InputError
-from .model.parts.angles import ANGLES, GROUPS, HUMAN_LIMITS, MOST_NEUTRAL
+from .model.parts.angles import ANGLES, HUMAN_LIMITS, MOST_NEUTRAL
 from .refiner import refine_figure
 from .settings import RollSettings, SmoothingSettings, SolverSettings
 from .shape import BodyShape, measure_shape
@@ -56,8 +56,4 @@ def _angles(shape: BodyShape, times: Floats, bodies: Bodies) -> list[Floats]:
     """For each of ANGLES, its values in every frame and on both sides."""
     figure = shape.figure()
     refine_figure(times, bodies, SmoothingSettings(), RollSettings(), SolverSettings(), figure)
-    return [
-        values.ravel()
-        for group in GROUPS
-        for values in np.moveaxis(figure.ranges.latest[group], -1, 0)
-    ]
+    return figure.ranges.latest()

@@ -13,6 +13,7 @@ from ...body.skeleton import (
     MEAN_OFFSETS,
     joints,
 )
+from ...maths.vectors import Z_AXIS
 from ..sensing.landmarks import (
     ANKLES,
     CHEST,
@@ -71,6 +72,8 @@ _CLAVICLES, _ARMS, _UP_LEGS, _TOES = (joints(k) for k in ("Shoulder", "Arm", "Up
 _LIMB_JOINTS: Final = joints("ForeArm", "Leg", "Hand", "Foot")
 _LIMB_DIRECTIONS: Final = np.sign(MEAN_OFFSETS[_LIMB_JOINTS])
 _CLAVICLE_ROOT_SHARES: Final = 0.1 * OUTWARD
+_POINT: Final = np.eye(LANDMARK_COUNT)
+_HIP_RISE: Final = (1 - _HIP_LIFT_ALONG_TRUNK) * np.outer(_POINT[HIPS].sum(axis=0), Z_AXIS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,17 +84,16 @@ class Figure:
     seen_lengths_m: Floats  # (n, landmarks) of BONES between the sensor's joints
     lengths_m: Floats  # (n, landmarks) of BONES between anatomical joints
     anatomy: Floats  # (n, landmarks, landmarks) anatomical joints as mixes of the sensor's
-    hip_rise_m: Floats  # (n,) and how far the hips then go straight up
+    hip_rise_m: Floats  # (n, landmarks, 3) and how far the hips then go straight up
     standing: Floats  # (n, landmarks, 3) the sensor's joints of someone at ease at the origin
     ankle_height_m: Floats  # (n, 1) when the foot is flat
-    foot_m: Floats  # (n, 1) from ankle to ball
-    foot_slope: Floats  # (n, 1) how far that line dips when the foot is flat
+    leg_m: Floats  # (n, 2) from hip to ankle
+    foot_m: Floats  # (n, 2) from ankle to ball
+    foot_slope: Floats  # (n, 2) how far that line dips when the foot is flat
     ranges: JointRanges
 
     def anatomical(self, points: Floats) -> Floats:
-        moved = self.anatomy @ points
-        moved[:, HIPS, 2] += self.hip_rise_m[:, None]
-        return moved
+        return self.anatomy @ points + self.hip_rise_m
 
 
 def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
@@ -114,17 +116,18 @@ def figure_of(measures_m: Floats, neutral: Floats, limits: Floats) -> Figure:
     lengths = np.maximum(real.T[:, _MEASURE_OF_BONE], _SHORTEST_M)
 
     offsets = _offsets(lengths, ankle_height, body / _MEAN_ANKLE_TO_SHOULDER_M)
-    ball = offsets[:, _TOES[0]]
+    _, back, up = offsets.take(_TOES, 1).transpose(2, 0, 1)
     return Figure(
         offsets=offsets,
         seen_lengths_m=measures_m[:, _MEASURE_OF_BONE],
         lengths_m=lengths,
         anatomy=_anatomy(seen, real[HIP_WIDTH_M], lift),
-        hip_rise_m=(1 - _HIP_LIFT_ALONG_TRUNK) * lift,
+        hip_rise_m=lift[:, None, None] * _HIP_RISE,
         standing=_standing(seen, lengths, ankle_height),
         ankle_height_m=ankle_height[:, None],
-        foot_m=np.hypot(ball[:, 1:2], ball[:, 2:]),
-        foot_slope=np.arctan2(-ball[:, 2:], -ball[:, 1:2]),
+        leg_m=lengths[:, KNEES] + lengths[:, ANKLES],
+        foot_m=np.hypot(back, up),
+        foot_slope=np.arctan2(-up, -back),
         ranges=JointRanges(neutral, limits),
     )
 
@@ -149,21 +152,31 @@ def _offsets(lengths: Floats, ankle_height: Floats, size: Floats) -> Floats:
     return offsets
 
 
-def _anatomy(seen: Floats, hip_width: Floats, lift: Floats) -> Floats:
-    point = np.eye(LANDMARK_COUNT)
-    trunk = point[CHEST] - point[HIPS].mean(axis=0)
-    anatomy = np.tile(point, (len(lift), 1, 1))
-    anatomy[:, CHEST] -= (seen[SHOULDER_DROP_M] / seen[TRUNK_M])[:, None] * trunk
+def _anatomy_terms() -> Floats:
+    """(5, landmarks, landmarks): what stays, and then what each of `_anatomy`'s shares adds."""
+    terms = np.zeros((5, LANDMARK_COUNT, LANDMARK_COUNT))
+    constant, dropped, lifted, widened, shortened = terms
+    trunk = _POINT[CHEST] - _POINT[HIPS].mean(axis=0)
+    constant[:], dropped[CHEST] = _POINT, -trunk
     # The chest and the shoulders' middle are two sightings of nearly one place.
-    apart = point[SHOULDERS].mean(axis=0) - anatomy[:, CHEST]
-    anatomy[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * apart
-    anatomy[:, SHOULDERS] -= _SHOULDERS_TOWARDS_CHEST * apart[:, None]
-    wider = (hip_width / seen[HIP_WIDTH_M] - 1) / 2
-    anatomy[:, HIPS] += (_HIP_LIFT_ALONG_TRUNK * lift / seen[TRUNK_M])[:, None, None] * trunk
-    anatomy[:, HIPS] += wider[:, None, None] * np.outer(OUTWARD, point[LEFT_HIP] - point[RIGHT_HIP])
-    down_shins = (point[ANKLES] - point[KNEES]) / seen[SHIN_M, :, None, None]
-    anatomy[:, KNEES] -= _KNEE_LIFT_SHARE * lift[:, None, None] * down_shins
-    return anatomy
+    apart = terms[:, SHOULDERS].mean(axis=1) - terms[:, CHEST]
+    terms[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * apart
+    terms[:, SHOULDERS] -= _SHOULDERS_TOWARDS_CHEST * apart[:, None]
+    lifted[HIPS] = _HIP_LIFT_ALONG_TRUNK * trunk
+    widened[HIPS] = np.outer(OUTWARD, _POINT[LEFT_HIP] - _POINT[RIGHT_HIP]) / 2
+    shortened[KNEES] = _KNEE_LIFT_SHARE * (_POINT[KNEES] - _POINT[ANKLES])
+    return terms
+
+
+_ANATOMY_TERMS: Final = _anatomy_terms().reshape(5, -1)
+_ANATOMY_MEASURES: Final = np.array([TRUNK_M, TRUNK_M, TRUNK_M, HIP_WIDTH_M, SHIN_M])
+
+
+def _anatomy(seen: Floats, hip_width: Floats, lift: Floats) -> Floats:
+    wider = hip_width - seen[HIP_WIDTH_M]
+    moves = np.array([seen[TRUNK_M], seen[SHOULDER_DROP_M], lift, wider, lift])
+    shares = moves / seen.take(_ANATOMY_MEASURES, 0)
+    return shares.T.dot(_ANATOMY_TERMS).reshape(-1, LANDMARK_COUNT, LANDMARK_COUNT)
 
 
 def _standing(seen: Floats, lengths: Floats, ankle_height: Floats) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.poses import Poses
-from ...body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS, PARENTS, joints
+from ...body.skeleton import JOINT_COUNT, JOINTS, PARENTS, joints
 from ...progress import Progress, no_progress
 from ..sensing import landmarks
-from ..sensing.facing import level, stood_up
+from ..sensing.facing import stood_up
 from ..sensing.landmarks import ANKLES, ARMS, CHEST, LANDMARK_COUNT, LEGS, OUTWARD, WRISTS
 from ..sensing.noise import confidence_of, error_covariance
 from ..sensing.sighting import Sighting
@@ -26,9 +26,11 @@ from .parts.steady import Steady
 from .parts.trunk import TRUNK_JOINTS, curved_trunk_share, keep_hands_out, pose_trunk
 from .projection import onto_bone_lengths
 
-_UPPER_BONES: Final = joints("Arm", "UpLeg")
-_FOREARMS, _HANDS = joints("ForeArm"), joints("Hand")
-_LOWER_LEGS: Final = joints("Leg", "Foot", "ToeBase")
+# In the order in which `fit_body` poses them.
+_POSED: Final = [
+    *TRUNK_JOINTS,
+    *joints("Arm", "UpLeg", "ForeArm", "Hand", "Leg", "Foot", "ToeBase"),
+]
 _FREE_ANKLE_M: Final = (0.01, 0.1)  # its rise: near the floor, the rest of the body gives way
 _BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
@@ -55,7 +57,14 @@ def _landmark_of_each_joint() -> list[int]:
 
 
 _LANDMARK_OF_JOINT: Final = np.array(_landmark_of_each_joint())
-_HAND_OF_FINGER: Final = np.repeat(np.arange(2), (JOINT_COUNT - BODY_JOINT_COUNT) // 2)
+
+
+def _posed_place(joint: int) -> int:
+    """Fingers go with their hand."""
+    return _POSED.index(joint) if joint in _POSED else _posed_place(PARENTS[joint])
+
+
+_POSED_PLACES: Final = np.array([_posed_place(joint) for joint in range(JOINT_COUNT)])
 
 # Given anatomical landmarks and (n, 2) foot headings, says where the feet go. It may move the
 # landmarks up or down, to make up for a floor that was found at the wrong height.
@@ -87,7 +96,8 @@ def fit_body(
     restore_ankles(points, figure)
     lines = trunk_lines(points)
     axes = trunk_axes(lines)
-    heading = np.angle(level(stood_up(axes[:, 1, :1], axes[:, 1, 0], lines[:, 2])[:, 0]))
+    left = stood_up(axes[:, 1, :1], axes[:, 1, 0], lines[:, 2])
+    heading = np.arctan2(left[:, 0, 1], left[:, 0, 0])
     angles = foot_angles(sighting, points, heading, roll, figure, steady)
     footing = plant_feet(points, heading[:, None] + angles[..., 0] * OUTWARD)
     progress(0.3)
@@ -103,18 +113,16 @@ def fit_body(
     )
     progress(0.6)
 
-    rotations = np.empty((len(points), JOINT_COUNT, 4))
-    root, rotations[:, TRUNK_JOINTS] = pose_trunk(points, sighting.head_rotation, figure, steady)
-    rotations[:, _UPPER_BONES], lower = limb_rotations(points, poles, figure)
+    root, trunk = pose_trunk(points, sighting.head_rotation, figure, steady)
+    upper, lower = limb_rotations(points, poles, figure)
     progress(0.8)
-    rotations[:, _FOREARMS], palms = pose_hands(lower[:, ARMS], hands, roll, figure, steady)
-    rotations[:, _HANDS], rotations[:, BODY_JOINT_COUNT:] = palms, palms[:, _HAND_OF_FINGER]
+    arms = pose_hands(lower[:, ARMS], hands, roll, figure, steady)
     rise = points[:, ANKLES, 2] - figure.ankle_height_m
     legs, contacts = pose_feet(lower[:, LEGS], rise, footing, angles, roll, figure, steady)
-    rotations[:, _LOWER_LEGS] = legs.swapaxes(0, 1).reshape(len(points), -1, 4)
 
+    rotations = np.concatenate([trunk, upper, *arms, *legs], axis=1).take(_POSED_PLACES, 1)
     poses = Poses.of(root, rotations, figure.offsets)
-    poses.confidence[:], poses.contacts[:] = confidence[:, _LANDMARK_OF_JOINT], contacts
+    poses.confidence[:], poses.contacts[:] = confidence.take(_LANDMARK_OF_JOINT, 1), contacts
     return poses
 
 
@@ -126,9 +134,9 @@ def _hold_bone_lengths(
     figure: Figure,
     calm: Calm | None,
 ) -> Floats:
-    lengths = figure.lengths_m * np.ones((len(points), 1))
+    lengths, give = np.empty((2, len(points), LANDMARK_COUNT))
+    lengths[:], give[:] = figure.lengths_m, 1.0
     lengths[:, CHEST] *= trunk_share
-    give = np.ones((len(points), LANDMARK_COUNT))
     rise = footing.ankles[..., 2] - figure.ankle_height_m
     give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * footing.give
 

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ..sensing.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
+from ..sensing.landmarks import ANKLES, HIPS, LANDMARK_COUNT
 from .curves import ease
 from .figure import Figure
 
@@ -20,6 +20,14 @@ _STANDING_SHARE: Final = 0.97  # of the legs' length
 _RUNNING_M_PER_S: Final = (1.5, 0.9)
 _FOOT_REALLY_UP_M: Final = (0.28, 0.17)  # in a kick on tiptoe, or sitting on a table
 
+_HIPS_MIDDLE: Final = np.eye(LANDMARK_COUNT)[:, HIPS] @ np.full((2, 2), 0.5)
+_OTHER_FOOT: Final = np.array([1, 0])
+
+
+def hips_rise_m(points: Floats, figure: Figure) -> Floats:
+    """(n, 2), alike for both feet: the hips' middle above a flat foot's ankle."""
+    return points[..., 2].dot(_HIPS_MIDDLE) - figure.ankle_height_m
+
 
 def heel_is_down(rise_m: Floats) -> Floats:
     """0 to 1: how far a planted ankle's rise is taken for noise."""
@@ -32,9 +40,11 @@ def ankle_rise_m(points: Floats, travel_m_per_s: Floats, figure: Figure) -> Floa
     The sensor often lifts both ankles as somebody stands up. Short of running, both feet can only
     be as far off the floor as the hips are above their standing height.
     """
-    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
-    legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
-    hips = (points[:, LEFT_HIP, 2:] + points[:, RIGHT_HIP, 2:]) / 2 - figure.ankle_height_m
-    both, higher = np.minimum(rise, rise[:, ::-1]), np.maximum(rise, rise[:, ::-1])
-    false = np.maximum(both - np.maximum(hips - _STANDING_SHARE * legs, 0), 0)
-    return rise - false * ease(travel_m_per_s, *_RUNNING_M_PER_S) * ease(higher, *_FOOT_REALLY_UP_M)
+    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0.0)
+    other = rise.take(_OTHER_FOOT, 1)
+    both = np.minimum(rise, other)
+    if not np.count_nonzero(both):
+        return rise
+    jumped = np.maximum(hips_rise_m(points, figure) - _STANDING_SHARE * figure.leg_m, 0.0)
+    false = np.maximum(both - jumped, 0.0) * ease(np.maximum(rise, other), *_FOOT_REALLY_UP_M)
+    return rise - false * ease(travel_m_per_s, *_RUNNING_M_PER_S)

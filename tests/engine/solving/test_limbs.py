@@ -5,7 +5,7 @@ from livebody.engine.body.kinect_joints import KINECT_INDEX, kinect_joints
 from livebody.engine.body.poses import local_from_world
 from livebody.engine.body.skeleton import BODY_JOINT_COUNT, INDEX, joints
 from livebody.engine.maths import quaternions
-from livebody.engine.maths.vectors import X_AXIS, Z_AXIS
+from livebody.engine.maths.vectors import X_AXIS, Z_AXIS, angle_between
 from livebody.engine.solving.settings import RollSettings
 from support.solving import (
     ARMS_DOWN,
@@ -156,6 +156,22 @@ def test_wrist_bends_as_the_hand_does(quality, side, outward):
     truth = posed(times, **{f"{side}Hand": (0, 40 * outward, 0)})
     wrist = local_degrees(solve(quality, times, sensed(truth)), f"{side}Hand")[-1]
     assert wrist == pytest.approx((0, 40 * outward, 0), abs=8)
+
+
+@both_solvers
+@pytest.mark.parametrize("turn_degrees", [-60, 60])
+def test_bent_wrist_points_the_same_way_on_a_rolled_forearm(quality, turn_degrees):
+    times = clock(2)
+    truth = posed(times, LeftForeArm=(0, 0, -80), LeftHand=(0, 40, 0))
+    roll = quaternions.turned(
+        truth.rotations[:, INDEX["LeftForeArm"]], "X", np.radians(turn_degrees)
+    )
+    hand = quaternions.turned(roll, "Y", np.radians(40))
+    fingers = [index for name, index in INDEX.items() if name.startswith("LeftHand")]
+    truth.rotations[:, fingers] = hand[:, None]
+    solved = solve(quality, times, sensed(truth), roll=RollSettings(hand=1.0))
+    pointing = quaternions.rotate(solved.rotations[-1, INDEX["LeftHand"]], X_AXIS)
+    assert np.degrees(angle_between(pointing, quaternions.rotate(hand[-1], X_AXIS))) < 8
 
 
 @both_solvers

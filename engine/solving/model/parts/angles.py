@@ -1,12 +1,12 @@
 """The joint angles that have limits and a neutral value. Left and right mirror each other."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Final
 
 import numpy as np
 
-from ....arrays import Floats, read_only
-from ..curves import clamp
+from ....arrays import Floats, Ints, read_only
 
 # Degrees away from the T-pose, in groups that are worked out together.
 _HUMAN_DEGREES: Final = {
@@ -24,10 +24,23 @@ HUMAN_LIMITS: Final = read_only(
     np.radians([span for group in _HUMAN_DEGREES.values() for span in group.values()])
 )
 MOST_NEUTRAL: Final = 0.6  # radians
-GROUPS: Final = {
+_GROUPS: Final = {
     group: slice(ANGLES.index(next(iter(names))), ANGLES.index(next(iter(names))) + len(names))
     for group, names in _HUMAN_DEGREES.items()
 }
+_ONE_OF_A_KIND: Final = ("spine", "neck")
+_BY_LIMB: Final = ("swivel", "bend")
+
+
+def _places(group: str) -> Ints:
+    """Which of ANGLES each of a group's measured angles is."""
+    places = np.arange(len(ANGLES))[_GROUPS[group]]
+    if group in _BY_LIMB:
+        return places.repeat(2)
+    return np.tile(places, (1 if group in _ONE_OF_A_KIND else 2, 1))
+
+
+_PLACES: Final = {group: _places(group) for group in _GROUPS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +49,28 @@ class JointRanges:
 
     neutral: Floats  # (n or 1, angles)
     limits: Floats  # (n or 1, angles, 2)
-    # Every group's latest angles, which is how a performer's own posture and range are measured.
-    latest: dict[str, Floats] = field(default_factory=dict)
+    _latest: dict[str, Floats] = field(default_factory=dict)
 
     def limit(self, group: str, angles: Floats) -> Floats:
-        """(n, sides or 1, angles of the group), in radians."""
-        names = GROUPS[group]
-        limits = self.limits[:, None, names]
-        kept = clamp(angles - self.neutral[:, None, names], limits[..., 0], limits[..., 1])
-        self.latest[group] = kept
+        """(n, 1 or 2, angles of the group) in radians, or (n, limbs) for swivel and bend."""
+        neutral, low, high = self._by_group[group]
+        kept = self._latest[group] = np.minimum(np.maximum(angles - neutral, low), high)
         return kept
 
-    def limit_limbs(self, group: str, angles: Floats) -> Floats:
-        """(n, 4) angles, of a group that has one for the arms and one for the legs."""
-        by_side = self.limit(group, angles.reshape(-1, 2, 2).swapaxes(1, 2))
-        return by_side.swapaxes(1, 2).reshape(-1, 4)
+    def latest(self) -> list[Floats]:
+        """(n, 1 or 2) for each of ANGLES, as last limited: a performer's own posture and range."""
+        return [
+            self._latest[group][:, places == angle]
+            for group, places in _PLACES.items()
+            for angle in np.unique(places)
+        ]
 
-    def widest(self, name: str) -> Floats:
-        """(n or 1, 1) the furthest that one angle goes, either way."""
-        return np.abs(self.limits[:, ANGLES.index(name)]).max(axis=1, keepdims=True)
+    @cached_property
+    def widest_roll(self) -> Floats:
+        """(n or 1, 2) the furthest that each forearm rolls, either way."""
+        return np.abs(self.limits.take([ANGLES.index("forearm_roll")] * 2, 1)).max(axis=2)
+
+    @cached_property
+    def _by_group(self) -> dict[str, tuple[Floats, ...]]:
+        table = np.array([self.neutral, self.limits[..., 0], self.limits[..., 1]])
+        return {group: tuple(table.take(places, 2)) for group, places in _PLACES.items()}

@@ -14,7 +14,8 @@ _POINT: Final = np.eye(LANDMARK_COUNT)
 _TRUNK_LINES: Final = np.array(
     [_POINT[SHOULDERS.start] - _POINT[SHOULDERS.start + 1], BONES[LEFT_HIP], BONES[CHEST]]
 )
-_TRUNK_NUDGES: Final = _NUDGE_M * np.array([X_AXIS, X_AXIS, Z_AXIS + 0.1])
+_TRUNK_NUDGES: Final = _NUDGE_M * np.array([[X_AXIS, X_AXIS, Z_AXIS + 0.1]])
+_LEFTWARD, _UP = np.array([[0, 1], [2, 2]])
 
 
 def trunk_lines(points: Floats) -> Floats:
@@ -24,8 +25,6 @@ def trunk_lines(points: Floats) -> Floats:
 
 def trunk_axes(lines: Floats) -> Floats:
     """(n, 2, 3, 3) of the shoulders and of the hips, both with Z along the trunk."""
-    axes = np.empty((len(lines), 2, 3, 3))
-    up = axes[:, :, 2] = lines[:, 2:]
-    back = axes[:, :, 1] = unit_or_zero(cross(up, lines[:, :2]))
-    axes[:, :, 0] = cross(back, up)
-    return axes
+    up = lines.take(_UP, 1)
+    back = unit_or_zero(cross(up, lines.take(_LEFTWARD, 1)))
+    return np.concatenate([cross(back, up), back, up], axis=2).reshape(-1, 2, 3, 3)

@@ -8,22 +8,25 @@ import numpy as np
 from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
-from ....maths.vectors import TINY, X_AXIS, Z_AXIS, dot, length, unit_or_zero
+from ....maths.vectors import TINY, Z_AXIS, dot, dot_as_factor, length, unit_or_zero
 from ...sensing.facing import Level, level
-from ...sensing.landmarks import ANKLES, HIPS, KNEES, OUTWARD, or_zero
+from ...sensing.landmarks import ANKLES, KNEES, OUTWARD, or_zero
 from ...sensing.sighting import Sighting
 from ...settings import RollSettings
-from ..curves import clamp, ease
+from ..curves import ease
 from ..figure import Figure
+from ..ground import hips_rise_m
 from .hands import roll_rate
 from .steady import Steady
 
 _ANKLES, _TOES = kinect_joints("Ankle"), kinect_joints("Foot")
+_OUTWARD: Final = OUTWARD[None]
 _TELLING_FOOT_M: Final = (0.04, 0.1)
 _INFERRED_TRUST: Final = 0.15
 _IMPOSSIBLE_TURN: Final = (1.6, 0.9)  # radians from the pelvis's heading: ignored to believed
 _EASY_TURN_OUT: Final = 0.12
 _RELAX_SHARE: Final = 0.25  # the sensor's toes are so poor that an easy foot always has a say
+_TRUST_BY_STATE: Final = np.array([_INFERRED_TRUST, 1 - _RELAX_SHARE])
 _FLEX_PER_SECOND: Final = 6.0
 _SENSOR_FOOT_SLOPE: Final = 0.4
 _LEAP: Final = 0.35
@@ -63,17 +66,18 @@ class Footing:
 
 def restore_ankles(points: Floats, figure: Figure) -> None:
     """Put ankles that have crept up their shins back down."""
-    shins = points[:, ANKLES] - points[:, KNEES]
+    ankles = points[:, ANKLES]
+    shins = ankles - points[:, KNEES]
     now = length(shins)
-    short = np.maximum(figure.lengths_m[:, ANKLES] - now - _SHIN_SLACK_M, 0)
-    short *= ease(points[:, ANKLES, 2], *_NEAR_FLOOR_M)
-    points[:, ANKLES] += shins * (_SHIN_RESTORED * short / (now + TINY))[..., None]
+    short = np.maximum(figure.lengths_m[:, ANKLES] - now - _SHIN_SLACK_M, 0.0)
+    if np.count_nonzero(short):
+        short *= ease(ankles[..., 2], *_NEAR_FLOOR_M)
+        ankles += shins * (_SHIN_RESTORED * short / (now + TINY))[..., None]
 
-    legs = figure.lengths_m[:, KNEES] + figure.lengths_m[:, ANKLES]
-    hips = (points[:, HIPS, 2] + points[:, HIPS, 2][:, ::-1]) / 2 - figure.ankle_height_m
-    rise = np.maximum(points[:, ANKLES, 2] - figure.ankle_height_m, 0)
-    crept = ease(hips / legs, *_CROUCHED_SHARE) * ease(rise, *_MOST_CREEP_M)
-    points[:, ANKLES, 2] -= _CREEP_RESTORED * crept * rise
+    crouched = ease(hips_rise_m(points, figure) / figure.leg_m, *_CROUCHED_SHARE)
+    if np.count_nonzero(crouched):
+        rise = np.maximum(ankles[..., 2] - figure.ankle_height_m, 0.0)
+        ankles[..., 2] -= _CREEP_RESTORED * crouched * ease(rise, *_MOST_CREEP_M) * rise
 
 
 def foot_angles(
@@ -85,30 +89,29 @@ def foot_angles(
     steady: Steady,
 ) -> Floats:
     """(n, 2, 2): each foot's turn outward from `heading`, and its flex down from the shin."""
-    feet = or_zero(sighting.joints[:, _TOES] - sighting.joints[:, _ANKLES])
-    way = level(feet) * (1j * np.exp(-1j * heading))[:, None]
-    angles, rates = np.empty((2, len(feet), 2, 2))
-    turn = np.angle(way) * OUTWARD
+    feet = or_zero(sighting.joints.take(_TOES, 1) - sighting.joints.take(_ANKLES, 1))
+    way = level(feet) * np.exp((np.pi / 2 - heading) * 1j)[:, None]
+    turn = np.arctan2(way.imag, way.real) * _OUTWARD
     trust = ease(np.abs(way), *_TELLING_FOOT_M) * ease(np.abs(turn), *_IMPOSSIBLE_TURN)
-    trust *= np.where(sighting.tracked[:, _TOES], 1 - _RELAX_SHARE, _INFERRED_TRUST)
-    angles[..., 0] = _EASY_TURN_OUT + trust * (turn - _EASY_TURN_OUT)
+    trust *= _TRUST_BY_STATE.take(sighting.tracked.take(_TOES, 1))
     shins = points[:, ANKLES] - points[:, KNEES]
-    down = dot(feet, shins) / (length(feet) * length(shins) + TINY)
-    angles[..., 1] = trust * (np.arcsin(clamp(down, -1.0, 1.0)) - _SENSOR_FOOT_SLOPE)
-    rates[..., 0], rates[..., 1] = roll_rate(roll), _FLEX_PER_SECOND
+    down = dot(feet, shins) / np.sqrt(dot(feet, feet) * dot(shins, shins) + TINY)
+    angles = np.empty((len(feet), 2, 2))
+    angles[..., 0] = _EASY_TURN_OUT + trust * (turn - _EASY_TURN_OUT)
+    angles[..., 1] = trust * (np.arcsin(down) - _SENSOR_FOOT_SLOPE)
+    rates = np.array([roll_rate(roll), _FLEX_PER_SECOND])
     return figure.ranges.limit("foot", steady("feet", angles, rates, _LEAP))
 
 
-def _touching_pitch(rise_m: Floats, figure: Figure) -> Floats:
-    """How far a foot tips forward if its ankle has risen and its ball is still on the floor."""
-    sine = np.sin(figure.foot_slope) + np.maximum(rise_m, 0) / figure.foot_m
-    return np.arcsin(np.minimum(sine, 1.0)) - figure.foot_slope
+def _touching_slope(rise_m: Floats, figure: Figure) -> Floats:
+    """How far a foot dips if its ankle has risen and its ball is still on the floor."""
+    sine = np.sin(figure.foot_slope) + np.maximum(rise_m, 0.0) / figure.foot_m
+    return np.arcsin(np.minimum(sine, 1.0))
 
 
 def ankle_to_ball(rise_m: Floats, headings: Floats, figure: Figure) -> Level:
-    pitch = np.minimum(_touching_pitch(rise_m, figure), _MOST_ROLL)
-    reach = figure.foot_m * np.cos(figure.foot_slope + pitch)
-    return -1j * reach * np.exp(1j * headings)
+    slope = np.minimum(_touching_slope(rise_m, figure), figure.foot_slope + _MOST_ROLL)
+    return figure.foot_m * np.cos(slope) * np.exp((headings - np.pi / 2) * 1j)
 
 
 def ankles_over(balls: Level, rise_m: Floats, headings: Floats, figure: Figure) -> Floats:
@@ -125,13 +128,17 @@ def _lying_down(
 ) -> tuple[Floats, Floats]:
     """(n, 2) how far each shin lies on the floor, 0 to 1, and the flex that its foot then has."""
     slope = shin_axes[..., 2, 2]
-    face_down = ease(shin_axes[..., 2, 1], *_FACE_DOWN_SINE)
-    kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
-    # On one knee, as in a lunge, the rear foot stands on its toes.
-    kneeling = kneeling.min(axis=1, keepdims=True)
+    lying, kneeling = ease(slope, *_LYING_SHIN_SINE), np.zeros((len(slope), 1))
+    if np.count_nonzero(lying):
+        face_down = ease(shin_axes[..., 2, 1], *_FACE_DOWN_SINE)
+        lying *= 1.0 - face_down
+        kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
+        # On one knee, as in a lunge, the rear foot stands on its toes.
+        kneeling = kneeling.min(axis=1, keepdims=True)
     kneeling = ease(steady("kneeling", kneeling, _UNTUCK_PER_SECOND), *_UNTUCKED_SHARE)
-    lying = np.maximum(ease(slope, *_LYING_SHIN_SINE) * (1 - face_down), kneeling)
-    return lying, flex + kneeling * (_POINTED - flex)
+    if not np.count_nonzero(kneeling):
+        return lying, flex
+    return np.maximum(lying, kneeling), flex + kneeling * (_POINTED - flex)
 
 
 def pose_feet(
@@ -142,43 +149,34 @@ def pose_feet(
     roll: RollSettings,
     figure: Figure,
     steady: Steady,
-) -> tuple[Floats, Floats]:
-    """From (n, 2, 4) shins with no roll to (3, n, 2, 4) shins, feet and toes, and the contacts."""
+) -> tuple[tuple[Floats, Floats, Floats], Floats]:
+    """From (n, 2, 4) shins with no roll to shins, feet and toes like them, and the contacts."""
     shin_axes = quaternions.to_matrix(shins)
-    lean = (level(shin_axes[..., 2]) * np.exp(-1j * footing.headings)).imag
-    hanging = np.arctan2(-lean, shin_axes[..., 2, 2]) + angles[..., 1]
-    touching = _touching_pitch(rise_m, figure)
-    hanging = np.minimum(hanging, touching)
+    up_shin = shin_axes[..., 2]
+    lean = np.sin(footing.headings) * up_shin[..., 0] - np.cos(footing.headings) * up_shin[..., 1]
+    touching = _touching_slope(rise_m, figure) - figure.foot_slope
+    hanging = np.minimum(np.arctan2(lean, up_shin[..., 2]) + angles[..., 1], touching)
     pitch = hanging + footing.flat * (np.minimum(touching, _MOST_ROLL) - hanging)
     ball_rise = rise_m + figure.foot_m * (
         np.sin(figure.foot_slope) - np.sin(figure.foot_slope + pitch)
     )
     ball_down = ease(ball_rise, *_TOES_ON_FLOOR_M)
-    pitches = np.array([pitch, pitch - ball_down * np.maximum(pitch, 0)])
-    feet = quaternions.multiply(
-        quaternions.from_axis_angle(Z_AXIS, footing.headings),
-        quaternions.from_axis_angle(X_AXIS, pitches),
-    )
+    pitches = np.array([pitch, pitch - ball_down * np.maximum(pitch, 0.0)])
+    feet = quaternions.turned(quaternions.from_axis_angle(Z_AXIS, footing.headings), "X", pitches)
 
-    in_air = ease(rise_m, *_FOLLOWS_SHIN_M) * (1 - footing.planted)
+    in_air = ease(rise_m, *_FOLLOWS_SHIN_M) * (1.0 - footing.planted)
     lying, flex = _lying_down(shin_axes, rise_m, angles[..., 1], steady)
     loose = np.maximum(in_air, lying)
-    if loose.any():
-        free = quaternions.multiply(
-            quaternions.multiply(
-                shins, quaternions.from_axis_angle(Z_AXIS, angles[..., 0] * OUTWARD)
-            ),
-            quaternions.from_axis_angle(X_AXIS, flex),
-        )
-        free = free * np.copysign(1.0, dot(feet, free))[..., None]
+    if np.count_nonzero(loose):
+        free = quaternions.turned(shins, "Z", angles[..., 0] * _OUTWARD)
+        free = quaternions.turned(free, "X", flex)
+        free = free * np.copysign(1.0, dot_as_factor(feet, free))
         feet = unit_or_zero(feet + loose[..., None] * (free - feet))
 
-    twist = quaternions.twist_angle(
-        quaternions.multiply(quaternions.inverse(shins), feet[0]), Z_AXIS
-    )
+    in_shin = quaternions.multiply(quaternions.inverse(shins), feet[0])
     # The sine fades a roll that is past all reason, where the angle itself would flip.
-    rolled = quaternions.from_axis_angle(Z_AXIS, roll.lower_leg * np.sin(twist))
+    twist = np.sin(2.0 * np.arctan2(in_shin[..., 3], in_shin[..., 0]))
     contacts = np.empty((*rise_m.shape, 2))
     contacts[..., 0] = footing.planted * ease(rise_m, *_HEEL_DOWN_M)
-    contacts[..., 1] = footing.planted * ball_down * (1 - lying)
-    return np.concatenate([quaternions.multiply(shins, rolled)[None], feet]), contacts
+    contacts[..., 1] = footing.planted * ball_down * (1.0 - lying)
+    return (quaternions.turned(shins, "Z", roll.lower_leg * twist), feet[0], feet[1]), contacts

@@ -8,20 +8,23 @@ import numpy as np
 from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
-from ....maths.vectors import TINY, X_AXIS, length, without_part_along
+from ....maths.vectors import TINY, length, without_part_along
 from ...sensing.landmarks import OUTWARD, or_zero
 from ...sensing.sighting import Sighting
 from ...settings import RollSettings
-from ..curves import ease, wrapped
+from ..curves import ease
 from ..figure import Figure
 from .steady import Steady
 
-_JOINTS: Final = kinect_joints("Wrist", "Hand", "HandTip", "Thumb")
-_MIRROR: Final = np.array([[[1.0, 1.0, 1.0]], [[-1.0, 1.0, 1.0]]])
+_SPOKE_ENDS: Final = kinect_joints("Hand", "HandTip", "Thumb").reshape(3, 2)
+_SPOKE_STARTS: Final = np.tile(kinect_joints("Wrist"), (3, 1))
+_HAND_AND_THUMB: Final = _SPOKE_ENDS[::2].copy()
 _TELLING_HAND_M: Final = (0.03, 0.12)  # the hand's and the tip's distance from the wrist, summed
 _TELLING_THUMB_M: Final = (0.01, 0.035)
 _INFERRED_TRUST: Final = 0.15
+_TRUST_BY_STATE: Final = np.array([_INFERRED_TRUST, 1.0])
 THUMB_BELOW_PALM: Final = 0.35  # radians
+_FROM_RESTING_THUMB: Final = -np.exp(-1j * THUMB_BELOW_PALM)
 # The sensor often finds the thumb on the wrong edge of the hand. Radians past the limit:
 _IMPOSSIBLE_ROLL: Final = (0.8, 0.0)
 _ROLL_SECONDS_PER_STEP: Final = 0.06
@@ -29,6 +32,9 @@ _QUICKEST_SECONDS: Final = 0.004
 _BEND_PER_SECOND: Final = 14.0
 _RELAX_PER_SECOND: Final = 1.0
 _LEAP: Final = 0.6
+_MIRROR: Final = np.outer(OUTWARD, (1.0, 1.0))[None]
+_TRUST_OF_ANGLE: Final = np.array([1, 0, 0])  # the roll's comes from the thumb
+_WRIST_AXES: Final = np.outer(OUTWARD, (0.0, 1.0, 1.0))[None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +48,17 @@ class HandSighting:
 
 
 def sight_hands(sighting: Sighting, wrist_confidence: Floats) -> HandSighting:
-    joints = sighting.joints[:, _JOINTS].reshape(-1, 4, 2, 3)
-    sure = np.where(sighting.tracked[:, _JOINTS], 1.0, _INFERRED_TRUST).reshape(-1, 4, 2)
-    spokes = or_zero(joints[:, 1:] - joints[:, :1])
-    directions, trust = np.empty((len(joints), 2, 2, 3)), np.empty((len(joints), 2, 2))
+    spokes = or_zero(sighting.joints.take(_SPOKE_ENDS, 1) - sighting.joints.take(_SPOKE_STARTS, 1))
+    sure = _TRUST_BY_STATE.take(sighting.tracked.take(_HAND_AND_THUMB, 1))
+    directions, trust = np.empty((len(spokes), 2, 2, 3)), np.empty((len(spokes), 2, 2))
     along = spokes[:, 0] + spokes[:, 1]
     size = length(along)
     along = directions[:, :, 0] = along / (size + TINY)[..., None]
-    trust[..., 0] = ease(size, *_TELLING_HAND_M) * sure[:, 1] * wrist_confidence
+    in_hand = trust[..., 0] = ease(size, *_TELLING_HAND_M) * sure[:, 0] * wrist_confidence
     across = without_part_along(spokes[:, 2], along)
     size = length(across)
     directions[:, :, 1] = across / (size + TINY)[..., None]
-    trust[..., 1] = ease(size, *_TELLING_THUMB_M) * sure[:, 3] * trust[..., 0]
+    trust[..., 1] = ease(size, *_TELLING_THUMB_M) * sure[:, 1] * in_hand
     return HandSighting(directions, trust)
 
 
@@ -65,26 +70,31 @@ def pose_hands(
     forearms: Floats, hands: HandSighting, roll: RollSettings, figure: Figure, steady: Steady
 ) -> tuple[Floats, Floats]:
     """From (n, 2, 4) forearms with no roll to the world rotations of forearms and hands."""
-    local = hands.directions @ quaternions.to_matrix(forearms) * _MIRROR
-    along, thumb = local[:, :, 0], local[:, :, 1]
+    local = hands.directions @ quaternions.to_matrix(forearms)
+    # Outward along the forearm, and across it as a complex number, y + iz.
+    outward, across = local[..., 0] * _MIRROR, local[..., 1:].view(np.complex128)[..., 0]
+    hand_out, hand_across = outward[..., 0], across[..., 0]
     # Undo the wrist's bend, along its shortest arc, to see the roll alone.
-    thumb = thumb - thumb[..., :1] / (1 + TINY + along[..., :1]) * along
-    seen_roll = wrapped(np.arctan2(-thumb[..., 2], -thumb[..., 1]) - THUMB_BELOW_PALM)
+    thumb = across[..., 1] - outward[..., 1] / (1 + TINY + hand_out) * hand_across
+    thumb *= _FROM_RESTING_THUMB
+    seen_roll = np.arctan2(thumb.imag, thumb.real)
 
     # The bend is steadied before the roll is taken out, so that a bad thumb cannot swing the hand.
-    angles, rates = np.empty((2, len(local), 2, 3))
+    angles = np.empty((len(local), 2, 3))
     angles[..., 0] = seen_roll
-    angles[..., 1:] = np.arctan2(along[..., :0:-1] * (-1.0, 1.0), np.abs(along[..., :1]))
-    past_limit = np.abs(seen_roll) - figure.ranges.widest("forearm_roll")
-    rates[..., 0] = roll_rate(roll) * hands.trust[..., 1] * ease(past_limit, *_IMPOSSIBLE_ROLL)
-    rates[..., 1:] = _BEND_PER_SECOND * hands.trust[..., :1]
-    relaxing = rates + _RELAX_PER_SECOND * (1 - hands.trust[..., (1, 0, 0)]) + TINY
-    angles = steady("hands", angles * rates / relaxing, relaxing, _LEAP)
+    angles[..., 1] = np.arctan2(-hand_across.imag, np.abs(hand_out))
+    angles[..., 2] = np.arctan2(hand_across.real, np.abs(hand_out))
+    trust = hands.trust.take(_TRUST_OF_ANGLE, 2)
+    rates = trust * np.array([[[roll_rate(roll), _BEND_PER_SECOND, _BEND_PER_SECOND]] * 2])
+    rates[..., 0] *= ease(np.abs(seen_roll) - figure.ranges.widest_roll, *_IMPOSSIBLE_ROLL)
+    relaxing = rates + (_RELAX_PER_SECOND + TINY - _RELAX_PER_SECOND * trust)
+    angles = steady("hands", angles * rates / relaxing, relaxing, _LEAP).copy()
 
-    bend = (angles[..., 1] + 1j * angles[..., 2]) * np.exp(-1j * roll.hand * angles[..., 0])
-    angles[..., 1], angles[..., 2] = bend.real, bend.imag
+    bend = angles[..., 1:].view(np.complex128)
+    bend *= np.exp(angles[..., :1] * (-1j * roll.hand))
     angles = figure.ranges.limit("hand", angles)
-    rolls = np.multiply.outer((roll.forearm, roll.hand), angles[..., 0])
-    rolled = quaternions.multiply(forearms, quaternions.from_axis_angle(X_AXIS, rolls))
-    wrists = quaternions.from_rotation_vector(angles * (0.0, 1.0, 1.0) * OUTWARD[:, None])
+    rolled = quaternions.turned(
+        forearms, "X", np.array([angles[..., 0] * roll.forearm, angles[..., 0] * roll.hand])
+    )
+    wrists = quaternions.from_rotation_vector(angles * _WRIST_AXES)
     return rolled[0], quaternions.multiply(rolled[1], wrists)

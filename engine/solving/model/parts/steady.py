@@ -12,4 +12,5 @@ class Steady(Protocol):
         """Follow (n, ...) `values`, at `rates` per second: 0 holds, and a high rate is exact.
 
         A value that is off by more than `leap` counts for no more than one off by that much.
+        The result may be remembered, so it must not be changed.
         """
