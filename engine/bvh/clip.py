@@ -1,12 +1,17 @@
 """A BVH file's skeleton and frames, in the file's own units and axes."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Final
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..maths import quaternions
 from ..maths.euler import from_euler
+
+_FEWEST_VOTES: Final = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,26 +38,45 @@ class BvhClip:
                 positions[joint] += positions[parent]
         return positions
 
-    def world_poses(self) -> tuple[Floats, Floats]:
-        """Positions (frames, joints, 3) and rotations (frames, joints, 4).
-
-        A position channel replaces that part of the joint's offset.
-        """
-        positions = np.tile(self.offsets[:, None], (1, len(self.values), 1))
+    def world_poses(self, frames: slice = slice(None)) -> tuple[Floats, Floats]:
+        """Positions (frames, joints, 3) and rotations (frames, joints, 4)."""
+        values = np.ascontiguousarray(self.values[frames].T)
+        positions = np.tile(self.offsets[:, None], (1, values.shape[1], 1))
         rotations = np.empty((*positions.shape[:2], 4))
-        start = 0
-        for joint, parent in enumerate(self.parents):
-            turning = []
-            for column, name in enumerate(self.channels[joint], start):
-                if name.endswith("rotation"):
-                    turning.append(column)
-                elif name.endswith("position"):
-                    positions[joint, :, "XYZ".index(name[0])] = self.values[:, column]
-            start += len(self.channels[joint])
-            angles = np.radians(self.values[:, turning])
+        for joint, parent in enumerate(self.parents.tolist()):
+            columns, axes = self._columns(joint, "position")
+            is_added = self._positions_are_added and parent >= 0
+            positions[joint][:, axes] = values[columns].T + is_added * self.offsets[joint, axes]
+            angles = np.radians(values[self._columns(joint, "rotation")[0]].T)
             rotations[joint] = from_euler(angles, self.rotation_order(joint))
             if parent >= 0:
                 offset = quaternions.rotate(rotations[parent], positions[joint])
                 positions[joint] = positions[parent] + offset
                 rotations[joint] = quaternions.multiply(rotations[parent], rotations[joint])
         return positions.swapaxes(0, 1), rotations.swapaxes(0, 1)
+
+    def widest_angle(self) -> float:
+        joints = range(len(self.names))
+        columns = [column for joint in joints for column in self._columns(joint, "rotation")[0]]
+        ends = np.abs([self.values.min(axis=0, initial=0), self.values.max(axis=0, initial=0)])
+        return float(ends[:, columns].max(initial=0))
+
+    def _columns(self, joint: int, kind: str) -> tuple[list[int], list[int]]:
+        """Where the joint's channels of that kind are in a frame, and their axes."""
+        channels = enumerate(self.channels[joint], self._first_columns[joint])
+        found = [(column, "XYZ".index(name[0])) for column, name in channels if name[1:] == kind]
+        return [column for column, _ in found], [axis for _, axis in found]
+
+    @cached_property
+    def _first_columns(self) -> list[int]:
+        return [0, *accumulate(map(len, self.channels))]
+
+    @cached_property
+    def _positions_are_added(self) -> bool:
+        """Most writers' position channels replace the offset. Others' stay near zero."""
+        votes = []
+        for joint in np.flatnonzero(self.parents >= 0) if len(self.values) else ():
+            columns, axes = self._columns(joint, "position")
+            if size := np.linalg.norm(self.offsets[joint, axes]):
+                votes.append(np.linalg.norm(self.values[0, columns]) < size / 10)
+        return sum(votes) > max(len(votes) / 2, _FEWEST_VOTES)

@@ -1,25 +1,36 @@
 """A BVH file as a source of motion."""
 
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
 from ..body.motion import Motion
 from ..bvh.clip import BvhClip
 from ..bvh.reader import read_bvh
-from ..errors import InputError, RigError
+from ..errors import InputError, RigError, Warn, no_warning
 from ..maths.vectors import Y_AXIS
 from ..retarget.rig import Rig
-from .skeletal import motion_from_bones
+from .skeletal import motion_from_clip
+
+MAX_HOURS: Final = 4
+
+_LEAST_RADIANS: Final = 0.5
 
 
-def motion_from_bvh(path: Path) -> Motion:
-    clip = read_bvh(path)
+def motion_from_bvh(path: Path, warn: Warn = no_warning) -> Motion:
+    clip = read_bvh(path, warn)
     if not len(clip.values):
         raise InputError(f"{path.name} holds a skeleton but no frames. Choose a file with motion.")
     times = np.arange(len(clip.values)) * clip.frame_seconds
+    if times[-1] > MAX_HOURS * 3600:
+        raise InputError(
+            f"{path.name} lasts longer than the limit of {MAX_HOURS} hours. Check its Frame Time."
+        )
+    if _LEAST_RADIANS < clip.widest_angle() <= 2 * np.pi:
+        warn(f"{path.name} hardly bends a joint. If its angles are radians, export it in degrees.")
     try:
-        return motion_from_bones(rig_from_bvh(clip), None, times, *clip.world_poses(), Y_AXIS)
+        return motion_from_clip(rig_from_bvh(clip), None, times, clip.world_poses, Y_AXIS)
     except RigError as error:
         raise RigError(
             f"No humanoid was found in {path.name}. Import it into Blender, map its armature by "

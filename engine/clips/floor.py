@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.poses import Poses
-from ..body.skeleton import joints, leg_length_m, rest_positions
+from ..body.skeleton import LINEAGE, PARENTS, joints, leg_length_m, rest_positions
+from ..maths import quaternions
 from ..maths.vectors import Z_AXIS, length
 
 _FOOT_POINTS: Final = joints("Foot", "ToeBase").reshape(2, 2).T  # side; heel, toe
@@ -29,7 +30,7 @@ def stand_on_floor(times: Floats, poses: Poses) -> Poses:
     """The (frames,) poses, raised or lowered onto a level floor at z = 0, with their contacts."""
     offsets = poses.offsets[0]
     leg_m = float(leg_length_m(offsets))
-    points = poses.positions()[:, _FOOT_POINTS]
+    points = _foot_points(poses)
     heights = points[..., 2] - rest_positions(offsets)[_FOOT_POINTS, 2]
     stillness = np.interp(_speeds(times, points) / leg_m, _CONTACT_SPEEDS, (1, 0))
     rises_m = poses.root[:, :2] @ _slope(poses.root, heights / leg_m, stillness, leg_m)
@@ -42,6 +43,16 @@ def stand_on_floor(times: Floats, poses: Poses) -> Poses:
     nearness = np.interp((heights - floor_m) / leg_m, _CONTACT_HEIGHTS, (1, 0))
     root = poses.root - (floor_m + rises_m)[:, None] * Z_AXIS
     return replace(poses, root=root, contacts=nearness * stillness)
+
+
+def _foot_points(poses: Poses) -> Floats:
+    """(frames, 2, 2, 3), down the legs alone, which takes a tenth of the time and memory."""
+    points = {0: poses.root}
+    for joint in np.flatnonzero(LINEAGE[_FOOT_POINTS].any(axis=(0, 1)))[1:]:
+        parent = PARENTS[joint]
+        bone = quaternions.rotate(poses.rotations[:, parent], poses.offsets[:, joint])
+        points[joint] = points[parent] + bone
+    return np.stack([points[joint] for joint in _FOOT_POINTS.flat], axis=1).reshape(-1, 2, 2, 3)
 
 
 def _slope(root: Floats, heights_in_legs: Floats, stillness: Floats, leg_m: float) -> Floats:

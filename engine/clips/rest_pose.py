@@ -1,5 +1,6 @@
 """A rest pose for skeletons whose own is no human pose, such as every bone along one axis."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Final
 
@@ -15,30 +16,37 @@ from ..retarget.rig import BoneMap, Rig
 from ..retarget.tpose.aiming import roll_angle
 from ..retarget.tpose.axes import nearest_axis
 
+# The heads (frames, bones, 3) and the turns (frames, bones, 4) in some frames of a clip.
+BonesAt = Callable[[slice], tuple[Floats, Floats]]
+
+_MOST_SEARCHED: Final = 500_000  # bones times frames, evenly spread over a longer clip
 _LANDMARKS: Final = joints("Arm", "UpLeg", "Foot").reshape(3, 2)
 _MAX_REST_SLOUCH: Final = np.radians(25)
 _MIN_GAIN: Final = np.radians(20)  # a creature stoops in every frame, and keeps its rest pose
 
 
 def with_human_rest(
-    rig: Rig, bone_map: BoneMap | None, heads: Floats, turns: Floats
-) -> tuple[Rig, BoneMap, Floats]:
-    """The rig, its map and the turns; if need be, resting in the frame that stands straightest."""
+    rig: Rig, bone_map: BoneMap | None, bones_at: BonesAt, frame_count: int
+) -> tuple[Rig, BoneMap, Floats | None]:
+    """The rig and its map; if need be, resting in the frame that stands straightest.
+
+    The third value is then each bone's turn from the old rest pose to the new one.
+    """
     try:
         rough_map = bone_map or find_bone_map(rig)
     except RigError:
+        heads, turns = bones_at(slice(1))
         rough_map = find_bone_map(_resting_as(rig, heads[0], turns[0]))
     landmarks = rough_map.indices(rig)[_LANDMARKS]
-    if (landmarks < 0).any():
-        return rig, rough_map, turns
-    at_rest, in_frames = _slouch(rig.heads, landmarks), _slouch(heads, landmarks)
-    if at_rest < max(_MAX_REST_SLOUCH, in_frames.min() + _MIN_GAIN):
-        return rig, rough_map, turns
-    frame = int(in_frames.argmin())
-    rest_heads, rest_turns = _standing(rig, landmarks, heads, turns, frame)
+    if (landmarks < 0).any() or (at_rest := _slouch(rig.heads, landmarks)) < _MAX_REST_SLOUCH:
+        return rig, rough_map, None
+    heads, turns = bones_at(slice(None, None, 1 + frame_count * len(rig.names) // _MOST_SEARCHED))
+    in_frames = _slouch(heads, landmarks)
+    if at_rest < in_frames.min() + _MIN_GAIN:
+        return rig, rough_map, None
+    rest_heads, rest_turns = _standing(rig, landmarks, heads, turns, int(in_frames.argmin()))
     rig = _resting_as(rig, rest_heads, rest_turns)
-    turns = quaternions.multiply(turns, quaternions.inverse(rest_turns))
-    return rig, bone_map or find_bone_map(rig), turns
+    return rig, bone_map or find_bone_map(rig), rest_turns
 
 
 def _standing(

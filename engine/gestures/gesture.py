@@ -9,16 +9,17 @@ import numpy as np
 from ..arrays import Floats
 from ..body.motion import Motion
 from ..body.poses import Poses
-from ..body.skeleton import INDEX, JOINT_COUNT, JOINTS, MEAN_OFFSETS, joints, rest_positions
+from ..body.skeleton import INDEX, JOINTS, MEAN_OFFSETS, joints, rest_positions
 from ..errors import InputError
 from ..maths import quaternions
 from ..maths.timeline import frame_times
 from ..maths.vectors import Z_AXIS
+from ..text.documents import Kind, as_object, as_rotations, named
 from .features import angle_of_gap, features_of, squared_gaps
 
 MAX_GESTURE_SECONDS: Final = 10.0
 
-_VERSION: Final = 1
+_GESTURE: Final = Kind("a gesture", 1, "Set it again.")
 _STORED_HZ: Final = 20
 _DIGITS: Final = 3
 _STILL: Final = np.radians(15)  # a movement begins when some part has turned this far
@@ -70,24 +71,17 @@ class Gesture:
         by_joint = dict(
             zip(JOINTS, self.rotations.swapaxes(0, 1).round(_DIGITS).tolist(), strict=True)
         )
-        return json.dumps({"version": _VERSION, "rotations": by_joint}, separators=(",", ":"))
+        return json.dumps(_GESTURE.head | {"rotations": by_joint}, separators=(",", ":"))
 
     @staticmethod
     def from_stored(text: str) -> "Gesture":
-        try:
-            stored = json.loads(text)
-            if stored["version"] > _VERSION:
-                raise InputError(
-                    f"A gesture has version {stored['version']}, which is newer than this "
-                    "Livebody. Update Livebody, or set the gesture again."
-                )
-            rotations = np.array([stored["rotations"][name] for name in JOINTS], float)
-            rotations = np.asarray_chkfinite(rotations.reshape(JOINT_COUNT, -1, 4).swapaxes(0, 1))
-        except (ValueError, TypeError, KeyError):
-            rotations = np.empty(0)
-        if not len(rotations):
-            raise InputError("A gesture is empty or damaged. Set it again.")
-        return Gesture(quaternions.normalised(rotations))
+        with _GESTURE.parsing(text, "This gesture") as document:
+            stored = as_object(named(document, ("rotations",)).get("rotations"), "rotations")
+            by_joint = named(stored, JOINTS)
+            rotations = as_rotations([by_joint.get(joint) for joint in JOINTS], "its rotations")
+            if rotations.ndim != 3 or rotations.shape[1] > MAX_GESTURE_SECONDS * _STORED_HZ + 1:
+                raise ValueError(f"it is no movement of up to {MAX_GESTURE_SECONDS:g} seconds")
+        return Gesture(rotations.swapaxes(0, 1))
 
 
 def _facing_front(rotations: Floats) -> Floats:

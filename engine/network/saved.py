@@ -1,21 +1,36 @@
 """The settings last saved in Blender, from which `livebody serve` starts."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Final
 
 from ..errors import InputError
-from ..files import read_text, write_text
-from ..settings.storage import settings_from_plain, settings_to_plain
+from ..files import write_text
+from ..settings.declare import Choice, settings_of
+from ..settings.storage import Group, settings_from_plain, settings_to_plain
+from ..text.documents import (
+    Kind,
+    as_number,
+    as_numbers,
+    as_object,
+    as_switch,
+    as_text,
+    named,
+    spelled_as,
+)
 from ..tracking.settings import TrackingSettings
 from ..user_folder import user_folder
 from .settings import OutputSettings, TriggerSettings
 
-VERSION: Final = 1
 MAX_OUTPUTS: Final = 64
 
-_MAX_FILE_BYTES: Final = 1 << 20
+_SETTINGS: Final = Kind(
+    "a settings file",
+    1,
+    "Save it again in Blender, or start with --defaults.",
+    remedy_if_newer="Update Livebody, or start with --defaults.",
+)
 
 
 @dataclass(frozen=True)
@@ -31,8 +46,7 @@ def saved_settings_path() -> Path:
 
 
 def save_serve_settings(settings: ServeSettings) -> None:
-    stored = {
-        "version": VERSION,
+    stored = _SETTINGS.head | {
         "tracking": settings_to_plain(settings.tracking),
         "outputs": [settings_to_plain(output) for output in settings.outputs],
         "trigger": settings_to_plain(settings.trigger),
@@ -46,28 +60,39 @@ def load_serve_settings() -> ServeSettings:
     path = saved_settings_path()
     if not path.exists():
         return ServeSettings()
-    try:
-        return _settings_of(json.loads(read_text(path, _MAX_FILE_BYTES)))
-    except (InputError, ValueError, RecursionError) as error:
-        raise InputError(
-            f"The saved settings in {path} cannot be used: {str(error).rstrip('.')}. "
-            "Save them again in Blender, or start with --defaults."
-        ) from error
+    with _SETTINGS.reading(path) as document:
+        try:
+            return _settings_of(named(document, [each.name for each in fields(ServeSettings)]))
+        except InputError as error:
+            raise ValueError(error) from error
 
 
-def _settings_of(stored: Any) -> ServeSettings:
-    if not isinstance(stored, dict) or not isinstance(stored.get("version"), int):
-        raise ValueError("they have no version")
-    if stored["version"] > VERSION:
-        raise ValueError(f"they are of version {stored['version']}, from a newer Livebody")
-    outputs, folder = stored.get("outputs", []), stored.get("takes_folder", "")
+def _settings_of(stored: dict[str, Any]) -> ServeSettings:
+    outputs = stored.get("outputs", [])
     if not isinstance(outputs, list) or len(outputs) > MAX_OUTPUTS:
         raise ValueError(f"the outputs must be a list of at most {MAX_OUTPUTS}")
-    if not isinstance(folder, str) or "\0" in folder:
-        raise ValueError("the takes folder must be a path")
     return ServeSettings(
-        settings_from_plain(TrackingSettings(), stored.get("tracking", {})),
-        tuple(settings_from_plain(OutputSettings(), output) for output in outputs),
-        settings_from_plain(TriggerSettings(), stored.get("trigger", {})),
-        folder,
+        _group(TrackingSettings(), stored.get("tracking", {})),
+        tuple(_group(OutputSettings(), output) for output in outputs),
+        _group(TriggerSettings(), stored.get("trigger", {})),
+        as_text(stored.get("takes_folder", ""), "takes_folder"),
     )
+
+
+def _group(blank: Group, stored: object) -> Group:
+    return settings_from_plain(blank, _respelled(blank, stored, "a group of settings"))
+
+
+def _respelled(default: Any, value: object, name: str) -> object:
+    """A value that may have been typed by hand, as `settings_to_plain` would have written it."""
+    if isinstance(default, Choice):
+        return spelled_as(as_text(value, name), [str(choice) for choice in type(default)])
+    if isinstance(default, bool | str):
+        return as_switch(value, name) if isinstance(default, bool) else as_text(value, name)
+    if isinstance(default, tuple):
+        return as_numbers(value, name, len(default))
+    if isinstance(default, int | float):
+        return as_number(value, name)
+    defaults = {each.name: each.default for each in settings_of(default)}
+    values = named(as_object(value, name), defaults)
+    return {key: _respelled(defaults[key], each, key) for key, each in values.items()}

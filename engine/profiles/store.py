@@ -3,23 +3,23 @@
 import json
 import math
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
 from ..body.proportions import PROPORTIONS
 from ..errors import InputError, Warn, no_warning
-from ..files import read_text, safe_file_stem, unused_path, write_text, writing
+from ..files import safe_file_stem, unused_path, write_text, writing
 from ..solving.shape import BodyShape
+from ..text.documents import Kind, as_number, as_object, as_switch, as_text, named
 from ..user_folder import user_folder
 from .profile import Profile, checked_name
 
-FORMAT: Final = "livebody-profile"
-VERSION: Final = 1
 SUFFIX: Final = ".json"
 
-_MAX_BYTES: Final = 1_000_000
-_SIZE_RANGE_M: Final = (0.01, 10.0)
+_PROFILE: Final = Kind("a profile", 1, "Mend it, or measure again.", mark="livebody-profile")
+_KEYS: Final = ("name", "height_m", "members", "has_range_of_motion", "proportions_m", "shape")
+_SIZE_RANGE_M: Final = (0.005, 4.0)
 
 
 def profile_folder() -> Path:
@@ -29,7 +29,7 @@ def profile_folder() -> Path:
 def saved_profiles(warn: Warn = no_warning) -> dict[Path, Profile]:
     """By name. A damaged file is passed over."""
     found = {}
-    for path in profile_folder().glob(f"[!.]*{SUFFIX}"):
+    for path in profile_folder().glob("[!.]*.[jJ][sS][oO][nN]"):
         try:
             found[path] = read_profile(path)
         except InputError as error:
@@ -65,9 +65,7 @@ def save_profile(profile: Profile, *, replace: bool = False) -> Path:
     check_name_is_free(profile.name, replace=replace)
     path = saved_path_or_none(profile.name) or unused_path(_path_for(profile.name))
     proportions = zip(PROPORTIONS, profile.proportions.tolist(), strict=True)
-    stored = {
-        "format": FORMAT,
-        "version": VERSION,
+    stored = _PROFILE.head | {
         "name": profile.name,
         "height_m": profile.height_m,
         "members": profile.members,
@@ -88,46 +86,45 @@ def delete_profile(name: str) -> None:
 
 
 def read_profile(path: Path) -> Profile:
-    try:
-        stored = json.loads(read_text(path, _MAX_BYTES))
-    except (ValueError, RecursionError):
-        stored = None
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise InputError(f"{path.name} is not a Livebody profile, or is cut off. Measure again.")
-    version = stored.get("version")
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"{path.name} is a version {version} profile, and this Livebody reads version "
-            f"{VERSION}. Update Livebody."
-        )
-    try:
-        return _profile_from(stored)
-    except InputError as error:
-        raise InputError(f"{path.name} is damaged. {error}") from error
+    with _PROFILE.reading(path) as document:
+        try:
+            return _profile_from(named(document, _KEYS))
+        except InputError as error:
+            raise InputError(f"{path.name} is damaged. {error}") from error
 
 
-def _profile_from(stored: dict[str, object]) -> Profile:
-    name, members = stored.get("name"), stored.get("members", [])
-    sizes, height_m = stored.get("proportions_m", {}), stored.get("height_m")
-    low, high = _SIZE_RANGE_M
-    if not (
-        stored.get("version") == VERSION
-        and isinstance(name, str)
-        and isinstance(members, list)
-        and all(isinstance(member, str) for member in members)
-        and (height_m is None or (isinstance(height_m, int | float) and low < height_m < high))
-        and isinstance(sizes, dict)
-        and all(isinstance(size, int | float) and low < size < high for size in sizes.values())
-    ):
-        raise InputError("Its version, names or proportions are wrong. Measure again.")
+def _profile_from(stored: dict[str, Any]) -> Profile:
+    members, height = stored.get("members") or [], stored.get("height_m")
+    if not isinstance(members, list):
+        raise ValueError("its members must be a list of names")
+    sizes = named(as_object(stored.get("proportions_m", {}), "proportions_m"), PROPORTIONS)
     return Profile(
-        name=checked_name(name),
-        shape=BodyShape.from_stored(stored.get("shape")),
-        proportions=np.array([sizes.get(part, np.nan) for part in PROPORTIONS], float),
-        height_m=height_m,
-        has_range_of_motion=stored.get("has_range_of_motion") is True,
-        members=tuple(checked_name(member) for member in members),
+        name=checked_name(as_text(stored.get("name"), "name")),
+        shape=BodyShape.from_stored(_plain_shape(as_object(stored.get("shape"), "shape"))),
+        proportions=np.array([_metres(sizes[p], p) if p in sizes else np.nan for p in PROPORTIONS]),
+        height_m=None if height is None else _metres(height, "height_m"),
+        has_range_of_motion=as_switch(stored.get("has_range_of_motion") or False, "its range"),
+        members=tuple(checked_name(as_text(member, "a member")) for member in members),
     )
+
+
+def _plain_shape(stored: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """Spelled as `BodyShape.stored` spells it."""
+    usual = BodyShape().stored()
+    return {
+        key: {
+            name: (_metres if key.endswith("_m") else as_number)(value, name)
+            for name, value in named(as_object(table, key), usual[key]).items()
+        }
+        for key, table in named(stored, usual).items()
+    }
+
+
+def _metres(value: object, name: str) -> float:
+    size_m = as_number(value, name)
+    if not _SIZE_RANGE_M[0] < size_m < _SIZE_RANGE_M[1]:
+        raise ValueError(f"{name} is {size_m:g}; give it in metres, not centimetres or millimetres")
+    return size_m
 
 
 def _path_for(name: str) -> Path:

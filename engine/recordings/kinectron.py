@@ -1,88 +1,118 @@
 """Kinectron's JSON: a list of bodies, or of frames of bodies, stamped in milliseconds."""
 
-import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, Final
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.frames import Bodies, blank_bodies
 from ..body.kinect_joints import KINECT_JOINT_COUNT, sensor_rotation_from_camera
 from ..errors import InputError, Warn
-from .rows import Rows, bodies_from_camera, floors_from_camera, hand_codes, tracking_id
+from ..text.file import TextFile
+from ..text.json_entries import entries_of
+from ..text.words import clock_seconds_or_none, number_or_none
+from .rows import (
+    ORIENTED_ROW,
+    Log,
+    Rows,
+    floors_from_camera,
+    hand_codes,
+    hand_state_or_none,
+    joined,
+    joint_state_or_none,
+    rows_from_camera,
+    tracking_id,
+)
 
-_FIRST_JOINT: Final = re.compile(r'"cameraX"', re.IGNORECASE)
-_BETWEEN_ENTRIES: Final = re.compile(r"[\s,\[\]`\x1a]*")
+_OWN_KEY: Final = re.compile(r"\b(cameraX|record_timestamp)\s*\S?\s*:", re.IGNORECASE)
+_ENTRY_KEYS: Final = ("bodies", "joints", "floorclipplane")
 _JOINT_KEYS: Final = (
     *(f"camera{axis}" for axis in "xyz"),
     "trackingstate",
     *(f"orientation{axis}" for axis in "xyzw"),
 )
-_DECODER: Final = json.JSONDecoder(
-    object_pairs_hook=lambda pairs: {key.strip().lower(): value for key, value in pairs}
-)
+_NO_JOINTS: Final = np.full((KINECT_JOINT_COUNT, len(_JOINT_KEYS)), np.nan)
+_BLOCK_ROWS: Final = 512
+
+_Row = tuple[int, float, Any, int, Any, Any]  # entry, time, floor, id, hand states, joints
 
 
-def kinectron_rows_or_none(text: str, file_name: str, warn: Warn) -> Rows | None:
-    if "{" not in text or not _FIRST_JOINT.search(text):
+def kinectron_log_or_none(file: TextFile, warn: Warn) -> Log | None:
+    beginning = file.beginning()
+    if "{" not in beginning or not _OWN_KEY.search(beginning):
         return None
-    numbers, times, bodies, floors = [], [], [blank_bodies(0)], []
-    for number, entry in enumerate(_entries(text, file_name, warn), 1):
+    rows, blocks = _rows(file, warn), list[Rows]()
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        blocks.append(_as_array(block))
+    return Log(file.name, "entry", joined(blocks), "milliseconds")
+
+
+def _rows(file: TextFile, warn: Warn) -> Iterator[_Row]:
+    for number, entry in enumerate(entries_of(file, _ENTRY_KEYS, warn), 1):
         try:
-            seen = [_body(body) for body in entry.get("bodies", [entry]) if _is_tracked(body)]
-            stamp_ms = float(entry["record_timestamp"])
-            floor = _values(entry.get("floorclipplane") or {}, ("x", "y", "z", "w"))
+            time = _number(entry["record_timestamp"], _clock_milliseconds_or_none)
+            floor = [_number((entry.get("floorclipplane") or {}).get(part)) for part in "xyzw"]
+            bodies = [_body(body) for body in entry.get("bodies", [entry]) if _is_tracked(body)]
         except KeyError as error:
             raise InputError(
-                f"{file_name}, entry {number} lacks {error}. Mend or delete it."
+                f"{file.name}, entry {number} lacks {error}. Mend or delete it."
             ) from None
         except (AttributeError, OverflowError, TypeError, ValueError) as error:
+            cause = error if type(error) is ValueError else "it is laid out in another way"
             raise InputError(
-                f"{file_name}, entry {number} is no Kinect v2 body: {error}."
+                f"{file.name}, entry {number} is no Kinect v2 body: {cause}. Mend or delete it."
             ) from None
-        for body in seen or [blank_bodies(1)]:
-            numbers.append(number)
-            times.append(stamp_ms)
-            bodies.append(body)
-            floors.append(floor)
-    planes = floors_from_camera(np.array(floors).reshape(-1, 4))
-    seconds = np.array(times) / 1000
-    return Rows(file_name, "entry", np.array(numbers), seconds, np.concatenate(bodies), planes)
+        for body in bodies or [(0, (0, 0), _NO_JOINTS)]:
+            yield number, time, floor, *body
 
 
-def _entries(text: str, file_name: str, warn: Warn) -> Iterator[Any]:
-    """One at a time, which takes little memory and saves what a cut-off file still holds."""
-    place = text.index("{")
-    while (place := _BETWEEN_ENTRIES.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            entry, place = _DECODER.raw_decode(text, place)
-        except RecursionError:
-            raise InputError(f"{file_name} is nested too deeply to be a recording.") from None
-        except ValueError as error:
-            if text.count("record_timestamp", place) > 1:
-                raise InputError(f"{file_name} is damaged: {error}. Mend it there.") from None
-            warn(f"{file_name}: the last entry is cut off and was left out.")
-            return
-        yield entry
+def _is_tracked(body: dict[str, Any] | None) -> bool:
+    return bool(body and body.get("tracked") not in (False, "false", "0") and body.get("joints"))
 
 
-def _is_tracked(body: dict[str, Any]) -> bool:
-    return bool(body.get("tracked", True) and body.get("joints"))
+def _body(body: dict[str, Any]) -> tuple[int, Any, Any]:
+    joints = body["joints"]
+    if len(joints) != KINECT_JOINT_COUNT:
+        raise ValueError(f"it has {len(joints)} joints, not {KINECT_JOINT_COUNT}")
+    if isinstance(joints, dict):
+        joints = [joints[str(index)] for index in range(KINECT_JOINT_COUNT)]
+    if all(type(joint.get("jointtype")) is int for joint in joints):
+        joints = sorted(joints, key=lambda joint: joint["jointtype"])
+    values = [joint.get(key) for joint in joints for key in _JOINT_KEYS]
+    try:
+        numbers = np.array(values, float)
+    except ValueError:
+        numbers = np.array([_number(value, joint_state_or_none) for value in values])
+    hands = [
+        _number(body.get(f"{side}handstate"), hand_state_or_none) for side in ("left", "right")
+    ]
+    label = body.get("trackingid", body.get("bodyindex", 1))
+    return tracking_id(str(label)), hands, numbers.reshape(_NO_JOINTS.shape)
 
 
-def _body(entry: dict[str, Any]) -> Bodies:
-    if len(entry["joints"]) != KINECT_JOINT_COUNT:
-        raise ValueError(f"it has {len(entry['joints'])} joints, not {KINECT_JOINT_COUNT}")
-    joints = np.array([[_values(joint, _JOINT_KEYS) for joint in entry["joints"]]])
-    body = bodies_from_camera(joints[..., :3], joints[..., 3])
+def _number(value: Any, meaning: Callable[[str], float | None] = number_or_none) -> float:
+    if not isinstance(value, str):
+        return math.nan if value is None else float(value)
+    for number in (number_or_none(value), meaning(value)):
+        if number is not None:
+            return number
+    raise ValueError(f"{value!r:.40} is not a number")
+
+
+def _clock_milliseconds_or_none(word: str) -> float | None:
+    seconds = clock_seconds_or_none(word)
+    return seconds and 1000 * seconds
+
+
+def _as_array(block: list[_Row]) -> Rows:
+    numbers, times, floors, ids, hands, each_joints = zip(*block, strict=True)
+    joints = np.array(each_joints)
+    rows = rows_from_camera(joints[..., :3], joints[..., 3], ORIENTED_ROW)
     rotations = joints[..., 4:]
-    body["orientations"] = sensor_rotation_from_camera(np.where(abs(rotations) < 2, rotations, 0))
-    body["hand_states"] = hand_codes(_values(entry, ("lefthandstate", "righthandstate")))
-    body["tracking_id"] = tracking_id(str(entry.get("trackingid", entry.get("bodyindex", 1))))
-    return body
-
-
-def _values(entry: dict[str, Any], keys: tuple[str, ...]) -> Floats:
-    return np.array([np.nan if entry.get(key) is None else float(entry[key]) for key in keys])
+    rows["orientations"] = sensor_rotation_from_camera(np.where(abs(rotations) < 2, rotations, 0))
+    rows["number"], rows["time"], rows["tracking_id"] = numbers, times, np.array(ids, np.uint64)
+    rows["floor"] = floors_from_camera(np.array(floors))
+    rows["hand_states"] = hand_codes(np.array(hands))
+    return rows

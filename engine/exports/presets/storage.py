@@ -10,16 +10,24 @@ from typing import Any, Final
 
 from ...body.kinect_joints import other_side
 from ...body.skeleton import INDEX, JOINTS, PARENTS, SIDES
-from ...errors import InputError
-from ...files import read_text, write_text
+from ...files import write_text
+from ...text.documents import (
+    Kind,
+    as_number,
+    as_numbers,
+    as_object,
+    as_switch,
+    as_text,
+    named,
+    spelled_as,
+)
 from .preset import DIRECTIONS, Preset, PresetBone, Vector
 
-VERSION: Final = 1
 MAX_BONES: Final = 500
 MAX_NUMBER: Final = 1e6
 MIN_UNIT_M: Final = 1e-6
-MAX_BYTES: Final = 1_000_000
 
+_PRESET: Final = Kind("an export preset", 1, "Mend it, or make it again.")
 _LIMB_JOINTS: Final = ("UpLeg", "Leg", "Foot", "Arm", "ForeArm", "Hand")
 _NEEDED_JOINTS: Final = ("Hips", *(side + joint for side in SIDES for joint in _LIMB_JOINTS))
 _JOINT_NAME: Final = re.compile(r"[^\s{}\x00-\x1f\ud800-\udfff]+( [^\s{}\x00-\x1f\ud800-\udfff]+)*")
@@ -28,32 +36,25 @@ _SIDES: Final = re.compile(r"\{(\w*)\|(\w*)\}")
 
 def read_preset(path: Path) -> Preset:
     """The preset is named by the file's stem."""
-    text = read_text(path, MAX_BYTES)
-    try:
-        stored = _with_plain_keys(json.loads(text))
-        version = stored.get("version")
-        if isinstance(version, int) and version > VERSION:
-            raise InputError(
-                f"{path.name} is a preset of version {version}, and this Livebody reads up to "
-                f"version {VERSION}. Update Livebody."
-            )
-        bones = stored.get("bones")
-        if version != VERSION or not isinstance(bones, list):
-            raise ValueError("it has no version or no list of bones")
-        left = [_filled(PresetBone(""), _with_plain_keys(bone)) for bone in bones]
-        preset = _filled(Preset(path.stem, path.stem, ()), stored, skip=("name", "bones"))
-        preset = replace(preset, bones=tuple(_both_sides(left)))
+    with _PRESET.reading(path) as document:
+        bones = named(document, ("bones",)).get("bones")
+        if not isinstance(bones, list):
+            raise ValueError("it has no list of bones")
+        _check_bone_count(len(bones))
+        preset = _filled(Preset(path.stem, path.stem, ()), document, skip=("name", "bones"))
+        preset = replace(
+            preset,
+            up=preset.up.strip(" +").upper(),
+            forward=preset.forward.strip(" +").upper(),
+            bones=tuple(_both_sides(list(_bones(bones)))),
+        )
         check_preset(preset)
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path.name} is not a usable export preset: {error}. Mend it or make it again."
-        ) from None
     return preset
 
 
 def write_preset(preset: Preset, path: Path) -> None:
     """One bone to a line, so that it can be edited by hand."""
-    head = {"version": VERSION} | _changed_fields(preset, skip=("name", "bones"))
+    head = _PRESET.head | _changed_fields(preset, skip=("name", "bones"))
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
     bones = ",\n".join(f"    {json.dumps(_changed_fields(bone))}" for bone in preset.bones)
     write_text(path, "\n".join(["{", *lines, '  "bones": [', bones, "  ]", "}", ""]))
@@ -63,8 +64,7 @@ def check_preset(preset: Preset) -> None:
     """Raise ValueError unless a figure can be built from it."""
     if not {preset.up, preset.forward} <= set(DIRECTIONS) or preset.up[-1] == preset.forward[-1]:
         raise ValueError("up and forward must be two different axes, such as Y and -Z")
-    if len(preset.bones) > MAX_BONES:
-        raise ValueError(f"it has more than the limit of {MAX_BONES} bones")
+    _check_bone_count(len(preset.bones))
     if preset.unit_m < MIN_UNIT_M:
         raise ValueError("unit_m must be above zero")
     if preset.prefix and not _JOINT_NAME.fullmatch(preset.prefix):
@@ -88,6 +88,11 @@ def check_preset(preset: Preset) -> None:
             raise ValueError(f"{bone.name} is not below the bone that plays {parent}")
 
 
+def _check_bone_count(count: int) -> None:
+    if count > MAX_BONES:
+        raise ValueError(f"it has more than the limit of {MAX_BONES} bones")
+
+
 def _check_bone(bone: PresetBone, earlier: Mapping[str, object]) -> None:
     if not _JOINT_NAME.fullmatch(bone.name) or bone.name in earlier:
         raise ValueError(f"the bone name {bone.name!r:.60} is empty, odd or used twice")
@@ -99,28 +104,36 @@ def _check_bone(bone: PresetBone, earlier: Mapping[str, object]) -> None:
         raise ValueError(f"order and locked of {bone.name} must be made of X, Y and Z")
 
 
-def _with_plain_keys(stored: object) -> dict[str, Any]:
-    if not isinstance(stored, dict):
-        raise ValueError("names and values were expected")
-    return {key.strip().lower(): value for key, value in stored.items()}
+def _bones(stored: list[object]) -> Iterator[PresetBone]:
+    earlier: list[str] = []
+    for each in stored:
+        bone = _filled(PresetBone(""), as_object(each, "a bone"))
+        yield replace(
+            bone,
+            parent=spelled_as(bone.parent, earlier) if bone.parent else "",
+            joint=spelled_as(bone.joint, INDEX) if bone.joint else "",
+            order=bone.order.upper(),
+            locked=bone.locked.upper(),
+        )
+        earlier.append(bone.name)
 
 
-def _filled(blank: Any, stored: Mapping[str, Any], skip: tuple[str, ...] = ()) -> Any:
+def _filled(blank: Any, stored: dict[str, Any], skip: tuple[str, ...] = ()) -> Any:
     """`blank` with the stored values, each of the same kind as the field's blank value."""
-    names = [field.name for field in fields(blank) if field.name in stored.keys() - set(skip)]
-    return replace(blank, **{key: _like(getattr(blank, key), stored[key], key) for key in names})
+    values = named(stored, [field.name for field in fields(blank) if field.name not in skip])
+    given = {key: value for key, value in values.items() if value is not None}
+    return replace(blank, **{key: _like(getattr(blank, key), given[key], key) for key in given})
 
 
 def _like(blank: object, value: object, key: str) -> object:
-    if isinstance(blank, bool | str):
-        if isinstance(value, type(blank)):
-            return value
-    elif isinstance(blank, float):
-        if isinstance(value, int | float) and abs(value) <= MAX_NUMBER:
-            return float(value)
-    elif isinstance(value, list) and len(value) == 3:
-        return tuple(_like(0.0, part, key) for part in value)
-    raise ValueError(f"{key} cannot be {value!r:.60}")
+    if isinstance(blank, bool):
+        return as_switch(value, key)
+    if isinstance(blank, str):
+        return as_text(value, key).strip()
+    numbers = (as_number(value, key),) if isinstance(blank, float) else as_numbers(value, key, 3)
+    if max(map(abs, numbers)) > MAX_NUMBER:
+        raise ValueError(f"{key} is past the limit of {MAX_NUMBER:,.0f}")
+    return numbers[0] if isinstance(blank, float) else numbers
 
 
 def _changed_fields(record: Any, skip: tuple[str, ...] = ()) -> dict[str, Any]:

@@ -5,42 +5,34 @@ from pathlib import Path
 from typing import Final
 
 from ...body.skeleton import JOINTS
-from ...errors import InputError
-from ...files import read_text, write_text
+from ...files import write_text
+from ...text.documents import Kind, as_object, as_text, named
+from ...text.words import plain_name
 from ..rig import BoneMap
 
-FORMAT: Final = "livebody-mapping"
 VERSION: Final = 1
 
-_MAX_FILE_BYTES: Final = 1_000_000
+_MAPPING: Final = Kind(
+    "a mapping",
+    VERSION,
+    "Mend it, or choose a file that was saved under Characters > Mapping.",
+    mark="livebody-mapping",
+)
 
 
 def write_template(path: Path, bone_map: BoneMap) -> None:
-    plain = {"format": FORMAT, "version": VERSION, "bones": dict(bone_map.bones)}
+    plain = _MAPPING.head | {"bones": dict(bone_map.bones)}
     write_text(path, json.dumps(plain, indent=2, ensure_ascii=False) + "\n")
 
 
 def read_template(path: Path) -> BoneMap:
-    try:
-        plain = json.loads(read_text(path, _MAX_FILE_BYTES))
-    except (ValueError, RecursionError) as error:
-        raise _refusal(path, f"it is not JSON ({error})") from None
-    if not isinstance(plain, dict) or plain.get("format") != FORMAT:
-        raise _refusal(path, "it is another kind of file")
-    version, bones = plain.get("version"), plain.get("bones")
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"{path.name} is a mapping of version {version}, and this Livebody reads up to "
-            f"version {VERSION}. Update Livebody."
-        )
-    if version != VERSION or not isinstance(bones, dict):
-        raise _refusal(path, "it lacks its version or its bones")
-    for joint, bone in bones.items():
-        if joint not in JOINTS:
-            raise _refusal(path, f"{joint!r:.60} is not a joint")
-        if not isinstance(bone, str | None):
-            raise _refusal(path, f"{joint} has no bone's name")
-    return BoneMap({joint: bones[joint] for joint in JOINTS if bones.get(joint)})
+    with _MAPPING.reading(path) as document:
+        rows = as_object(named(document, ("bones",)).get("bones"), "bones")
+        bones = named(rows, JOINTS)
+        known = set(map(plain_name, bones))
+        if unknown := [joint for joint in rows if plain_name(joint) not in known]:
+            raise ValueError(f"{unknown[0]!r:.60} is not a joint")
+        return BoneMap({j: as_text(bones[j], j) for j in JOINTS if bones.get(j) not in (None, "")})
 
 
 def fitted_to(template: BoneMap, bone_names: tuple[str, ...]) -> BoneMap:
@@ -57,11 +49,4 @@ def fitted_to(template: BoneMap, bone_names: tuple[str, ...]) -> BoneMap:
 
 
 def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.rpartition(":")[2].casefold()))
-
-
-def _refusal(path: Path, cause: str) -> InputError:
-    return InputError(
-        f"{path.name} cannot be read as a mapping: {cause}. "
-        "Choose a file that was saved under Characters > Mapping."
-    )
+    return plain_name(name.rpartition(":")[2])

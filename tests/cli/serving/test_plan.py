@@ -111,7 +111,7 @@ def test_listen_moves_listeners_but_no_address_that_was_given(saved):
     ("text", "cause"),
     [
         ('{"version": 2}', "version 2"),
-        ('{"vers', "cannot be used"),
+        ('{"vers', "cut off"),
         ('{"version": 1, "outputs": [3]}', "damaged"),
     ],
 )

@@ -53,7 +53,7 @@ def test_an_odd_file_reads_as_the_clean_one(oddity, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(CLEAN[:93], "BVH"), (CLEAN.replace("90", "nan"), "frame 1"), ("time,x\n1,2", "line 1")],
+    [(CLEAN[:93], "BVH"), (CLEAN.replace("90", "oops"), "frame 1"), ("time,x\n1,2", "line 1")],
 )
 def test_a_damaged_file_is_refused_with_the_cause(text, cause, tmp_path):
     (path := tmp_path / "a.bvh").write_text(text)

@@ -39,7 +39,7 @@ def test_a_preset_survives_saving_in_any_editor(tmp_path, encoding):
         ('"parent": "chest"', '"parent": "torso"', "parent of"),
         ('"name": "chest"', '"name": "a\\n}"', "bone name"),
         ("[28, 0, 0]", "[NaN, 0, 0]", "offset cannot be"),
-        ("]\n}", "", "not a usable export preset"),
+        ("]\n}", "", "cut off"),
     ],
 )
 def test_a_damaged_preset_is_refused_by_cause(tmp_path, old, new, cause):

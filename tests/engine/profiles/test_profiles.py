@@ -54,8 +54,8 @@ def test_a_version_1_profile_opens_however_it_was_saved(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"version": 2}, "version 2 profile"),
-        ({"format": "other"}, "not a Livebody profile"),
+        ({"version": 2}, "profile of version 2"),
+        ({"format": "other"}, "another kind of file"),
         ({"name": 5}, "damaged"),
         ({"height_m": float("nan")}, "damaged"),
         ({"proportions_m": {"trunk": "long"}}, "damaged"),

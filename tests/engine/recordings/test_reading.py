@@ -131,7 +131,7 @@ REFUSED = {
     "not a recording": "Dear diary,\ntoday I bought a Kinect.\n",
     "holds no frames": as_text(ROWS[:1]),
     "line 21: the time runs backwards": changed(20, 0, "0.01"),
-    "time repeats on every row": as_text([ROWS[0]] + [["5", *row[1:]] for row in ROWS[1:]]),
+    "time repeats while the body moves": as_text([ROWS[0]] + [["5", *row[1:]] for row in ROWS[1:]]),
     "advances by 1 a frame": as_text(
         [ROWS[0]] + [[str(n), *row[1:]] for n, row in enumerate(ROWS[1:])]
     ),
@@ -142,7 +142,7 @@ REFUSED = {
     "two columns named": changed(0, 3, "SpineBase.x"),
     "decimal commas": as_text(ROWS[:1]) + as_text(ROWS[1:]).replace(".", ","),
     "fits neither metres": as_text(joint_csv_rows(short_recording(), metre=1 / 0.0254)),
-    "nested too deeply": '[{"cameraX":' + "[" * 100_000,
+    "nested deeper than the limit": '[{"joints":[{"cameraX":' + "[" * 100_000,
 }
 
 
