@@ -61,6 +61,11 @@ def bench(_options: argparse.Namespace, rest: list[str]) -> None:
     sys.exit(max(run(python, known[name], check=False) for name in rest or known))
 
 
+def soak(_options: argparse.Namespace, rest: list[str]) -> None:
+    """eight hours live, faster than real time, and 200 rounds of recording and of enabling"""
+    run(blender_python(), ROOT / "benchmarks" / "soak.py", "--full", *rest)
+
+
 def build(_options: argparse.Namespace, _rest: list[str]) -> None:
     """leave the installable extension in dist/"""
     print(build_extension(blender_python(), ROOT / "dist"))
@@ -69,7 +74,7 @@ def build(_options: argparse.Namespace, _rest: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     verbs = parser.add_subparsers(metavar="VERB", required=True)
-    for verb in (demo, test, lint, bench, build):
+    for verb in (demo, test, lint, bench, soak, build):
         verb_parser = verbs.add_parser(verb.__name__, help=verb.__doc__)
         verb_parser.set_defaults(verb=verb)
         if verb is test:

@@ -6,12 +6,15 @@ that only Blender knows. So the child takes the parent's path, and loads the pac
 
 import importlib
 import importlib.util
+import io
 import json
 import sys
 from pathlib import Path
 
 
 def main() -> None:
+    if isinstance(sys.stderr, io.TextIOWrapper):  # the parent reads it, and may quote a path
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.path[:] = json.loads(sys.argv[1])
     root = Path(__file__).parents[2]
     spec = importlib.util.spec_from_file_location("livebody", root / "__init__.py")
