@@ -7,11 +7,13 @@ Every module under scene/properties, operators and panels is loaded, and may off
   `object.livebody.<name>`.
 - `LIVE_LISTENERS`: classes of `LiveListener`, of which each live session makes one.
 - `register()` and `unregister()`, for handlers, menus and shortcuts.
+
+To keep that quick, they import the features behind them `on_first_use` (engine/deferred.py).
 """
 
 import importlib
-import pkgutil
 from contextlib import ExitStack
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Final
 
@@ -20,7 +22,9 @@ import bpy
 from .scene.live import listener, session
 from .scene.properties.declared import OVERRIDABLE
 
-_PACKAGES: Final = (".scene.properties", ".operators", ".panels")
+_OFFERING: Final = ("scene/properties", "operators", "panels")
+# The overlays draw with numpy, so they wait until their one offering module needs them.
+_OVERLAYS, _OVERLAY_HANDLERS = "overlays", "handlers"
 
 _undo_steps: list[ExitStack] = []
 
@@ -69,11 +73,14 @@ def _run_command(words: list[str]) -> int:
 
 
 def _modules() -> list[ModuleType]:
-    packages = [importlib.import_module(name, __package__) for name in _PACKAGES]
+    root = Path(__file__).parent
     return [
-        importlib.import_module(found.name)
-        for package in packages
-        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+        importlib.import_module(
+            ".".join(("", *path.relative_to(root).parent.parts, path.stem)), __package__
+        )
+        for folder in _OFFERING
+        for path in sorted((root / folder).rglob("[a-z]*.py"))
+        if path.parent.name != _OVERLAYS or path.stem == _OVERLAY_HANDLERS
     ]
 
 

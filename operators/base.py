@@ -7,10 +7,13 @@ from typing import Any, Final
 import bpy
 from bpy.types import Context, Event, Operator
 
+from ..engine.deferred import on_first_use
 from ..engine.errors import CancelledError, LivebodyError
-from ..engine.files import naming_bad_paths
 from ..engine.progress import no_progress
-from ..scene.jobs import BackgroundJob, Work
+
+with on_first_use():
+    from ..engine.files import naming_bad_paths
+    from ..scene.jobs import BackgroundJob, Work
 
 _JOB_POLL_S: Final = 0.05
 _POPUP_COLUMNS: Final = 70

@@ -8,9 +8,8 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Event
 
+from ..engine.deferred import on_first_use
 from ..engine.errors import InputError
-from ..engine.network.address import address_of_source, source_from_address
-from ..engine.network.pairing import remember_code, renew_pairing_code
 from ..engine.network.settings import (
     SOURCE_OPTIONS,
     Protocol,
@@ -19,15 +18,20 @@ from ..engine.network.settings import (
     usual_port,
 )
 from ..scene.live.session import listener_or_none
-from ..scene.network.lists import add_output, add_prop
-from ..scene.network.live import NetworkListener
-from ..scene.network.props import PropListener, bake_props
-from ..scene.network.remembering import remember_after_saving, remember_for_serve
+from ..scene.network.remembering import remember_after_saving
 from ..scene.properties.capture import SourceKind
 from ..scene.properties.declared import choice_items, read_settings, with_settings, write_settings
-from ..scene.takes.library import selected_take
 from .base import LivebodyOperator
 from .takes.library import TakeOperator
+
+with on_first_use():
+    from ..engine.network.address import address_of_source, source_from_address
+    from ..engine.network.pairing import remember_code, renew_pairing_code
+    from ..scene.network.lists import add_output, add_prop
+    from ..scene.network.live import NetworkListener
+    from ..scene.network.props import PropListener, bake_props
+    from ..scene.network.remembering import remember_for_serve
+    from ..scene.takes.library import selected_take
 
 
 class LIVEBODY_OT_add_output(LivebodyOperator):

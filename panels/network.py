@@ -4,9 +4,8 @@ from typing import Any
 
 from bpy.types import Context, UILayout, UIList
 
+from ..engine.deferred import on_first_use
 from ..engine.errors import LivebodyError
-from ..engine.network.pairing import needs_pairing, pairing_code
-from ..engine.network.props import PropSettings
 from ..engine.network.settings import (
     BodyChoice,
     OutputSettings,
@@ -15,11 +14,15 @@ from ..engine.network.settings import (
     output_options,
 )
 from ..scene.live.session import listener_or_none
-from ..scene.network.live import NetworkListener
-from ..scene.network.props import tracker_names
 from ..scene.properties.declared import read_settings
 from ..scene.properties.network import active_or_none
 from .base import LivebodyPanel, draw_message, draw_settings, form
+
+with on_first_use():
+    from ..engine.network.pairing import needs_pairing, pairing_code
+    from ..engine.network.props import PropSettings
+    from ..scene.network.live import NetworkListener
+    from ..scene.network.props import tracker_names
 
 _TRIGGER_FIELDS = {
     TriggerRole.PRIMARY: ("send_to", "port"),

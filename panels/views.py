@@ -4,22 +4,26 @@ from typing import Final
 
 from bpy.types import Context, UILayout
 
-from ..engine.cloud.recorder import DROPPED_NOTE
-from ..engine.face.shape_keys import FEATURES, keys_by_feature
+from ..engine.deferred import on_first_use
+from ..engine.face.settings import FEATURES
 from ..engine.settings.declare import settings_of
 from ..engine.tracking.settings import FloorMode
-from ..engine.views.advice import POOR_LIGHT
 from ..engine.views.settings import ImageViewSettings, PartSettings
-from ..scene.cloud import playback
-from ..scene.cloud.floor import FloorListener
-from ..scene.cloud.recording import CloudListener
-from ..scene.face.keys import key_names
 from ..scene.live.session import listener_or_none
 from ..scene.properties.capture import tracking_settings
 from ..scene.properties.face import face_settings
-from ..scene.puppets.cast import active_character_or_none
-from ..scene.views.live import ViewListener, lacks_images
 from .base import LivebodyPanel, draw_message, draw_settings, form
+
+with on_first_use():
+    from ..engine.cloud import recorder as cloud_recorder
+    from ..engine.face.shape_keys import keys_by_feature
+    from ..engine.views import advice
+    from ..scene.cloud import playback
+    from ..scene.cloud.floor import FloorListener
+    from ..scene.cloud.recording import CloudListener
+    from ..scene.face.keys import key_names
+    from ..scene.puppets.cast import active_character_or_none
+    from ..scene.views.live import ViewListener, lacks_images
 
 _INSETS: Final = ("depth", "infrared", "colour")
 _SWITCH_SHARE: Final = 0.72  # of a row; the colour has the rest
@@ -43,8 +47,8 @@ class LIVEBODY_PT_views(LivebodyPanel):
             draw_message(layout, context, "Press Start to see what the sensor sees.")
         elif lacks_images():
             draw_message(layout, context, "This source has no images.")
-        elif POOR_LIGHT in view.hints:
-            draw_message(layout, context, POOR_LIGHT, "ERROR")
+        elif advice.POOR_LIGHT in view.hints:
+            draw_message(layout, context, advice.POOR_LIGHT, "ERROR")
         if not context.space_data.overlay.show_overlays:
             draw_message(layout, context, "This viewport's overlays are switched off.", "ERROR")
 
@@ -115,7 +119,7 @@ def _draw_recorded(layout: UILayout, context: Context) -> None:
     if opened is None:
         return
     box, cloud = layout.box(), context.scene.livebody.views.cloud
-    dropped = opened.take.notes.get(DROPPED_NOTE)
+    dropped = opened.take.notes.get(cloud_recorder.DROPPED_NOTE)
     summary = f"{opened.take.name}: {len(opened.frames)} cloud frames"
     draw_message(box, context, summary + (f", {dropped} dropped" if dropped else ""), "ACTION")
     box.prop(cloud, "play")

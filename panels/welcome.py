@@ -6,8 +6,11 @@ from typing import Any, Final
 import bpy
 from bpy.app.handlers import persistent
 
-from ..scene.views.viewports import viewports
+from ..engine.deferred import on_first_use
 from .base import LivebodyPanel
+
+with on_first_use():
+    from ..scene.views.viewports import viewports
 
 _SIDEBAR_SLIDES_S: Final = 0.5
 

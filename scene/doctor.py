@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Final
 import bpy
 
 from .. import __version__
-from ..engine.doctor.findings import Findings
-from ..engine.doctor.report import report_of
+from ..engine.deferred import on_first_use
+
+with on_first_use():
+    from ..engine.doctor.findings import Findings
+    from ..engine.doctor.report import report_of
 
 if TYPE_CHECKING:
     from ..sensor.kinect.diagnosis.examination import Examination

@@ -8,8 +8,11 @@ from pathlib import Path
 
 import bpy
 
+from ..engine.deferred import on_first_use
 from ..engine.errors import OutputError
-from ..engine.files import replacing
+
+with on_first_use():
+    from ..engine.files import replacing
 
 
 def open_empty_file() -> None:

@@ -7,11 +7,14 @@ from typing import Any, Final
 import bpy.utils.previews
 from bpy.types import Scene
 
-from ..engine.report.plotting import plot_pixels
-from ..engine.report.report import TakeReport
-from ..engine.takes.take import Take
-from .cloud.placing import placing_of
-from .takes.library import selected_entry_or_none
+from ..engine.deferred import on_first_use
+
+with on_first_use():
+    from ..engine.report.plotting import plot_pixels
+    from ..engine.report.report import TakeReport
+    from ..engine.takes.take import Take
+    from .cloud.placing import placing_of
+    from .takes.library import selected_entry_or_none
 
 MARKER_PREFIX: Final = "Livebody: "
 MAX_MARKERS: Final = 200

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..engine.body.kinect_joints import MAX_PEOPLE
+from ..engine.body.names import MAX_PEOPLE
 from ..engine.settings.declare import Choice, setting
 
 

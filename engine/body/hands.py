@@ -8,19 +8,11 @@ import numpy as np
 from ..arrays import Floats, read_only
 from ..maths import quaternions
 from ..maths.vectors import Y_AXIS, Z_AXIS, cross, unit_or_zero
-from ..settings.declare import Choice
+from .names import FingerPose as FingerPose  # noqa: PLC0414
 from .skeleton import BODY_JOINT_COUNT, FINGERS, INDEX, MEAN_OFFSETS, joints
 
 LINKS: Final = 3
 MIRROR_ROTATION: Final = read_only(np.array([1.0, 1.0, -1.0, -1.0]))  # across the plane x = 0
-
-
-class FingerPose(Choice):
-    STRAIGHT = "straight", "Straight", "All fingers stretched out"
-    RELAXED = "relaxed", "Relaxed", "All fingers slightly curled"
-    FIST = "fist", "Fist", "All fingers closed"
-    POINTING = "pointing", "Pointing", "The index finger out, the others closed"
-    METAL = "metal", "Metal", "The index and little fingers out, the others closed"
 
 
 # Degrees: the spread towards the little finger, then the bend of each joint from the knuckle out.

@@ -6,8 +6,8 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, Ints, read_only
+from .names import MAX_PEOPLE as MAX_PEOPLE  # noqa: PLC0414
 
-MAX_PEOPLE: Final = 6
 SENSOR_FPS: Final = 30
 
 # In the SDK's order, each with its parent.

@@ -11,9 +11,10 @@ import numpy as np
 from ..arrays import Floats, Ints, read_only
 from ..maths.vectors import length
 from .kinect_joints import other_side
-
-SIDES: Final = ("Left", "Right")
-FINGERS: Final = ("Thumb", "Index", "Middle", "Ring", "Pinky")
+from .names import BODY_JOINT_COUNT as BODY_JOINT_COUNT  # noqa: PLC0414
+from .names import FINGERS as FINGERS  # noqa: PLC0414
+from .names import JOINTS as JOINTS  # noqa: PLC0414
+from .names import SIDES as SIDES  # noqa: PLC0414
 
 _Vector = tuple[float, float, float]
 
@@ -61,18 +62,14 @@ def _layout() -> tuple[dict[str, tuple[str, Floats]], dict[str, Floats]]:
     right = {other_side(name): (other_side(up), way * flip) for name, (up, way) in left.items()}
     tips |= {other_side(name): tip * flip for name, tip in tips.items()}
     trunk = {name: (parent, np.array(offset)) for name, (parent, offset) in _TRUNK.items()}
-    limbs = left | right
-    fingers_last = sorted(limbs, key=lambda name: name[-1].isdigit())
-    joints = trunk | {name: limbs[name] for name in fingers_last}
-    return joints, tips | {"Head": np.array([0, 0, 0.16])}
+    joints = trunk | left | right
+    return {name: joints[name] for name in JOINTS}, tips | {"Head": np.array([0, 0, 0.16])}
 
 
 _JOINTS, _TIPS = _layout()
 
-JOINTS: Final = tuple(_JOINTS)
 JOINT_COUNT: Final = len(JOINTS)
 INDEX: Final = {name: index for index, name in enumerate(JOINTS)}
-BODY_JOINT_COUNT: Final = INDEX["LeftHandThumb1"]  # the fingers follow: side, finger, link
 PARENTS: Final[Ints] = read_only(np.array([INDEX.get(up, -1) for up, _ in _JOINTS.values()]))
 OTHER_SIDE: Final[Ints] = read_only(np.array([INDEX[other_side(name)] for name in JOINTS]))
 LEAVES: Final[Ints] = read_only(np.array(sorted(INDEX[name] for name in _TIPS)))

@@ -1,10 +1,13 @@
 """How a character's shape keys follow the performer's face."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from ..settings.declare import setting
 
-_FOUND = "; leave it empty to have it found by name"
+FEATURES: Final = ("left_eye", "right_eye", "mouth", "smile")  # each names a shape key
+
+_FOUND: Final = "; leave it empty to have it found by name"
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.kinect_joints import FaceProperty
-from .settings import FaceSettings
+from .settings import FEATURES, FaceSettings
 
-FEATURES: Final = {
+_FACE_VALUES: Final = {
     "left_eye": FaceProperty.LEFT_EYE_CLOSED,
     "right_eye": FaceProperty.RIGHT_EYE_CLOSED,
     "mouth": FaceProperty.MOUTH_OPEN,
@@ -61,7 +61,7 @@ def key_weights(names: Sequence[str], settings: FaceSettings) -> dict[str, Float
     weights: dict[str, Floats] = {}
     for feature, keys in keys_by_feature(names, settings).items():
         for name in keys:
-            weights.setdefault(name, np.zeros(len(FaceProperty)))[FEATURES[feature]] = 1
+            weights.setdefault(name, np.zeros(len(FaceProperty)))[_FACE_VALUES[feature]] = 1
     return {name: row * settings.strength / row.sum() for name, row in weights.items()}
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..arrays import Floats
-from ..body.frames import PropFrame
-from ..maths import euler, quaternions
-from ..maths.timeline import blend, neighbours
+from ..deferred import on_first_use
 from ..settings.declare import setting
-from ..takes.take import PropTrack, Take
+
+with on_first_use():
+    import numpy as np
+
+    from ..arrays import Floats
+    from ..body.frames import PropFrame
+    from ..maths import euler, quaternions
+    from ..maths.timeline import blend, neighbours
+    from ..takes.take import PropTrack, Take
 
 
 @dataclass(frozen=True)

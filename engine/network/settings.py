@@ -6,7 +6,7 @@ A field's name is also its option in an address: `neuron://127.0.0.1:7004?transp
 from dataclasses import dataclass
 from typing import Final
 
-from ..body.kinect_joints import MAX_PEOPLE
+from ..body.names import MAX_PEOPLE
 from ..settings.declare import Choice, setting
 
 LOOPBACK: Final = "127.0.0.1"

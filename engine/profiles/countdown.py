@@ -4,14 +4,17 @@ import math
 from dataclasses import dataclass
 from typing import Final
 
-import numpy as np
-
-from ..body.frames import Bodies
-from ..body.people import People
+from ..deferred import on_first_use
 from ..errors import InputError
 from ..settings.declare import setting
-from .profile import Profile, checked_name
-from .t_pose import is_t_pose, profile_from_t_pose, t_pose_advice
+
+with on_first_use():
+    import numpy as np
+
+    from ..body.frames import Bodies
+    from ..body.people import People
+    from .profile import Profile, checked_name
+    from .t_pose import is_t_pose, profile_from_t_pose, t_pose_advice
 
 HOLD_SECONDS: Final = 2.0
 PATIENCE_SECONDS: Final = 20.0

@@ -5,6 +5,14 @@ from dataclasses import dataclass
 from ..settings.declare import Choice, setting
 
 
+class Tool(Choice):
+    RIGID_BODIES = "rigid_bodies", "Rigid Bodies", "Fitted shapes that knock rigid bodies over"
+    COLLIDERS = "colliders", "Colliders", "Fitted shapes that stop cloth, soft bodies and particles"
+    LINES = "lines", "Bone Lines", "Glowing lines from joint to joint, which also render"
+    TRAILS = "trails", "Motion Trails", "Fading ribbons behind the hands and feet"
+    FIRST_PERSON = "first_person", "First-Person Camera", "A steadied camera at the eyes"
+
+
 @dataclass(frozen=True)
 class ToolSettings:
     """Stored with each character."""

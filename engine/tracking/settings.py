@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..body.hands import FingerPose
+from ..body.names import FingerPose
 from ..settings.declare import Choice, setting
 from ..solving.settings import RollSettings, SmoothingSettings, SolverSettings
 

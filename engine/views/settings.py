@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from ..cloud.settings import CloudSettings
-from ..imaging.images import ImageKind
+from ..deferred import on_first_use
 from ..settings.declare import Choice, setting
+
+with on_first_use():
+    from ..imaging.images import ImageKind
 
 Colour = tuple[float, float, float]  # sRGB
 

@@ -4,11 +4,14 @@ from typing import Any, Final
 
 from bpy.types import Context, Event, Operator
 
-from ...engine.doctor.findings import Findings
-from ...engine.doctor.report import verdict_lines
-from ...engine.doctor.verdict import Problem, Verdict, verdict_of
-from ...scene import doctor
-from ...scene.views.viewports import redraw_viewports
+from ...engine.deferred import on_first_use
+
+with on_first_use():
+    from ...engine.doctor.findings import Findings
+    from ...engine.doctor.report import verdict_lines
+    from ...engine.doctor.verdict import Problem, Verdict, verdict_of
+    from ...scene import doctor
+    from ...scene.views.viewports import redraw_viewports
 
 _STEP_S: Final = 0.03
 _POPUP_COLUMNS: Final = 70

@@ -5,17 +5,20 @@ from typing import Any, Final
 import bpy
 from bpy.types import Context, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.solving.settings import SmoothingSettings
-from ...scene.live.audio import AudioListener
 from ...scene.live.session import LiveSession, notices, session_or_none, start_session, stop_session
-from ...scene.live.timeline import TimelineListener
 from ...scene.properties.capture import SourceKind
 from ...scene.properties.declared import write_settings
-from ...scene.puppets.cast import active_character, cast_armatures
-from ...scene.puppets.casting import cast_somebody
 from ..base import LivebodyOperator
 from ..characters.cast import show_character
 from .live_timer import keep_ticking
+
+with on_first_use():
+    from ...scene.live.audio import AudioListener
+    from ...scene.live.timeline import TimelineListener
+    from ...scene.puppets.cast import active_character, cast_armatures
+    from ...scene.puppets.casting import cast_somebody
 
 _shortcuts: Final[list[tuple[Any, Any]]] = []
 

@@ -7,24 +7,28 @@ from bpy import props
 from bpy.app.handlers import persistent
 from bpy.types import Context, Object, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
 from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
+from ...scene.live.session import listener_or_none
 from ...scene.properties.characters import note_edit
 from ...scene.properties.declared import choice_items, write_settings
-from ...scene.puppets.cast import (
-    active_character,
-    active_character_or_none,
-    add_to_cast,
-    cast_armatures,
-    remove_active_from_cast,
-)
-from ...scene.puppets.casting import armature_of_or_none
-from ...scene.puppets.earlier_pose import put_back_noted_poses
-from ...scene.puppets.live import Puppeteer, puppeteer_or_none
-from ...scene.puppets.reference_pose import store_reference_pose
-from ...scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
-from ...scene.views.framing import bring_into_view, hide_default_cube
 from ..base import LivebodyOperator
+
+with on_first_use():
+    from ...scene.puppets.cast import (
+        active_character,
+        active_character_or_none,
+        add_to_cast,
+        cast_armatures,
+        remove_active_from_cast,
+    )
+    from ...scene.puppets.casting import armature_of_or_none
+    from ...scene.puppets.earlier_pose import put_back_noted_poses
+    from ...scene.puppets.live import Puppeteer
+    from ...scene.puppets.reference_pose import store_reference_pose
+    from ...scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
+    from ...scene.views.framing import bring_into_view, hide_default_cube
 
 
 def show_character(operator: LivebodyOperator, scene: Scene, armature: Object) -> None:
@@ -150,7 +154,7 @@ class LIVEBODY_OT_preview_t_pose(CharacterOperator):
 
     def run(self, context: Context) -> None:
         armature = active_character(context.scene)
-        if puppeteer_or_none():
+        if listener_or_none(Puppeteer):
             raise RigError("The character is live. Press Stop first.")
         (hide_t_pose if shows_t_pose(armature) else show_t_pose)(armature)
 
@@ -191,30 +195,30 @@ class LIVEBODY_OT_recentre(LivebodyOperator):
     @classmethod
     def poll(cls, _context: Context) -> bool:
         cls.poll_message_set("Press Start first")
-        return puppeteer_or_none() is not None
+        return listener_or_none(Puppeteer) is not None
 
     def run(self, context: Context) -> None:
-        if puppeteer := puppeteer_or_none():
+        if puppeteer := listener_or_none(Puppeteer):
             puppeteer.recentre()
 
 
 @persistent
 def _pose_over_the_action(*_: object) -> None:
     """Each frame change writes the action's pose. The live one goes on top before it is drawn."""
-    if puppeteer := puppeteer_or_none():
+    if puppeteer := listener_or_none(Puppeteer):
         puppeteer.pose_again()
 
 
 @persistent
 def _save_without_the_live_pose(*_: object) -> None:
-    if puppeteer := puppeteer_or_none():
+    if puppeteer := listener_or_none(Puppeteer):
         puppeteer.put_back(bpy.context.scene)
 
 
 @persistent
 def _catch_up_with_restored_data(*_: object) -> None:
     note_edit()
-    if puppeteer_or_none() is None:
+    if listener_or_none(Puppeteer) is None:
         put_back_noted_poses()
 
 

@@ -2,8 +2,12 @@
 
 from typing import Final
 
-from ...scene.face.live import FaceListener, put_faces_back
+from ...engine.deferred import on_first_use
+from ...scene.face.earlier import put_faces_back
 from ...scene.live.leftovers import add_clearer, remove_clearer
+
+with on_first_use():
+    from ...scene.face.live import FaceListener
 
 LIVE_LISTENERS: Final = (FaceListener,)
 

@@ -3,11 +3,15 @@
 import bpy
 from bpy.types import Context
 
-from ...scene.augmented.camera import look_through_sensor, remove_augmented_camera
-from ...scene.augmented.hiding import show_characters
-from ...scene.augmented.live import AugmentedView
+from ...engine.deferred import on_first_use
 from ...scene.live.leftovers import add_clearer, remove_clearer
 from ..base import LivebodyOperator
+
+with on_first_use():
+    from ...scene.augmented.camera import look_through_sensor, remove_augmented_camera
+    from ...scene.augmented.hiding import show_characters
+    from ...scene.augmented.live import AugmentedView
+    from ...scene.stage.owned import is_anything_marked
 
 
 class LIVEBODY_OT_add_augmented_view(LivebodyOperator):
@@ -39,8 +43,9 @@ class LIVEBODY_OT_remove_augmented_view(LivebodyOperator):
 @bpy.app.handlers.persistent
 def _show_characters(*_cause: object) -> None:
     """Neither a file nor an undo step may keep them hidden. While live they soon are again."""
-    for scene in bpy.data.scenes:
-        show_characters(scene)
+    if is_anything_marked():
+        for scene in bpy.data.scenes:
+            show_characters(scene)
 
 
 def register() -> None:

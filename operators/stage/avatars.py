@@ -3,11 +3,16 @@
 from bpy.types import Context, Event
 
 from ...engine.avatars.settings import AvatarSettings, Size, SizeSettings
-from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.body.names import MAX_PEOPLE
+from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
 from ...scene.properties.declared import read_settings, with_settings
-from ...scene.puppets.cast import add_to_cast, cast_armatures
 from ..base import LivebodyOperator
+
+with on_first_use():
+    from ...scene.avatars.mannequin import add_mannequin
+    from ...scene.avatars.sizes import offsets_for
+    from ...scene.puppets.cast import add_to_cast, cast_armatures
 
 
 @with_settings(AvatarSettings)
@@ -33,9 +38,6 @@ class LIVEBODY_OT_add_character(LivebodyOperator):
             self.layout.prop(self, "profile")
 
     def run(self, context: Context) -> str:
-        from ...scene.avatars.mannequin import add_mannequin
-        from ...scene.avatars.sizes import offsets_for
-
         scene, others = context.scene, len(cast_armatures(context.scene))
         if others >= MAX_PEOPLE:
             raise RigError(f"There are {MAX_PEOPLE} characters already. Remove one from the list.")

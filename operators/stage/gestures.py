@@ -5,11 +5,19 @@ from typing import Any
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ...scene.gestures import library
-from ...scene.gestures.live import GestureWatcher, begin_capture, cancel_capture, watcher_or_none
+from ...engine.deferred import on_first_use
 from ...scene.live.session import session_or_none
-from ...scene.puppets.cast import active_character
 from ..base import LivebodyOperator
+
+with on_first_use():
+    from ...scene.gestures import library
+    from ...scene.gestures.live import (
+        GestureWatcher,
+        begin_capture,
+        cancel_capture,
+        watcher_or_none,
+    )
+    from ...scene.puppets.cast import active_character
 
 
 class LIVEBODY_OT_add_gesture(LivebodyOperator):

@@ -3,14 +3,18 @@
 import bpy
 from bpy.types import Context
 
-from ...engine.swarm.flight import Flight, fly
-from ...scene.jobs import Work
+from ...engine.deferred import on_first_use
 from ...scene.live.leftovers import add_clearer, remove_clearer
 from ...scene.properties.swarm import swarm_settings
-from ...scene.swarm import objects
-from ...scene.swarm.baking import characters_between
-from ...scene.swarm.live import Beekeeper
 from ..base import JobOperator, LivebodyOperator
+
+with on_first_use():
+    from ...engine.swarm.flight import Flight, fly
+    from ...scene.jobs import Work
+    from ...scene.stage.owned import is_anything_marked
+    from ...scene.swarm import objects
+    from ...scene.swarm.baking import characters_between
+    from ...scene.swarm.live import Beekeeper
 
 
 class LIVEBODY_OT_add_swarm(LivebodyOperator):
@@ -58,8 +62,9 @@ class LIVEBODY_OT_bake_swarm(JobOperator):
 @bpy.app.handlers.persistent
 def _show_baked_swarm(*_cause: object) -> None:
     """Neither a file nor an undo step may keep the live swarm. It is back at the next tick."""
-    for scene in bpy.data.scenes:
-        objects.end_live(scene)
+    if is_anything_marked():
+        for scene in bpy.data.scenes:
+            objects.end_live(scene)
 
 
 def register() -> None:

@@ -6,15 +6,19 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy.types import Context, OperatorProperties
 
+from ...engine.deferred import on_first_use
+from ...engine.stage.settings import Tool
 from ...scene.live.session import session_or_none
 from ...scene.properties.declared import choice_items
-from ...scene.puppets.cast import active_character
-from ...scene.stage import setup
-from ...scene.stage.baking import follow_current_action
-from ...scene.stage.live import Stagehand, put_stage_back, stagehand_or_none
-from ...scene.stage.tools import held, switches
-from ...scene.stage.tools.switches import Tool
 from ..base import LivebodyOperator
+
+with on_first_use():
+    from ...scene.puppets.cast import active_character
+    from ...scene.stage import setup
+    from ...scene.stage.baking import follow_current_action
+    from ...scene.stage.live import Stagehand, put_stage_back, stagehand_or_none
+    from ...scene.stage.owned import is_anything_marked
+    from ...scene.stage.tools import held, switches
 
 
 class LIVEBODY_OT_set_up_stage(LivebodyOperator):
@@ -126,13 +130,14 @@ class LIVEBODY_OT_reset_stage(LivebodyOperator):
 @bpy.app.handlers.persistent
 def _before_saving(*_file: object) -> None:
     """The file must hold the scene, not the state of a live performance."""
-    put_stage_back()
+    if is_anything_marked():
+        put_stage_back()
 
 
 @bpy.app.handlers.persistent
 def _after_going_back(*_state: object) -> None:
     """An undo step or an autosave may date from a live session that is over."""
-    if stagehand_or_none() is None:
+    if session_or_none() is None and is_anything_marked():
         put_stage_back()
 
 

@@ -5,21 +5,24 @@ from typing import Any, Final
 from bpy import props
 from bpy.types import Context
 
-from ...engine.body.motion import Motion
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
-from ...scene.baking.bake import default_start_frame
-from ...scene.baking.cast import bake_pairs, bake_take, key_live_pose
-from ...scene.clips.actions import motion_from_armature
-from ...scene.clips.files import motion_from_file
-from ...scene.files import absolute_path
-from ...scene.jobs import Work
 from ...scene.properties.baking import bake_settings
-from ...scene.puppets.cast import active_character
-from ...scene.puppets.casting import cast_somebody
-from ...scene.puppets.live import puppeteer_or_none
-from ...scene.takes.review import baking_job, stop_preview
 from ..base import FileOperator, JobOperator, LivebodyOperator
 from .library import TakeOperator, with_hint_to_stop
+
+with on_first_use():
+    from ...engine.body.motion import Motion
+    from ...scene.baking.bake import default_start_frame
+    from ...scene.baking.cast import bake_pairs, bake_take, key_live_pose
+    from ...scene.clips.actions import motion_from_armature
+    from ...scene.clips.files import motion_from_file
+    from ...scene.files import absolute_path
+    from ...scene.jobs import Work
+    from ...scene.puppets.cast import active_character
+    from ...scene.puppets.casting import cast_somebody
+    from ...scene.puppets.live import puppeteer_or_none
+    from ...scene.takes.review import baking_job, stop_preview
 
 
 class LIVEBODY_OT_bake_take(JobOperator, TakeOperator):

@@ -6,26 +6,28 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
-from ...engine.exports.presets.catalogue import (
-    BUILT_IN,
-    DEFAULT_PRESET,
-    add_user_preset,
-    built_in_preset,
-    remove_user_preset,
-    user_preset_names,
-)
+from ...engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET
 from ...engine.exports.settings import Format
-from ...engine.exports.writing import Outcome
-from ...engine.files import safe_file_stem
-from ...scene.exports import jobs
-from ...scene.files import absolute_path
-from ...scene.jobs import Work
 from ...scene.properties.declared import choice_items
 from ...scene.properties.exports import ExportSource
-from ...scene.puppets.casting import armature_of_or_none
-from ...scene.takes import library
 from ..base import FileOperator, JobOperator, LivebodyOperator
+
+with on_first_use():
+    from ...engine.exports.presets.catalogue import (
+        add_user_preset,
+        built_in_preset,
+        remove_user_preset,
+        user_preset_names,
+    )
+    from ...engine.exports.writing import Outcome
+    from ...engine.files import safe_file_stem
+    from ...scene.exports import jobs
+    from ...scene.files import absolute_path
+    from ...scene.jobs import Work
+    from ...scene.puppets.casting import armature_of_or_none
+    from ...scene.takes import library
 
 _FOR_THIS_CALL = {"HIDDEN", "SKIP_SAVE"}
 

@@ -10,14 +10,17 @@ from bpy.types import Context, Event, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
 
 from ...engine.baking.settings import Destination
+from ...engine.deferred import is_loaded, on_first_use
 from ...engine.errors import InputError, LivebodyError
-from ...engine.takes.naming import DELETED_FOLDER
-from ...scene.files import absolute_path
-from ...scene.jobs import Work
 from ...scene.live.session import notices, stop_session
-from ...scene.takes import library, places, recovery, review
 from ..base import JobOperator, LivebodyOperator
 from ..capture.session import capturing_session_or_none, go_live, session_in_or_none
+
+with on_first_use():
+    from ...engine.takes import naming
+    from ...scene.files import absolute_path
+    from ...scene.jobs import Work
+    from ...scene.takes import library, places, recovery, review
 
 
 def with_hint_to_stop(message: str) -> str:
@@ -164,7 +167,7 @@ class LIVEBODY_OT_delete_take(TakeOperator):
             self,
             event,
             title=f"Delete {library.selected_entry(context.scene).name}?",
-            message=f"Its file moves to the folder '{DELETED_FOLDER}'.",
+            message=f"Its file moves to the folder '{naming.DELETED_FOLDER}'.",
             confirm_text="Delete",
             icon="WARNING",
         )
@@ -195,6 +198,11 @@ class LIVEBODY_OT_ignore_unfinished(LivebodyOperator):
         recovery.ignore_unfinished()
 
 
+def _forget_offers() -> None:
+    if is_loaded(recovery):
+        recovery.offered_takes.cache_clear()
+
+
 @persistent
 def _after_undo(*_scene: Any) -> None:
     for scene in bpy.data.scenes:
@@ -204,7 +212,7 @@ def _after_undo(*_scene: Any) -> None:
 @persistent
 def _after_load(*_file: Any) -> None:
     library.forget_file_history()
-    recovery.offered_takes.cache_clear()
+    _forget_offers()
     notices.clear()
     for scene in bpy.data.scenes:
         library.follow_files(scene)
@@ -225,7 +233,7 @@ _HANDLERS = {
 
 
 def register() -> None:
-    recovery.offered_takes.cache_clear()
+    _forget_offers()
     for moment, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, moment).append(handler)
 

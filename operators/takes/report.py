@@ -7,18 +7,21 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
-from ...engine.files import safe_file_stem
-from ...engine.report.page import PAGE_SUFFIX, write_page
-from ...engine.report.report import report_take
-from ...engine.report.wording import frames_line
-from ...scene import report as shown_reports
-from ...scene.files import absolute_path
-from ...scene.jobs import Work
 from ...scene.properties.capture import tracking_settings
-from ...scene.takes import library
 from ..base import JobOperator, LivebodyOperator
 from .library import TakeOperator
+
+with on_first_use():
+    from ...engine.files import safe_file_stem
+    from ...engine.report.page import write_page
+    from ...engine.report.report import report_take
+    from ...engine.report.wording import frames_line
+    from ...scene import report as shown_reports
+    from ...scene.files import absolute_path
+    from ...scene.jobs import Work
+    from ...scene.takes import library
 
 
 class LIVEBODY_OT_report_take(JobOperator, TakeOperator):
@@ -83,11 +86,11 @@ class LIVEBODY_OT_save_report(ReportOperator, ExportHelper):
     bl_label = "Save Report"
     bl_options = {"REGISTER"}
 
-    filename_ext = PAGE_SUFFIX
-    filter_glob: StringProperty(default=f"*{PAGE_SUFFIX}", options={"HIDDEN"})
+    filename_ext = ".html"
+    filter_glob: StringProperty(default=f"*{filename_ext}", options={"HIDDEN"})
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        self.filepath = safe_file_stem(self.shown(context).report.name) + PAGE_SUFFIX
+        self.filepath = safe_file_stem(self.shown(context).report.name) + self.filename_ext
         return ExportHelper.invoke(self, context, event)
 
     def run(self, context: Context) -> str:

@@ -5,8 +5,11 @@ from typing import Any, Final
 
 import bpy
 
-from ...scene.doctor import examination_or_none
+from ...engine.deferred import on_first_use
 from .recording_sign import draw_large_text
+
+with on_first_use():
+    from ...scene.doctor import examination_or_none
 
 _COLUMNS: Final = 24
 _SIZE: Final = 0.075

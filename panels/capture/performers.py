@@ -5,15 +5,18 @@ from typing import Any, Final
 import bpy
 from bpy.types import Context, UILayout
 
-from ...engine.body.people import People
-from ...engine.profiles.measuring import measurement_rows
-from ...engine.profiles.profile import Profile
+from ...engine.deferred import on_first_use
 from ...scene.live.session import session_or_none
-from ...scene.performers.listener import PerformerListener, performer_listener_or_none
-from ...scene.performers.shelf import profiles_on_shelf
 from ..base import draw_message
 from .recording_sign import draw_large_text
 from .tracking import TrackingPart
+
+with on_first_use():
+    from ...engine.body.people import People
+    from ...engine.profiles.measuring import measurement_rows
+    from ...engine.profiles.profile import Profile
+    from ...scene.performers.listener import PerformerListener, performer_listener_or_none
+    from ...scene.performers.shelf import profiles_on_shelf
 
 _SIGN_COLOUR: Final = (1.0, 0.85, 0.3, 1.0)
 

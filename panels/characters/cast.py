@@ -4,6 +4,7 @@ from typing import Any, Final
 
 from bpy.types import Context, UILayout, UIList
 
+from ...engine.deferred import on_first_use
 from ...engine.retarget.transfer.settings import (
     BoneSettings,
     Fallback,
@@ -12,10 +13,12 @@ from ...engine.retarget.transfer.settings import (
     PostureSettings,
     SpineSettings,
 )
-from ...scene.puppets.cast import active_character, active_character_or_none, cast_armatures
-from ...scene.puppets.casting import armature_of_or_none
-from ...scene.puppets.t_pose import shows_t_pose
 from ..base import LivebodyPanel, draw_settings, form
+
+with on_first_use():
+    from ...scene.puppets.cast import active_character, active_character_or_none, cast_armatures
+    from ...scene.puppets.casting import armature_of_or_none
+    from ...scene.puppets.t_pose import shows_t_pose
 
 _PART_ROWS: Final = (
     ("head",),

@@ -5,10 +5,13 @@ from typing import Final
 
 from bpy.types import Context, Object, UILayout
 
-from ...engine.body.skeleton import BODY_JOINT_COUNT, JOINTS
-from ...engine.retarget.mapping.labels import part_label, side_of
-from ...scene.puppets.cast import active_character_or_none
+from ...engine.body.names import BODY_JOINT_COUNT, JOINTS
+from ...engine.deferred import on_first_use
 from ..base import LivebodyPanel, draw_message
+
+with on_first_use():
+    from ...engine.retarget.mapping.labels import part_label, side_of
+    from ...scene.puppets.cast import active_character_or_none
 
 _LABEL_SHARE: Final = 0.4
 

@@ -4,23 +4,28 @@ from functools import lru_cache
 from typing import Any, Final
 
 import bpy
-import numpy as np
 from bpy.types import Context
 
-from ...engine.views.drawing import drawing_of
-from ...engine.views.insets import GAP_PX, Rectangle, enlarged_kind_or_none
-from ...scene.cloud.floor import FloorListener
-from ...scene.cloud.playback import forget_cloud, placed_cloud_or_none
-from ...scene.cloud.recording import CloudListener
+from ...engine.deferred import is_loaded, on_first_use
 from ...scene.live.session import LiveSession, listener_or_none, session_or_none
 from ...scene.properties.views import view_settings
-from ...scene.views.live import ViewListener, lacks_images
-from .cloud import draw_cloud, rays_batch
-from .notices import draw_hints, draw_statistics
-from .pictures import draw_insets
-from .shaders import cloud_shader, picture_shader
-from .textures import free_textures
-from .world import draw_labels, draw_world
+
+with on_first_use():
+    import numpy as np
+
+    from ...engine.views import insets
+    from ...engine.views.drawing import drawing_of
+    from ...engine.views.insets import Rectangle, enlarged_kind_or_none
+    from ...scene.cloud.floor import FloorListener
+    from ...scene.cloud.playback import forget_cloud, placed_cloud_or_none
+    from ...scene.cloud.recording import CloudListener
+    from ...scene.views.live import ViewListener, lacks_images
+    from .cloud import draw_cloud, rays_batch
+    from .notices import draw_hints, draw_statistics
+    from .pictures import draw_insets
+    from .shaders import cloud_shader, picture_shader
+    from .textures import free_textures
+    from .world import draw_labels, draw_world
 
 LIVE_LISTENERS: Final = (ViewListener, FloorListener, CloudListener)
 
@@ -70,7 +75,7 @@ def draw_on_screen() -> None:
         draw_statistics(lines, room, parts.statistics_colour)
     if parts.hints and session.preview is None:
         enlarged = enlarged_kind_or_none(settings.images)
-        tops = [place.top + GAP_PX for kind, place in places.items() if kind is not enlarged]
+        tops = [place.top + insets.GAP_PX for kind, place in places.items() if kind is not enlarged]
         bottom = min(max(tops, default=room.bottom), room.bottom + room.height / 2)
         draw_hints(view.hints, room, bottom, parts.hints_colour)
 
@@ -97,9 +102,8 @@ def _free_room(context: Context) -> Rectangle:
             top = min(top, y)
         elif other.alignment == "BOTTOM":
             bottom = max(bottom, y + other.height)
-    return Rectangle(
-        left + GAP_PX, bottom + GAP_PX, right - left - 2 * GAP_PX, top - bottom - 2 * GAP_PX
-    )
+    gap = insets.GAP_PX
+    return Rectangle(left + gap, bottom + gap, right - left - 2 * gap, top - bottom - 2 * gap)
 
 
 def register() -> None:
@@ -110,7 +114,9 @@ def register() -> None:
 def unregister() -> None:
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    forget_cloud()
-    free_textures()
-    for kept in (_drawing_of, rays_batch, cloud_shader, picture_shader):
-        kept.cache_clear()
+    _drawing_of.cache_clear()
+    for forget in filter(is_loaded, (forget_cloud, free_textures)):
+        forget()
+    for kept in (rays_batch, cloud_shader, picture_shader):
+        if is_loaded(kept):
+            kept.cache_clear()

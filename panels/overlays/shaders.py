@@ -8,7 +8,7 @@ import gpu
 import numpy as np
 
 from ...engine.arrays import Floats
-from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.body.names import MAX_PEOPLE
 from ...engine.cloud.streams import SHADE_RANGES
 from ...engine.imaging.images import ImageKind
 from ...engine.imaging.points import METRES_PER_DEPTH_UNIT

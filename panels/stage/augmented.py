@@ -3,10 +3,13 @@
 from bpy.types import Context
 
 from ...engine.augmented.settings import AugmentedSettings
-from ...scene.augmented.camera import augmented_camera_or_none, is_augmented
+from ...engine.deferred import on_first_use
 from ...scene.live.session import session_or_none
-from ...scene.views.live import lacks_images
 from ..base import LivebodyPanel, draw_message, draw_settings
+
+with on_first_use():
+    from ...scene.augmented.camera import augmented_camera_or_none, is_augmented
+    from ...scene.views.live import lacks_images
 
 
 class LIVEBODY_PT_augmented(LivebodyPanel):

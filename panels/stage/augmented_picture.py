@@ -11,14 +11,17 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
-from ...engine.augmented.surfaces import backdrop
-from ...engine.imaging.images import ImageKind
-from ...scene.augmented.camera import augmented_camera_or_none
-from ...scene.augmented.live import AugmentedView, RoomPicture
+from ...engine.deferred import on_first_use
 from ...scene.live.session import listener_or_none
-from ..overlays.shaders import Look, draw_with, picture_shader
-from ..overlays.shapes import drawing_state
-from ..overlays.textures import texture_of, texture_of_nobody
+
+with on_first_use():
+    from ...engine.augmented.surfaces import backdrop
+    from ...engine.imaging.images import ImageKind
+    from ...scene.augmented.camera import augmented_camera_or_none
+    from ...scene.augmented.live import AugmentedView, RoomPicture
+    from ..overlays.shaders import Look, draw_with, picture_shader
+    from ..overlays.shapes import drawing_state
+    from ..overlays.textures import texture_of, texture_of_nobody
 
 _BACKDROP_SHARE: Final = 0.5  # of the camera's reach; farther, and depth runs out of digits
 

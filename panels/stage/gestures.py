@@ -5,12 +5,16 @@ from typing import Any, Final
 
 from bpy.types import Context, UILayout, UIList
 
+from ...engine.deferred import on_first_use
 from ...engine.gestures.settings import Effect, GestureParts
 from ...engine.settings.declare import settings_of
-from ...scene.gestures.library import selected_gesture_or_none
-from ...scene.gestures.live import RECORDING_POSE, watcher_or_none
 from ...scene.live.session import session_or_none
 from ..base import LivebodyPanel, draw_message, form
+
+with on_first_use():
+    from ...scene.gestures import live
+    from ...scene.gestures.library import selected_gesture_or_none
+    from ...scene.gestures.live import watcher_or_none
 
 _EFFECT_SETTINGS: Final = {
     Effect.PLAY_ACTION: ("action", "target"),
@@ -50,7 +54,7 @@ class LIVEBODY_PT_gestures(LivebodyPanel):
         row = layout.row()
         row.prop(gestures, "recording_pose")
         if gestures.recording_pose:
-            _draw_nearness(row, RECORDING_POSE)
+            _draw_nearness(row, live.RECORDING_POSE)
         if not gestures.entries:
             layout.operator("livebody.add_gesture", icon="ADD")
             return

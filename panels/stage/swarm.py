@@ -4,10 +4,13 @@ from typing import Final
 
 from bpy.types import Context
 
+from ...engine.deferred import on_first_use
 from ...engine.swarm.settings import SwarmSettings, SwarmWeights
-from ...scene.swarm.objects import baked_frames_or_none, swarm_or_none
-from ...scene.swarm.people import flies_round_performers
 from ..base import LivebodyPanel, draw_message, draw_settings, form
+
+with on_first_use():
+    from ...scene.swarm.objects import baked_frames_or_none, swarm_or_none
+    from ...scene.swarm.people import flies_round_performers
 
 _MAIN_SETTINGS: Final = ("count", "size", "around", "gathers")
 

@@ -5,11 +5,14 @@ from typing import Any, Final
 from bpy.types import Context, Object, Scene, UILayout
 
 from ...engine.avatars.settings import Figure
-from ...engine.stage.settings import GripSettings
-from ...scene.puppets.cast import active_character_or_none
-from ...scene.stage.setup import has_stage
-from ...scene.stage.tools.switches import Tool, is_shown, objects_of
+from ...engine.deferred import on_first_use
+from ...engine.stage.settings import GripSettings, Tool
 from ..base import LivebodyPanel, draw_message, draw_settings, form
+
+with on_first_use():
+    from ...scene.puppets.cast import active_character_or_none
+    from ...scene.stage.setup import has_stage
+    from ...scene.stage.tools.switches import is_shown, objects_of
 
 _TOOLS: Final = {
     Tool.RIGID_BODIES: ("RIGID_BODY", ()),

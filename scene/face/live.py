@@ -5,7 +5,6 @@ from typing import Final
 
 import bpy
 import numpy as np
-from bpy.app.handlers import persistent
 from bpy.types import Key, Object, Scene
 
 from ...engine.arrays import Floats
@@ -19,10 +18,9 @@ from ..properties.characters import Edits
 from ..properties.face import face_settings
 from ..puppets.cast import cast_armatures
 from ..puppets.live import puppeteer_or_none
+from .earlier import note_earlier_value, put_faces_back
 from .keys import driven_blocks
 
-# The user's values are kept on the shape keys, so that undo steps and autosaves hold them too.
-_EARLIER_KEY: Final = "livebody_before_live"
 _LOOK_OVER_S: Final = 3.0  # how often a character is checked for new meshes and shape keys
 _UNSEEN_CHANGE: Final = 0.002  # every write has Blender deform the mesh again
 
@@ -72,16 +70,6 @@ class FaceListener(LiveListener):
         put_faces_back()
 
 
-@persistent
-def put_faces_back(*_cause: object) -> None:
-    """Take the live values off every shape key, until the next tick."""
-    for key in bpy.data.shape_keys:
-        if _EARLIER_KEY in key and not key.library:
-            for name, value in key.pop(_EARLIER_KEY).items():
-                if block := key.key_blocks.get(name):
-                    block.value = value
-
-
 def _follow(face: _Face, armature: Object, wanted: Floats, elapsed_s: float, now: float) -> None:
     if now - face.looked_at > _LOOK_OVER_S:
         blocks = driven_blocks(armature, face_settings(armature))
@@ -100,6 +88,5 @@ def _set_live(key: Key, name: str, value: float) -> None:
     block = key.key_blocks.get(name)
     if block is None or abs(block.value - value) <= _UNSEEN_CHANGE:
         return
-    if name not in (earlier := key.get(_EARLIER_KEY, {})):
-        key[_EARLIER_KEY] = {**earlier, name: block.value}
+    note_earlier_value(key, name)
     block.value = value

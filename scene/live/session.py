@@ -9,17 +9,20 @@ from typing import Final, TypeVar
 import bpy
 from bpy.types import Scene
 
-from ...engine.body.frames import host_now
-from ...engine.body.people import People
+from ...engine.deferred import load_deferred, on_first_use
 from ...engine.errors import LivebodyError
 from ...sensor.settings import SourceSettings
-from ...sensor.source import HostClock, SourceState
 from ..properties.capture import source_settings, tracking_settings
-from ..takes.library import selected_entry, selected_entry_or_none, selected_take, trim_or_none
 from .listener import LISTENER_CLASSES, LiveListener
-from .preview import Preview
-from .recording import Recording
-from .sources import open_capture
+
+with on_first_use():
+    from ...engine.body.frames import host_now
+    from ...engine.body.people import People
+    from ...sensor.source import HostClock, SourceState
+    from ..takes.library import selected_entry, selected_entry_or_none, selected_take, trim_or_none
+    from .preview import Preview
+    from .recording import Recording
+    from .sources import open_capture
 
 Listener = TypeVar("Listener", bound=LiveListener)
 
@@ -119,6 +122,7 @@ def start_session(
     scene: Scene, clock: HostClock = host_now, *, preview_only: bool = False
 ) -> LiveSession:
     stop_session()
+    load_deferred()  # now, and not in the middle of a performance
     notices.clear()
     session = LiveSession(scene, None if preview_only else source_settings(scene), clock)
     _running.append(session)

@@ -5,12 +5,15 @@ from typing import Any
 import bpy
 from bpy.types import PropertyGroup, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import OutputError
-from ...engine.network.saved import ServeSettings, save_serve_settings
 from ..live.session import notices
 from ..properties.capture import tracking_settings
 from ..properties.network import output_settings, trigger_settings
-from ..takes.places import takes_folder
+
+with on_first_use():
+    from ...engine.network.saved import ServeSettings, save_serve_settings
+    from ..takes.places import takes_folder
 
 
 def remember_for_serve(scene: Scene) -> None:

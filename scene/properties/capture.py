@@ -6,10 +6,14 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import PropertyGroup, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.settings.declare import settings_of
 from ...engine.tracking.settings import TrackingSettings
 from ...sensor.settings import AudioSettings, RecordingSettings, SourceKind, SourceSettings
 from .declared import choice_items, property_group, read_settings, with_settings
+
+with on_first_use():
+    from ...sensor.audio import input_device_names
 
 # For the panels, which may not import `sensor`.
 __all__ = ["AudioSettings", "RecordingSettings", "SourceKind", "SourceSettings"]
@@ -31,8 +35,6 @@ class LivebodySource(PropertyGroup):
 
 
 def _input_devices(_audio: Any, _context: Any, _typed: str) -> list[str]:
-    from ...sensor.audio import input_device_names
-
     return input_device_names()
 
 

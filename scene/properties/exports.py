@@ -8,11 +8,15 @@ from bpy.props import CollectionProperty, EnumProperty
 from bpy.types import Context, PropertyGroup
 
 from ...engine.baking.settings import TrackingSource
-from ...engine.exports.presets.catalogue import BUILT_IN, built_in_preset, user_preset_names
+from ...engine.deferred import on_first_use
+from ...engine.exports.presets.catalogue import BUILT_IN
 from ...engine.exports.settings import ExportSettings, Format
 from ...engine.settings.declare import Choice, setting
 from ...engine.tracking.settings import Quality
 from .declared import with_settings
+
+with on_first_use():
+    from ...engine.exports.presets.catalogue import built_in_preset, user_preset_names
 
 _NUMBER_MASK: Final = 0xFFFFF  # buttons hold an item's number as a float
 

@@ -5,12 +5,14 @@ from typing import Any
 from bpy.props import StringProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from ...engine.face.settings import FaceSettings
-from ...engine.face.shape_keys import FEATURES
+from ...engine.deferred import on_first_use
+from ...engine.face.settings import FEATURES, FaceSettings
 from ...engine.settings.declare import settings_of
-from ..face.keys import key_names
 from .characters import note_edit
 from .declared import OVERRIDABLE, read_settings, with_settings
+
+with on_first_use():
+    from ..face.keys import key_names
 
 
 def _key_names(face: Any, _context: Context, _typed: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, Final
 from bpy import props
 from bpy.types import Context, PropertyGroup
 
-from ...engine.body.skeleton import JOINTS
+from ...engine.body.names import JOINTS
 from ...engine.retarget.mapping.labels import joint_label
 
 _OVERRIDABLE: Final = {"LIBRARY_OVERRIDABLE"}

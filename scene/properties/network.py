@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, Object, PropertyGroup, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.network.props import PropSettings
 from ...engine.network.settings import (
     OscMode,
@@ -16,6 +17,9 @@ from ...engine.network.settings import (
 )
 from ...engine.settings.declare import settings_of
 from .declared import property_group, read_settings, with_settings
+
+with on_first_use():
+    from ..network.props import tracker_names
 
 _TRACKER = next(each for each in settings_of(PropSettings) if each.name == "tracker")
 
@@ -34,8 +38,6 @@ class LivebodyOutput(PropertyGroup):
 
 
 def _trackers_in_view(_prop: Any, _context: Any, _typed: str) -> list[str]:
-    from ..network.props import tracker_names
-
     return list(tracker_names())
 
 

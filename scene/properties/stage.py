@@ -5,14 +5,16 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, PropertyGroup
 
+from ...engine.deferred import on_first_use
 from ...engine.stage.settings import GripSettings, PhysicsSettings, ToolSettings
 from .declared import property_group, with_settings
 
-
-def _restyle(settings: Any, context: Context) -> None:
+with on_first_use():
     from ..stage.tools.lines import restyle_lines
     from ..stage.tools.trails import restyle_trails
 
+
+def _restyle(settings: Any, context: Context) -> None:
     restyle_lines(context.scene, settings.id_data)
     restyle_trails(context.scene, settings.id_data)
 

@@ -5,8 +5,11 @@ from typing import Any
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
-from ..live import session
-from ..takes import library
+from ...engine.deferred import on_first_use
+
+with on_first_use():
+    from ..live import session
+    from ..takes import library
 
 
 def _store_trim(item: Any, _context: Context) -> None:

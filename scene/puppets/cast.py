@@ -2,7 +2,7 @@
 
 from bpy.types import Object, Scene
 
-from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.body.names import MAX_PEOPLE
 from ...engine.errors import RigError
 from ..properties.characters import note_edit
 

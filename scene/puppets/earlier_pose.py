@@ -13,8 +13,11 @@ from typing import Final
 import bpy
 from bpy.types import Object
 
+from ...engine.deferred import on_first_use
 from ..properties.characters import character_or_none
-from .puppet import Owner
+
+with on_first_use():
+    from .puppet import Owner
 
 EarlierValue = tuple[Owner, str, tuple[float, ...]]  # whose, which property, and what it was
 

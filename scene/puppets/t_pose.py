@@ -4,10 +4,13 @@ from typing import Final
 
 from bpy.types import Object
 
-from ...engine.body.poses import Poses
+from ...engine.deferred import on_first_use
 from ...engine.retarget.transfer.settings import CharacterSettings, Posture, PostureSettings
-from .posing import Poser, show_pose
-from .puppet import puppet_with, study_armature
+
+with on_first_use():
+    from ...engine.body.poses import Poses
+    from .posing import Poser, show_pose
+    from .puppet import puppet_with, study_armature
 
 _MATCHING: Final = CharacterSettings(
     plant_feet=False,

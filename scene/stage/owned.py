@@ -7,8 +7,11 @@ from typing import Any, Final
 import bpy
 from bpy.types import Action, Object, Scene
 
-from ...engine.baking.curves import Curve
-from ..baking.keys import assign_action, write_curves
+from ...engine.deferred import on_first_use
+
+with on_first_use():
+    from ...engine.baking.curves import Curve
+    from ..baking.keys import assign_action, write_curves
 
 _ROLE_KEY: Final = "livebody_role"
 _OWNER_KEY: Final = "livebody_owner"
@@ -39,6 +42,12 @@ def owned(scene: Scene, role: str, owner: Object | None = None) -> list[Object]:
         for each in (collection.all_objects if collection else ())
         if each.get(_ROLE_KEY) == role and owner in (None, each.get(_OWNER_KEY))
     ]
+
+
+def is_anything_marked() -> bool:
+    """Whether a stage tool has ever touched this file. Every mark's name begins alike."""
+    blocks = (*bpy.data.scenes, *bpy.data.objects)
+    return any(key.startswith("livebody_") for each in blocks for key in each.keys())  # noqa: SIM118
 
 
 def look_through(scene: Scene, camera: Object) -> None:

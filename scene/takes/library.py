@@ -8,16 +8,18 @@ from typing import Any, Final
 
 from bpy.types import Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError, LivebodyError, OutputError
-from ...engine.files import replacing, unused_path, writing
-from ...engine.takes.fingerprint import fingerprint_of
-from ...engine.takes.format.layout import NOTES_KIND, is_take, json_record
-from ...engine.takes.naming import DELETED_FOLDER, take_path
-from ...engine.takes.reader import read_take
-from ...engine.takes.soundtrack import SOUND_NOTE, soundtrack_or_none
-from ...engine.takes.take import Take
-from ...engine.takes.writer import append_to_take, trim_record, write_take
-from .places import path_of, path_or_none, remember_place, takes_folder
+
+with on_first_use():
+    from ...engine.files import replacing, unused_path, writing
+    from ...engine.takes import naming, soundtrack
+    from ...engine.takes.fingerprint import fingerprint_of
+    from ...engine.takes.format import layout
+    from ...engine.takes.reader import read_take
+    from ...engine.takes.take import Take
+    from ...engine.takes.writer import append_to_take, trim_record, write_take
+    from .places import path_of, path_or_none, remember_place, takes_folder
 
 
 @dataclass
@@ -78,14 +80,14 @@ def import_take(scene: Scene, source: Path) -> Take:
 
     take, folder = load_take(source), takes_folder(scene)
     path = source
-    if not (is_take(source) and source.parent == folder):
-        path = unused_path(take_path(folder, take.name))
+    if not (layout.is_take(source) and source.parent == folder):
+        path = unused_path(naming.take_path(folder, take.name))
         write_take(take, path)
-        if sound := soundtrack_or_none(take):
+        if sound := soundtrack.soundtrack_or_none(take):
             with replacing(copy := unused_path(path.with_suffix(".wav"))) as draft:
                 shutil.copyfile(sound, draft)
             _name_sound(path, copy.name)
-        elif SOUND_NOTE in take.notes:  # here, another take's sound may have that name
+        elif soundtrack.SOUND_NOTE in take.notes:  # here, another take's sound may have that name
             _name_sound(path, None)
     _show_trim(add_entry(scene, path, take.seconds), take)
     return take
@@ -95,7 +97,7 @@ def rename_take(entry: Any, name: str) -> None:
     if not name.strip():
         raise InputError("A take needs a name. Type one.")
     old = path_of(entry)
-    new = take_path(old.parent, name)
+    new = naming.take_path(old.parent, name)
     with writing(new):
         if new.exists() and not new.samefile(old):
             raise OutputError(f"There is a take named {new.stem} already. Choose another name.")
@@ -114,7 +116,7 @@ def delete_selected_take(scene: Scene) -> Path | None:
     if path is not None:
         sound = None
         with suppress(InputError):
-            sound = soundtrack_or_none(read_take(path))
+            sound = soundtrack.soundtrack_or_none(read_take(path))
         binned = _moved_to_deleted(path)
         _history.deleted.add(entry.fingerprint)
         _history.added.pop(path, None)
@@ -178,7 +180,7 @@ def _show_trim(entry: Any, take: Take) -> None:
 
 
 def _name_sound(path: Path, file_name: str | None) -> None:
-    append_to_take(path, json_record(NOTES_KIND, {SOUND_NOTE: file_name}))
+    append_to_take(path, layout.json_record(layout.NOTES_KIND, {soundtrack.SOUND_NOTE: file_name}))
 
 
 def _span(entry: Any) -> tuple[float, float]:
@@ -187,7 +189,7 @@ def _span(entry: Any) -> tuple[float, float]:
 
 
 def _moved_to_deleted(path: Path) -> Path:
-    binned = unused_path(path.parent / DELETED_FOLDER / path.name)
+    binned = unused_path(path.parent / naming.DELETED_FOLDER / path.name)
     with writing(binned):
         binned.parent.mkdir(exist_ok=True)
         return path.rename(binned)

@@ -8,12 +8,15 @@ from typing import Any, Final
 import bpy
 from bpy.types import Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
-from ...engine.takes.fingerprint import has_fingerprint
-from ...engine.takes.naming import counted_name, dated_name, take_path, takes_in
-from ...engine.user_folder import user_folder
 from ...sensor.settings import Naming, RecordingSettings
-from ..files import absolute_path
+
+with on_first_use():
+    from ...engine.takes.fingerprint import has_fingerprint
+    from ...engine.takes.naming import counted_name, dated_name, take_path, takes_in
+    from ...engine.user_folder import user_folder
+    from ..files import absolute_path
 
 _FOLDER_NAME: Final = "takes"
 

@@ -6,12 +6,15 @@ from pathlib import Path
 
 from bpy.types import Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import InputError, OutputError
-from ...engine.takes.format.layout import DONE_KIND, json_record
-from ...engine.takes.reader import read_take
-from ...engine.takes.unfinished import forget_unfinished, unfinished_takes
-from ...engine.takes.writer import append_to_take
-from .library import add_entry
+
+with on_first_use():
+    from ...engine.takes.format import layout
+    from ...engine.takes.reader import read_take
+    from ...engine.takes.unfinished import forget_unfinished, unfinished_takes
+    from ...engine.takes.writer import append_to_take
+    from .library import add_entry
 
 
 @cache
@@ -31,7 +34,7 @@ def recover_takes(scene: Scene) -> list[str]:
             continue
         add_entry(scene, path, take.seconds)
         with suppress(OutputError):  # the disk may still be full; the take reads all the same
-            append_to_take(path, json_record(DONE_KIND, {}))
+            append_to_take(path, layout.json_record(layout.DONE_KIND, {}))
         outcomes.append(f"Recovered {take.seconds:.1f} s of {take.name}.")
     ignore_unfinished()
     return outcomes

@@ -5,11 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+from ...deferred import on_first_use
 from ...errors import InputError
-from ...files import safe_file_stem, unused_path, writing
-from ...user_folder import user_folder
-from .preset import Preset
-from .storage import read_preset, write_preset
+
+with on_first_use():
+    from ...files import safe_file_stem, unused_path, writing
+    from ...user_folder import user_folder
+    from .preset import Preset
+    from .storage import read_preset, write_preset
 
 BUILT_IN: Final = (
     "generic",

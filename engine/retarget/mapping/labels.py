@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ...body.skeleton import SIDES
+from ...body.names import SIDES
 
 _LABELS: Final = {
     "Spine": "Lower Spine",

@@ -4,21 +4,12 @@ from typing import Final
 
 from bpy.types import Object, Scene
 
-from ....engine.settings.declare import Choice
+from ....engine.stage.settings import Tool
 from ..owned import owned, owner_or_none, remove_owned, set_hidden
 from .colliders import COLLIDER, RIGID_BODY, add_colliders, add_rigid_bodies, remove_unused_physics
 from .first_person import FIRST_PERSON, add_first_person_camera
 from .lines import LINES, add_lines
 from .trails import LIVE_TRAIL, TAPER, TRAIL, add_trails
-
-
-class Tool(Choice):
-    RIGID_BODIES = "rigid_bodies", "Rigid Bodies", "Fitted shapes that knock rigid bodies over"
-    COLLIDERS = "colliders", "Colliders", "Fitted shapes that stop cloth, soft bodies and particles"
-    LINES = "lines", "Bone Lines", "Glowing lines from joint to joint, which also render"
-    TRAILS = "trails", "Motion Trails", "Fading ribbons behind the hands and feet"
-    FIRST_PERSON = "first_person", "First-Person Camera", "A steadied camera at the eyes"
-
 
 _TOOLS: Final = {
     Tool.RIGID_BODIES: (add_rigid_bodies, (RIGID_BODY,)),

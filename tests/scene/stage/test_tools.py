@@ -38,7 +38,8 @@ def stop():
 
 
 def tool_objects(scene, armature, tool):
-    from livebody.scene.stage.tools.switches import Tool, objects_of
+    from livebody.engine.stage.settings import Tool
+    from livebody.scene.stage.tools.switches import objects_of
 
     return objects_of(scene, armature, Tool(tool))
 
