@@ -6,7 +6,8 @@ Every module under scene/properties, operators and panels is loaded, and may off
 - `SCENE_GROUPS`, `OBJECT_GROUPS`: property groups by name, for `scene.livebody.<name>` and
   `object.livebody.<name>`.
 - `LIVE_LISTENERS`: classes of `LiveListener`, of which each live session makes one.
-- `register()` and `unregister()`, for handlers, menus and shortcuts.
+- `HANDLERS`: functions by the name of their event in `bpy.app.handlers`. They outlast file loads.
+- `register()` and `unregister()`, for overlays, menus and shortcuts.
 
 To keep that quick, they import the features behind them `on_first_use` (engine/deferred.py).
 """
@@ -51,10 +52,7 @@ def register() -> None:
             undo.callback(delattr, owner, "livebody")
         undo.callback(listener.LISTENER_CLASSES.clear)
         for module in modules:
-            listener.LISTENER_CLASSES.extend(getattr(module, "LIVE_LISTENERS", ()))
-            if hasattr(module, "register"):
-                module.register()
-                undo.callback(module.unregister)
+            _hook_up(module, undo)
         command = bpy.utils.register_cli_command("livebody", _run_command)
         undo.callback(bpy.utils.unregister_cli_command, command)
         undo.callback(session.stop_session)
@@ -74,14 +72,26 @@ def _run_command(words: list[str]) -> int:
 
 def _modules() -> list[ModuleType]:
     root = Path(__file__).parent
+    found = [path for folder in _OFFERING for path in sorted(root.glob(f"{folder}/**/[a-z]*.py"))]
     return [
         importlib.import_module(
-            ".".join(("", *path.relative_to(root).parent.parts, path.stem)), __package__
+            ".".join((__package__, *path.relative_to(root).with_suffix("").parts))
         )
-        for folder in _OFFERING
-        for path in sorted((root / folder).rglob("[a-z]*.py"))
+        for path in found
         if path.parent.name != _OVERLAYS or path.stem == _OVERLAY_HANDLERS
     ]
+
+
+def _hook_up(module: ModuleType, undo: ExitStack) -> None:
+    listener.LISTENER_CLASSES.extend(getattr(module, "LIVE_LISTENERS", ()))
+    for event, handler in getattr(module, "HANDLERS", {}).items():
+        handlers = getattr(bpy.app.handlers, event)
+        handlers.append(bpy.app.handlers.persistent(handler))
+        undo.callback(handlers.remove, handler)
+    if hasattr(module, "register"):
+        module.register()
+    if hasattr(module, "unregister"):
+        undo.callback(module.unregister)
 
 
 def _root_group(class_name: str, offer: str, modules: list[ModuleType]) -> type:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Event
 
@@ -199,14 +198,7 @@ def _removed(items: Any, index: int) -> int:
     return max(min(index, len(items) - 1), 0)
 
 
-def register() -> None:
-    bpy.app.handlers.save_post.append(remember_after_saving)
-
-
-def unregister() -> None:
-    bpy.app.handlers.save_post.remove(remember_after_saving)
-
-
+HANDLERS = {"save_post": remember_after_saving}
 CLASSES = (
     LIVEBODY_OT_add_output,
     LIVEBODY_OT_remove_output,

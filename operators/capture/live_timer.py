@@ -4,7 +4,6 @@ import traceback
 from typing import Any, Final
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Context, Event, Operator
 
 from ...engine.deferred import on_first_use
@@ -113,20 +112,15 @@ def _tick_aside() -> float | None:
     return None
 
 
-@persistent
 def _stop_before_load(*_file: Any) -> None:
     stop_session()
 
 
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_stop_before_load)
-
-
 def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_stop_before_load)
     if bpy.app.timers.is_registered(_tick_aside):
         bpy.app.timers.unregister(_tick_aside)
     _ticker.drop_timer()  # Blender drops the operator without calling `cancel`
 
 
+HANDLERS = {"load_pre": _stop_before_load}
 CLASSES = (LIVEBODY_OT_live_timer,)

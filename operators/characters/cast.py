@@ -4,12 +4,12 @@ from typing import Any, Final
 
 import bpy
 from bpy import props
-from bpy.app.handlers import persistent
 from bpy.types import Context, Object, Scene
 
 from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
 from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
+from ...scene.live.leftovers import RESTORING_EVENTS
 from ...scene.live.session import listener_or_none
 from ...scene.properties.characters import note_edit
 from ...scene.properties.declared import choice_items, write_settings
@@ -202,45 +202,28 @@ class LIVEBODY_OT_recentre(LivebodyOperator):
             puppeteer.recentre()
 
 
-@persistent
 def _pose_over_the_action(*_: object) -> None:
     """Each frame change writes the action's pose. The live one goes on top before it is drawn."""
     if puppeteer := listener_or_none(Puppeteer):
         puppeteer.pose_again()
 
 
-@persistent
 def _save_without_the_live_pose(*_: object) -> None:
     if puppeteer := listener_or_none(Puppeteer):
         puppeteer.put_back(bpy.context.scene)
 
 
-@persistent
 def _catch_up_with_restored_data(*_: object) -> None:
     note_edit()
     if listener_or_none(Puppeteer) is None:
         put_back_noted_poses()
 
 
-_HANDLERS: Final = (
-    ("frame_change_post", _pose_over_the_action),
-    ("save_pre", _save_without_the_live_pose),
-    ("undo_post", _catch_up_with_restored_data),
-    ("redo_post", _catch_up_with_restored_data),
-    ("load_post", _catch_up_with_restored_data),
-)
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
-
-
+HANDLERS: Final = {
+    "frame_change_post": _pose_over_the_action,
+    "save_pre": _save_without_the_live_pose,
+    **dict.fromkeys(RESTORING_EVENTS, _catch_up_with_restored_data),
+}
 LIVE_LISTENERS: Final = (Puppeteer,)
 CLASSES: Final = (
     LIVEBODY_OT_cast_selected,

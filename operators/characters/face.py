@@ -4,17 +4,10 @@ from typing import Final
 
 from ...engine.deferred import on_first_use
 from ...scene.face.earlier import put_faces_back
-from ...scene.live.leftovers import add_clearer, remove_clearer
+from ...scene.live.leftovers import CLEARING_EVENTS
 
 with on_first_use():
     from ...scene.face.live import FaceListener
 
 LIVE_LISTENERS: Final = (FaceListener,)
-
-
-def register() -> None:
-    add_clearer(put_faces_back)
-
-
-def unregister() -> None:
-    remove_clearer(put_faces_back)
+HANDLERS = dict.fromkeys(CLEARING_EVENTS, put_faces_back)

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context
 
 from ...engine.deferred import on_first_use
-from ...scene.live.leftovers import add_clearer, remove_clearer
+from ...scene.live.leftovers import CLEARING_EVENTS
 from ..base import LivebodyOperator
 
 with on_first_use():
@@ -40,7 +40,6 @@ class LIVEBODY_OT_remove_augmented_view(LivebodyOperator):
         show_characters(context.scene)
 
 
-@bpy.app.handlers.persistent
 def _show_characters(*_cause: object) -> None:
     """Neither a file nor an undo step may keep them hidden. While live they soon are again."""
     if is_anything_marked():
@@ -48,13 +47,6 @@ def _show_characters(*_cause: object) -> None:
             show_characters(scene)
 
 
-def register() -> None:
-    add_clearer(_show_characters)
-
-
-def unregister() -> None:
-    remove_clearer(_show_characters)
-
-
+HANDLERS = dict.fromkeys(CLEARING_EVENTS, _show_characters)
 CLASSES = (LIVEBODY_OT_add_augmented_view, LIVEBODY_OT_remove_augmented_view)
 LIVE_LISTENERS = (AugmentedView,)

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context
 
 from ...engine.deferred import on_first_use
-from ...scene.live.leftovers import add_clearer, remove_clearer
+from ...scene.live.leftovers import CLEARING_EVENTS
 from ...scene.properties.swarm import swarm_settings
 from ..base import JobOperator, LivebodyOperator
 
@@ -59,7 +59,6 @@ class LIVEBODY_OT_bake_swarm(JobOperator):
         return f"Baked the swarm from frame {scene.frame_start} to {scene.frame_end}"
 
 
-@bpy.app.handlers.persistent
 def _show_baked_swarm(*_cause: object) -> None:
     """Neither a file nor an undo step may keep the live swarm. It is back at the next tick."""
     if is_anything_marked():
@@ -67,13 +66,6 @@ def _show_baked_swarm(*_cause: object) -> None:
             objects.end_live(scene)
 
 
-def register() -> None:
-    add_clearer(_show_baked_swarm)
-
-
-def unregister() -> None:
-    remove_clearer(_show_baked_swarm)
-
-
+HANDLERS = dict.fromkeys(CLEARING_EVENTS, _show_baked_swarm)
 CLASSES = (LIVEBODY_OT_add_swarm, LIVEBODY_OT_remove_swarm, LIVEBODY_OT_bake_swarm)
 LIVE_LISTENERS = (Beekeeper,)

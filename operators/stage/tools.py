@@ -1,13 +1,11 @@
 """The lit stage, and the tools that follow a character."""
 
-from typing import Any
-
-import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 from bpy.types import Context, OperatorProperties
 
 from ...engine.deferred import on_first_use
 from ...engine.stage.settings import Tool
+from ...scene.live.leftovers import RESTORING_EVENTS
 from ...scene.live.session import session_or_none
 from ...scene.properties.declared import choice_items
 from ..base import LivebodyOperator
@@ -127,36 +125,19 @@ class LIVEBODY_OT_reset_stage(LivebodyOperator):
         put_stage_back()
 
 
-@bpy.app.handlers.persistent
 def _before_saving(*_file: object) -> None:
     """The file must hold the scene, not the state of a live performance."""
     if is_anything_marked():
         put_stage_back()
 
 
-@bpy.app.handlers.persistent
 def _after_going_back(*_state: object) -> None:
     """An undo step or an autosave may date from a live session that is over."""
     if session_or_none() is None and is_anything_marked():
         put_stage_back()
 
 
-def _handlers() -> list[tuple[list[Any], Any]]:
-    on = bpy.app.handlers
-    going_back = (on.undo_post, on.redo_post, on.load_post)
-    return [(on.save_pre, _before_saving), *((each, _after_going_back) for each in going_back)]
-
-
-def register() -> None:
-    for event, handler in _handlers():
-        event.append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _handlers():
-        event.remove(handler)
-
-
+HANDLERS = {"save_pre": _before_saving, **dict.fromkeys(RESTORING_EVENTS, _after_going_back)}
 CLASSES = (
     LIVEBODY_OT_set_up_stage,
     LIVEBODY_OT_remove_stage,

@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, Event, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
@@ -203,13 +202,11 @@ def _forget_offers() -> None:
         recovery.offered_takes.cache_clear()
 
 
-@persistent
 def _after_undo(*_scene: Any) -> None:
     for scene in bpy.data.scenes:
         library.follow_files_after_undo(scene)
 
 
-@persistent
 def _after_load(*_file: Any) -> None:
     library.forget_file_history()
     _forget_offers()
@@ -218,13 +215,12 @@ def _after_load(*_file: Any) -> None:
         library.follow_files(scene)
 
 
-@persistent
 def _before_save(blend_path: str = "", *_unused: Any) -> None:
     for scene in bpy.data.scenes:
         library.follow_files(scene, blend_path)
 
 
-_HANDLERS = {
+HANDLERS = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_post": _after_load,
@@ -234,13 +230,6 @@ _HANDLERS = {
 
 def register() -> None:
     _forget_offers()
-    for moment, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, moment).append(handler)
-
-
-def unregister() -> None:
-    for moment, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, moment).remove(handler)
 
 
 CLASSES = (

@@ -6,7 +6,6 @@ They are kept on the shape keys, so that undo steps and autosaves hold them too.
 from typing import Final
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Key
 
 _EARLIER_KEY: Final = "livebody_before_live"
@@ -17,7 +16,6 @@ def note_earlier_value(key: Key, name: str) -> None:
         key[_EARLIER_KEY] = {**earlier, name: key.key_blocks[name].value}
 
 
-@persistent
 def put_faces_back(*_cause: object) -> None:
     """Take the live values off every shape key, until the next tick."""
     for key in bpy.data.shape_keys:

@@ -22,7 +22,6 @@ def remember_for_serve(scene: Scene) -> None:
     save_serve_settings(ServeSettings(tracking_settings(scene), outputs, trigger, folder))
 
 
-@bpy.app.handlers.persistent
 def remember_after_saving(path: str, *_rest: Any) -> None:
     """Not for a copy, such as the command writes, nor for a file that makes no use of Livebody."""
     scene = bpy.context.scene

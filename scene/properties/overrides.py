@@ -3,10 +3,8 @@
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 
-@persistent
 def _complete_overridden_groups(*_: object) -> None:
     """Blender 5 saves an overridden setting only if its groups exist on the linked original too."""
     for each in bpy.data.objects:
@@ -23,9 +21,4 @@ def _touch_groups(group: Any) -> None:
                 _touch_groups(value)
 
 
-def register() -> None:
-    bpy.app.handlers.save_pre.append(_complete_overridden_groups)
-
-
-def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(_complete_overridden_groups)
+HANDLERS = {"save_pre": _complete_overridden_groups}
