@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from numpy.typing import NDArray
 
 from ...engine.arrays import Ints
 from ...engine.baking.rotation_modes import channels_from_rotations, rotation_property
@@ -20,11 +21,11 @@ _LOCATION = "location"
 
 @dataclass(frozen=True, eq=False)
 class _Batch:
-    """The bones that get one kind of value: their places in the pose and in the plan."""
+    """The bones that get one kind of value."""
 
     mode: str
-    bones: Ints
-    channels: Ints
+    slots: Ints  # (bones * width,) in the flat values of the whole pose
+    channels: Ints  # (bones,) in the plan
 
 
 class Poser:
@@ -47,13 +48,13 @@ class Poser:
                     rows.setdefault(mode, []).append((places[owner.name], place))
                 else:
                     self._objects.append((owner, mode, place))
-        self._batches: dict[str, list[_Batch]] = {}
+        self._batches: dict[str, tuple[NDArray[np.float32], list[_Batch]]] = {}  # by property
         for mode, pairs in rows.items():
-            self._batches.setdefault(_property(mode), []).append(_Batch(mode, *np.array(pairs).T))
-        self._buffers = {
-            name: np.empty((len(places), len(getattr(armature.pose.bones[0], name))), np.float32)
-            for name in self._batches
-        }
+            name, (bones, channels) = _property(mode), np.array(pairs).T.copy()
+            width = len(getattr(armature.pose.bones[0], name))
+            slots = (width * bones[:, None] + np.arange(width)).ravel()
+            buffer = np.empty(width * len(places), np.float32)
+            self._batches.setdefault(name, (buffer, []))[1].append(_Batch(mode, slots, channels))
 
     def pose(self, armature: Object, values: ChannelValues) -> ChannelValues:
         """Returns the values as they were written, for `write` to repeat."""
@@ -66,14 +67,12 @@ class Poser:
 
     def write(self, armature: Object, values: ChannelValues) -> None:
         bones = armature.pose.bones
-        for name, batches in self._batches.items():
+        for name, (buffer, batches) in self._batches.items():
             # A bulk write sets every bone, so the others' values are read first.
-            buffer = self._buffers[name]
-            flat = buffer.ravel()
-            bones.foreach_get(name, flat)
+            bones.foreach_get(name, buffer)
             for batch in batches:
-                buffer[batch.bones] = _channels(values, batch.channels, batch.mode)
-            bones.foreach_set(name, flat)
+                buffer.put(batch.slots, _channels(values, batch.channels, batch.mode))
+            bones.foreach_set(name, buffer)
         for owner, mode, place in self._objects:
             if target := owner.find_or_none(armature):
                 setattr(target, _property(mode), _channels(values, place, mode))
@@ -96,5 +95,5 @@ def _property(mode: str) -> str:
 
 def _channels(values: ChannelValues, places: Ints | int, mode: str) -> Any:
     if mode == _LOCATION:
-        return values.locations[places]
-    return channels_from_rotations(values.rotations[places], mode)
+        return values.locations.take(places, 0)
+    return channels_from_rotations(values.rotations.take(places, 0), mode)

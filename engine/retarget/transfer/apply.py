@@ -43,7 +43,6 @@ class Transfer:
     """Some characters' tables, made ready once: a step that none of them needs is left out."""
 
     def __init__(self, *characters: Tables) -> None:
-        self.characters = characters
         self._tables = tables = stacked(characters)
         is_squashed = not np.allclose(tables.squash, np.eye(3), atol=1e-4)
         needs = {
@@ -62,9 +61,9 @@ class Transfer:
         self._turns_movers = not all(np.allclose(each.mover_rows[:, :-1], 0) for each in characters)
         self._mixes = self._rows.mixes or self._parents.mixes or self._mover_frames.mixes
 
-        # q . (q' * axis) and q . q' are the sine and cosine of half the twist of q within q'.
-        axes = np.insert(tables.segment_axes, 0, 0, axis=2)[:, :, None]
-        self._times_axes = quaternions.multiply(np.eye(4), axes)
+        axes = np.insert(tables.segment_axes, 0, 0, axis=2)
+        self._about_axes = _times_each(np.broadcast_to(quaternions.IDENTITY, axes.shape), axes)
+        self._to_turned = _times_each(tables.turns, tables.twisted_turns)
         count, movers, _, channels, _ = tables.to_location.shape
         levers = tables.levers.reshape(count, 9 * tables.levers.shape[1], 3 * movers)
         self._to_moves = np.hstack([levers, tables.moves_by_travel.reshape(count, 3, 3 * movers)])
@@ -102,18 +101,15 @@ class Transfer:
         )
 
     def _rows_of(self, sources: Floats) -> Floats:
-        tables = self._tables
-        twisted, above = sources.take(TWISTED, 1), sources.take(_TWISTED_PARENTS, 1)
-        sines = dot(twisted, (above[:, :, None] @ self._times_axes)[:, :, 0])
-        cosines = dot(twisted, above)
-        half_twists = np.arctan2(sines * np.copysign(1.0, cosines), np.abs(cosines))[..., None]
+        twisted = sources.take(TWISTED, 1)
+        # q . p and q . (p axis) are the cosine and sine of half the twist of q within p.
+        phases = _products(sources.take(_TWISTED_PARENTS, 1), self._about_axes) @ twisted[..., None]
+        cosines, sines = phases[:, :, 0], phases[:, :, 1]
+        halves = np.arctan2(sines * np.copysign(1.0, cosines), np.abs(cosines))
         if self._untwists:
-            across = (twisted[:, :, None] @ self._times_axes)[:, :, 0]
-            untwisted = np.cos(half_twists) * twisted - np.sin(half_twists) * across
+            untwisted = _turned(twisted, -halves, self._about_axes)
             sources[:, JOINT_COUNT:UNTURNED] = untwisted[:, :_SEGMENT_COUNT]
-        halves = tables.twist_shares @ half_twists
-        turns = np.cos(halves) * tables.turns + np.sin(halves) * tables.twisted_turns
-        return quaternions.multiply(self._rows.of(sources), turns)
+        return _turned(self._rows.of(sources), self._tables.twist_shares @ halves, self._to_turned)
 
     def _moves(self, rows: Floats, travel: Floats) -> Floats:
         """(poses, 1, movers * 3), each within its turned parent."""
@@ -124,6 +120,22 @@ class Transfer:
             return moves
         frames = quaternions.to_matrix(self._mover_frames.of(rows))
         return (moves.reshape(count, -1, 1, 3) @ frames).reshape(count, 1, -1)
+
+
+def _times_each(first: Floats, second: Floats) -> Floats:
+    """(..., 4, 8): the matrix that takes any quaternion q to q first and q second."""
+    products = [quaternions.multiply(np.eye(4), each[..., None, :]) for each in (first, second)]
+    return np.concatenate(products, axis=-1)
+
+
+def _products(rotations: Floats, times_each: Floats) -> Floats:
+    return (rotations[:, :, None] @ times_each).reshape(len(rotations), -1, 2, 4)
+
+
+def _turned(rotations: Floats, halves: Floats, times_each: Floats) -> Floats:
+    """q (first cos + second sin), for (poses, n, 4) q and (poses, n, 1) half angles."""
+    weights = np.concatenate((np.cos(halves), np.sin(halves)), 2)
+    return (weights[:, :, None] @ _products(rotations, times_each))[:, :, 0]
 
 
 def _make_signs_agree(sources: Floats) -> None:

@@ -22,13 +22,29 @@ class Binder:
         self._numbers: dict[int, int] = {}
         self._first_seen: dict[int, float] = {}
         self._last_seen: dict[int, float] = {}
+        self._places: dict[int, int] = {}
+        self._settled_for: object = None  # what was asked, if asking again would change nothing
+        self._asked_at = 0.0
 
     def bind(
         self, now: float, bindings: Mapping[int, BindingSettings], people: People
     ) -> dict[int, int]:
         """For each character that has somebody in view, that person's place in `people`."""
+        asked = people.numbers, people.names, list(bindings.items())
+        if asked != self._settled_for:
+            self._bind_anew(now, bindings, people)
+            is_anybody_spare = len(set(self._places.values())) < len(people)
+            is_waiting = is_anybody_spare and len(self._places) < len(bindings)
+            is_fickle = any(each.follow == Follow.CLOSEST for each in bindings.values())
+            self._settled_for = None if is_waiting or is_fickle else asked
+        self._asked_at = now
+        return self._places
+
+    def _bind_anew(
+        self, now: float, bindings: Mapping[int, BindingSettings], people: People
+    ) -> None:
+        self._last_seen |= dict.fromkeys(self._first_seen, self._asked_at)
         self._first_seen = {number: self._first_seen.get(number, now) for number in people.numbers}
-        self._last_seen |= dict.fromkeys(people.numbers, now)
         before, self._numbers = self._numbers, {}
         automatic = [key for key, binding in bindings.items() if binding.follow == Follow.AUTOMATIC]
         for key, binding in bindings.items():
@@ -40,7 +56,7 @@ class Binder:
         for key in automatic:
             if self._numbers.get(key) not in people.numbers:
                 self._adopt(key, now, people)
-        return {
+        self._places = {
             key: people.numbers.index(number)
             for key, number in self._numbers.items()
             if number in people.numbers

@@ -132,6 +132,6 @@ class Fader:
 
 def stands_untracked(poses: Poses) -> bool:
     """Whether only the upper body is tracked, over legs that were merely put there standing."""
-    if poses.confidence[..., _LOWER_JOINTS].any():
+    if np.count_nonzero(poses.confidence.take(_LOWER_JOINTS, -1)):
         return False
     return bool((poses.root[..., 2] > _STANDING_HEIGHT * poses.offsets[..., HIPS, 2]).all())
