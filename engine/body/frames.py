@@ -5,7 +5,7 @@ value of `host_now` when it arrived.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -47,6 +47,11 @@ def blank_bodies(count: int) -> Bodies:
     bodies = np.zeros(count, BODY)
     bodies["positions"] = np.nan
     return bodies
+
+
+def joined_bodies(parts: Iterable[Bodies]) -> Bodies:
+    """A copy. numpy's own ways go field by field, which is far slower."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), BODY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +112,6 @@ class JointRecording:
         return JointRecording(
             times=np.array([frame.stamp for frame in frames]),
             floors=np.array([frame.floor for frame in frames]).reshape(-1, 4),
-            bodies=np.concatenate([blank_bodies(0), *(frame.bodies for frame in frames)]),
+            bodies=joined_bodies(frame.bodies for frame in frames),
             frame_of_row=np.repeat(np.arange(len(frames)), [len(f.bodies) for f in frames]),
         )

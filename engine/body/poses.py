@@ -12,6 +12,7 @@ from .kinect_joints import FaceProperty
 from .skeleton import JOINT_COUNT, LINEAGE, MEAN_OFFSETS, PARENTS
 
 _PARENT_OR_SELF: Final = np.maximum(PARENTS, 0)
+_FACE_VALUES: Final = len(FaceProperty)
 _LEVELS: Final = [
     np.flatnonzero(LINEAGE.sum(axis=1) == depth)
     for depth in range(2, int(LINEAGE.sum(1).max()) + 1)
@@ -34,20 +35,28 @@ class Poses:
     face: Floats  # (..., 8) by FaceProperty; 0 no or unknown, 0.5 maybe, 1 yes
 
     @staticmethod
-    def of(root: Floats, rotations: Floats, offsets: Floats = MEAN_OFFSETS) -> "Poses":
-        """Fully confident poses with no contacts, hand states, lean or face."""
+    def of(
+        root: Floats,
+        rotations: Floats,
+        offsets: Floats = MEAN_OFFSETS,
+        confidence: Floats | None = None,
+        contacts: Floats | None = None,
+    ) -> "Poses":
+        """With no hand states, lean or face; unless given, fully confident and with no contacts."""
         shape = root.shape[:-1]
+        if offsets.shape[:-2] != shape:
+            offsets = np.broadcast_to(offsets, (*shape, JOINT_COUNT, 3))
         return Poses(
             root=root,
             rotations=rotations,
-            offsets=np.broadcast_to(offsets, (*shape, JOINT_COUNT, 3)),
-            confidence=np.ones((*shape, JOINT_COUNT)),
-            contacts=np.zeros((*shape, 2, 2)),
+            offsets=offsets,
+            confidence=np.ones((*shape, JOINT_COUNT)) if confidence is None else confidence,
+            contacts=np.zeros((*shape, 2, 2)) if contacts is None else contacts,
             hand_states=np.zeros((*shape, 2), np.uint8),
             hand_confidence=np.zeros((*shape, 2)),
             lean=np.zeros((*shape, 2)),
             clipped_edges=np.zeros(shape, np.uint8),
-            face=np.zeros((*shape, len(FaceProperty))),
+            face=np.zeros((*shape, _FACE_VALUES)),
         )
 
     @staticmethod

@@ -20,7 +20,7 @@ from .hindsight.tracks import calm_landmarks, smooth_landmarks
 from .model.figure import Figure
 from .model.fitting import Estimate, fit_body
 from .model.stance import reach_for_seen_ends
-from .sensing.landmarks import DEFAULT_SENSOR, KINECT_JOINT, landmarks_of
+from .sensing.landmarks import DEFAULT_SENSOR
 from .sensing.noise import doubt_m2
 from .sensing.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
@@ -63,7 +63,7 @@ def refine_figure(
     progress(0.0)
     smoother = Smoother(times)
     sighting, heading = repair_sides(times, Sighting.of(bodies), sensor, smoother)
-    points, tracked = landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
+    points, tracked = sighting.landmarks()
     progress(0.05)
     points, bridged = bridge(points, tracked, heading, figure, smoother)
     reach_for_seen_ends(points, bridged, heading, figure)

@@ -13,7 +13,6 @@ from ..body.skeleton import height_m
 from ..errors import InputError
 from .model.figure import Figure, figure_of
 from .model.parts.angles import ANGLES, HUMAN_LIMITS, MOST_NEUTRAL
-from .sensing.landmarks import KINECT_JOINT, landmarks_of
 from .sensing.measures import (
     LEAST_M,
     MEAN_MEASURES_M,
@@ -104,9 +103,7 @@ def measure_shape(bodies: Bodies) -> BodyShape:
     if len(bodies) == 0:
         return BodyShape()
     sighting = Sighting.of(bodies[:: math.ceil(len(bodies) / _MOST_ROWS)])
-    values, weights = measure_frames(
-        landmarks_of(sighting.joints), sighting.tracked[:, KINECT_JOINT]
-    )
+    values, weights = measure_frames(*sighting.landmarks())
     present = max(int(weights.any(axis=(1, 2)).sum()), 1)
     measures = np.array(
         [_middle_mean(values[:, which], weights[:, which]) for which in range(len(MEASURES))]

@@ -4,27 +4,38 @@ from dataclasses import replace
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints
-from ..body.frames import BODY, Bodies, JointRecording
-from ..body.kinect_joints import HandState, JointState, kinect_joints
+from ..arrays import Bools, Floats, all_of, any_of
+from ..body.frames import BODY, Bodies, JointRecording, blank_bodies
+from ..body.kinect_joints import KINECT_JOINT_COUNT, HandState, JointState, kinect_joints
 from ..errors import InputError
-from ..maths.vectors import dot
 
 MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origins pass too
 MAX_REACH_M: Final = 1.7  # from the middle of a body to any of its joints
 MIN_TRUNK_JOINTS: Final = 3
 
-_OFF_THE_FLOOR_M: Final = 0.25
-_FAR_BELOW_THE_VIEW: Final = np.radians(42.0)
-_LEGS: Final = kinect_joints("Knee", "Ankle", "Foot").tolist()
-_ANKLES: Final = kinect_joints("Ankle")
-_CHEST: Final = kinect_joints("SpineShoulder").item()
 _MAX_UNIT_PART: Final = 2.0  # of a quaternion or a lean, with room to spare
 _AT_SENSOR_M: Final = 0.01
+_LEGS: Final = np.isin(np.arange(KINECT_JOINT_COUNT), kinect_joints("Knee", "Ankle", "Foot"))
 _TRUNK: Final = kinect_joints(
     "SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head", "Shoulder", "Hip"
 )
+_NOT_TRACKED: Final = JointState.NOT_TRACKED.value
+_KNOWN_STATES: Final = bytes(JointState)
+_KNOWN_HAND_STATES: Final = bytes(HandState)
+_OVER_AXES: Final = np.ones(3, np.float32)
+
+# A body's fields of floats lie side by side, so that one test covers them all.
+_FLOATS: Final = slice(*(BODY.fields[name][1] // 4 for name in ("positions", "states")))
+
+
+def _floats_in(data: bytes | bytearray) -> NDArray[np.float32]:
+    return np.frombuffer(data, "<f4").reshape(-1, BODY.itemsize // 4)[:, _FLOATS]
+
+
+_BLANK: Final = _floats_in(blank_bodies(1).tobytes())
+_MOST: Final = np.where(np.isnan(_BLANK), MAX_RANGE_M, _MAX_UNIT_PART).astype(np.float32)
 
 
 def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
@@ -32,28 +43,41 @@ def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
 
     Also gives the (rows, 3) middle of each trunk, and which rows still hold a person.
     """
-    bodies = joined_bodies([bodies])
-    positions, states = bodies["positions"], bodies["states"]
-    with np.errstate(over="ignore", invalid="ignore"):
-        range_squared = dot(positions, positions)
-        good = (range_squared > _AT_SENSOR_M**2) & (range_squared < MAX_RANGE_M**2)
-        good &= states != JointState.NOT_TRACKED.value
-        trunk, seen = positions.take(_TRUNK, axis=1), good.take(_TRUNK, axis=1)
-        trunk[~seen] = np.nan
-        trunk.sort(axis=1)  # NaN goes last, so the next line finds the median of the good joints
-        trunk_joints = seen.sum(axis=1)
-        middles = trunk[np.arange(len(bodies)), trunk_joints // 2]
-        from_middle = positions - middles[:, None]
-        good &= dot(from_middle, from_middle) < MAX_REACH_M**2
-    if not good.all():
-        positions[~good], states[~good] = np.nan, JointState.NOT_TRACKED.value
-    np.minimum(states, JointState.TRACKED.value, out=states)
-    for name in ("orientations", "head_rotation", "lean"):
-        values = bodies[name]
-        values[~(np.abs(values) < _MAX_UNIT_PART)] = 0
-    hand_states = bodies["hand_states"]
-    hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
-    return bodies, middles.astype(np.float64), trunk_joints >= MIN_TRUNK_JOINTS
+    data = bytearray(bodies.tobytes())
+    bodies, floats = np.frombuffer(data, BODY), _floats_in(data)
+    if not all_of(is_sane := np.abs(floats) < _MOST):
+        np.copyto(floats, _BLANK, where=~is_sane)
+    positions, states, hand_states = bodies["positions"], bodies["states"], bodies["hand_states"]
+    if states.tobytes().strip(_KNOWN_STATES):
+        np.minimum(states, JointState.TRACKED.value, out=states)
+    if hand_states.tobytes().strip(_KNOWN_HAND_STATES):
+        hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
+
+    is_placed = (positions * positions) @ _OVER_AXES > _AT_SENSOR_M**2
+    if not all_of(is_placed) or _NOT_TRACKED in states.tobytes():
+        _drop(bodies, ~is_placed | (states == _NOT_TRACKED))
+    middles, is_person = _middles(positions)
+    from_middle = positions - middles[:, None]
+    if any_of(is_torn_off := (from_middle * from_middle) @ _OVER_AXES >= MAX_REACH_M**2):
+        _drop(bodies, is_torn_off)
+    return bodies, middles.astype(np.float64), is_person
+
+
+def _middles(positions: NDArray[np.float32]) -> tuple[NDArray[np.float32], Bools]:
+    """The median of each trunk's joints, and whether it has enough of them."""
+    trunks = positions.take(_TRUNK, 1)
+    trunks.sort(1)  # NaN goes last
+    is_known = np.isfinite(trunks[..., 0])
+    if all_of(is_known):
+        middles = trunks[:, len(_TRUNK) // 2]
+    else:
+        middles = trunks[np.arange(len(trunks)), is_known.sum(axis=1) // 2]
+    return middles, is_known[:, MIN_TRUNK_JOINTS - 1]
+
+
+def _drop(bodies: Bodies, joints: Bools) -> None:
+    """In place. `joints` is (rows, 25)."""
+    bodies["positions"][joints], bodies["states"][joints] = np.nan, _NOT_TRACKED
 
 
 def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats]:
@@ -69,32 +93,12 @@ def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats
             "Nobody is in view in this recording: every trunk is untracked, zero, not a number or "
             f"over {MAX_RANGE_M:g} m away. Positions must be metres in the sensor's space."
         )
+    if is_person.all():
+        return replace(recording, bodies=bodies), middles
     frames = recording.frame_of_row[is_person]
     return replace(recording, bodies=bodies[is_person], frame_of_row=frames), middles[is_person]
 
 
-def drop_legs(bodies: Bodies, rows: Ints | slice) -> None:
+def drop_legs(bodies: Bodies, rows: Bools) -> None:
     """In place."""
-    for joint in _LEGS:
-        bodies["positions"][rows, joint] = np.nan
-        bodies["states"][rows, joint] = JointState.NOT_TRACKED.value
-
-
-def drop_invented_legs(bodies: Bodies, world_from_sensor: Floats) -> None:
-    """In place, in world space.
-
-    Close up, the sensor guesses at unseen legs, or folds them into its view and calls them tracked.
-    """
-    ankles_z = bodies["positions"][..., 2].take(_ANKLES, axis=1)
-    are_tracked = bodies["states"].take(_ANKLES, axis=1) == JointState.TRACKED.value
-    are_planted = are_tracked & (ankles_z < _OFF_THE_FLOOR_M)
-    if not are_planted.all():
-        rows = np.flatnonzero(~are_planted.any(axis=1))
-        under_foot = bodies["positions"][rows, _CHEST] * (1, 1, 0) - world_from_sensor[:3, 3]
-        _, ahead, up = (under_foot @ world_from_sensor[:3, :3]).T
-        drop_legs(bodies, rows[np.arctan2(-up, ahead) > _FAR_BELOW_THE_VIEW])
-
-
-def joined_bodies(parts: list[Bodies]) -> Bodies:
-    """A copy. numpy's own ways go field by field, which is far slower."""
-    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), BODY)
+    _drop(bodies, rows[:, None] & _LEGS)

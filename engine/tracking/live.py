@@ -4,11 +4,8 @@ import math
 from dataclasses import replace
 from typing import Final
 
-import numpy as np
-
 from ..arrays import Floats
 from ..body.frames import JointFrame
-from ..body.kinect_joints import MAX_PEOPLE
 from ..body.people import People
 from ..errors import InputError
 from .finishing.poses import quality_of
@@ -32,7 +29,7 @@ class LiveTracker:
         self.profile_problem = ""  # why the chosen profile is not in use; tracking goes on
         self._watcher = Watcher()
         self._poser = LivePoser()
-        self._quality = np.zeros(MAX_PEOPLE)
+        self._quality: dict[int, float] = {}
         self._performers: dict[int, Performer] = {}
         self._company = Company()
         self._company_settings: tuple[str, bool] | None = None
@@ -43,21 +40,21 @@ class LiveTracker:
         seen = self._watcher.step(time, frame, settings.floor)
         self._poser.start_frame(seen)
         self._recognise(seen, settings)
-        if not len(seen.slots):
-            return replace(_NOBODY, time=time, world_from_sensor=seen.world_from_sensor)
+        world_from_sensor = seen.placement.world_from_sensor
+        if not seen.slots:
+            return replace(_NOBODY, time=time, world_from_sensor=world_from_sensor)
         poses = self._poser.poses(seen, settings)
-        quality, before = quality_of(poses, settings.mode), self._quality[seen.slots]
-        quality += (before - quality) * (before > 0) * math.exp(-elapsed / _QUALITY_SECONDS)
-        self._quality[seen.slots] = quality
-        slots = seen.slots.tolist()
+        quality, held = quality_of(poses, settings.mode), math.exp(-elapsed / _QUALITY_SECONDS)
+        numbers, names = [], []
+        for row, now in enumerate(quality.tolist()):
+            slot = seen.slots[row]
+            quality[row] = self._quality[slot] = (
+                now + ((self._quality.get(slot) or now) - now) * held
+            )
+            numbers.append(slot + 1)
+            names.append(self._performers.get(slot, _STRANGER).name)
         return People(
-            time=time,
-            numbers=tuple(slot + 1 for slot in slots),
-            names=tuple(self._performers.get(slot, _STRANGER).name for slot in slots),
-            poses=poses,
-            quality=quality,
-            bodies=seen.bodies,
-            world_from_sensor=seen.world_from_sensor,
+            time, tuple(numbers), tuple(names), poses, quality, seen.bodies, world_from_sensor
         )
 
     def reset_smoothing(self) -> None:
@@ -93,7 +90,7 @@ class LiveTracker:
     def _recognise(self, seen: Seen, settings: TrackingSettings) -> None:
         for slot in seen.changed_slots:
             self._performers.pop(slot, None)
-            self._quality[slot] = 0
+            self._quality.pop(slot, None)
         if self._company_settings != (settings.profile, settings.recognise):
             self._load_company(settings)
         elif not self._company or (seen.time < self._next_recognition and not seen.changed_slots):

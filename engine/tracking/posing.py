@@ -19,14 +19,14 @@ _NOWHERE: Final = np.zeros(2)
 class LivePoser:
     def __init__(self) -> None:
         self.solver = LiveSolver()
-        self._fingers: dict[int, LiveFingers] = {}
+        self._fingers = LiveFingers()
         self._held_places: dict[int, Floats] = {}
 
     def start_frame(self, seen: Seen) -> None:
         """Drop whatever past no longer applies. Shapes are given between this and `poses`."""
         for slot in seen.changed_slots:
             self.solver.forget(slot)
-            self._fingers[slot] = LiveFingers()
+            self._fingers.forget(slot)
             self._held_places.pop(slot, None)
         if seen.floor_jumped:
             self.solver.reset_smoothing()
@@ -41,19 +41,11 @@ class LivePoser:
             settings.smoothing,
             settings.roll,
             settings.solver,
-            sensor=seen.world_from_sensor[:3, 3],
+            seen.placement.position,
         )
-        slots = seen.slots.tolist()
-        hands = [self._fingers[slot] for slot in slots]
-        reports = seen.bodies["hand_states"].tolist()
-        confidences = seen.bodies["hand_confidence"].tolist()
-        fingers = [
-            own.step(seen.time, reported, confident, settings.fingers)
-            for own, reported, confident in zip(hands, reports, confidences, strict=True)
-        ]
-        states = np.array([own.states for own in hands], np.uint8)
-        places = self._places(slots, solved, settings.mode)
-        return finished(solved, seen.bodies, states, np.array(fingers), places, settings)
+        states, fingers = self._fingers.step(seen.time, seen.slots, seen.bodies, settings.fingers)
+        places = self._places(seen.slots, solved, settings.mode)
+        return finished(solved, seen.bodies, states, fingers, places, settings)
 
     def _places(self, slots: list[int], solved: Poses, mode: BodyMode) -> Floats:
         """Held legs stay where the person was when the mode began."""

@@ -5,13 +5,13 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Ints
-from ..body.frames import JointRecording
+from ..body.frames import JointRecording, joined_bodies
 from ..body.motion import Motion
 from ..body.poses import Poses
 from ..progress import Progress
 from ..solving.shape import opening_shape
 from .appearances import Appearance, final_numbers, longest_first, without_ghosts
-from .cleaning import cleaned_recording, joined_bodies
+from .cleaning import cleaned_recording
 from .hints import Hints
 from .identity.performers import Company
 from .posing import LivePoser
@@ -53,10 +53,10 @@ def replay(
         if index % _FRAMES_PER_REPORT == 0:
             progress(_WATCHING_SHARE + (1 - _WATCHING_SHARE) * index / len(frames))
         poser.start_frame(seen)
-        for row, slot in enumerate(seen.slots.tolist(), first_row):
+        for row, slot in enumerate(seen.slots, first_row):
             if row in shapes:
                 poser.solver.use_shape(slot, shapes[row])
-        if len(seen.slots):
+        if seen.slots:
             solved.append(poser.poses(seen, settings))
         first_row += len(seen.slots)
     progress(1.0)
@@ -77,14 +77,14 @@ def _rows_of_each_person(frames: list[Seen]) -> dict[Appearance, Ints]:
     for seen in frames:
         for slot in seen.changed_slots:
             rows_of_slot.pop(slot, None)
-        for slot in seen.slots.tolist():
+        for slot in seen.slots:
             if slot not in rows_of_slot:
                 people.append((slot, rows_of_slot.setdefault(slot, [])))
             rows_of_slot[slot].append(row)
             row += 1
     bodies = joined_bodies([seen.bodies for seen in frames])
     times = np.repeat([seen.time for seen in frames], [len(seen.slots) for seen in frames])
-    world_from_sensor = frames[-1].world_from_sensor
+    world_from_sensor = frames[-1].placement.world_from_sensor
     return {
         Appearance(slot + 1, times[rows], bodies[rows], world_from_sensor): np.array(rows)
         for slot, rows in people

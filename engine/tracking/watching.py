@@ -1,23 +1,21 @@
 """The first half of live tracking: from a sensor frame to known people in world space."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from ..arrays import Floats, Ints
-from ..body.frames import Bodies, JointFrame
-from .cleaning import cleaned, drop_invented_legs
+from ..arrays import all_of
+from ..body.frames import Bodies, JointFrame, joined_bodies
+from .cleaning import cleaned
 from .floor.live import LiveFloor
+from .floor.placement import Placement
 from .identity.live import Roster
 from .settings import FloorSettings
 
 
-@dataclass(frozen=True, eq=False)
-class Seen:
+class Seen(NamedTuple):
     time: float
-    slots: Ints  # (people,) rising
+    slots: list[int]  # rising
     bodies: Bodies  # (people,) cleaned, in world space
-    world_from_sensor: Floats  # (4, 4)
+    placement: Placement
     changed_slots: list[int]  # these now belong to somebody else, or to nobody
     floor_jumped: bool
 
@@ -29,14 +27,12 @@ class Watcher:
 
     def step(self, time: float, frame: JointFrame, settings: FloorSettings) -> Seen:
         bodies, middles, is_person = cleaned(frame.bodies)
-        if not is_person.all():
+        if not all_of(is_person):
             bodies, middles = bodies[is_person], middles[is_person]
         placement, jumped = self.floor.step(time, frame.floor, bodies, middles, settings)
         seats, changed = self.roster.step(time, bodies, middles)
         rows = [row for _, row in seats]
         if rows != list(range(len(bodies))):
-            bodies = bodies[rows]
+            bodies = joined_bodies([bodies[row : row + 1] for row in rows])
         placement.move(bodies)
-        drop_invented_legs(bodies, placement.world_from_sensor)
-        slots = np.array([slot for slot, _ in seats], np.int64)
-        return Seen(time, slots, bodies, placement.world_from_sensor, changed, jumped)
+        return Seen(time, [slot for slot, _ in seats], bodies, placement, changed, jumped)

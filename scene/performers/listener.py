@@ -6,13 +6,12 @@ from typing import Final
 
 from bpy.types import Scene
 
-from ...engine.body.frames import Bodies
+from ...engine.body.frames import Bodies, joined_bodies
 from ...engine.body.people import People
 from ...engine.errors import LivebodyError
 from ...engine.profiles.countdown import TPoseCountdown
 from ...engine.profiles.measuring import Measurements, measure
 from ...engine.profiles.store import save_profile
-from ...engine.tracking.cleaning import joined_bodies
 from ...sensor.capture import Moment
 from ..live.beeps import Beep, play_beep
 from ..live.listener import LiveListener

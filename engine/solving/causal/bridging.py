@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, any_of
 from ...maths.vectors import TINY, length
 from ..model.figure import Figure
 from ..model.stance import (
@@ -16,11 +16,27 @@ from ..model.stance import (
     trunk_shift,
     turned_standing,
 )
-from ..sensing.glitches import LONGEST_LOSS_SECONDS, LOSS_JUMP_M, loss_jumps_m, misfit_m
-from ..sensing.landmarks import LANDMARK_COUNT, LIMB_ENDS, LIMB_MIDDLES, TRUNK, or_zero
+from ..sensing.glitches import (
+    LONGEST_LOSS_SECONDS,
+    LOSS_JUMP_M,
+    loss_jumps_m,
+    may_have_leapt,
+    misfit_m,
+)
+from ..sensing.landmarks import (
+    ANKLES,
+    KNEES,
+    LANDMARK_COUNT,
+    LIMB_ENDS,
+    LIMB_MIDDLES,
+    TRUNK,
+    or_zero,
+)
+from .elapsed import Elapsed, faded
 from .memory import Memory
 
 _BACK_IN_VIEW_SHARE: Final = 0.6
+_LEG_PAIRS: Final = LEG_JOINTS.tolist()
 _FOUND_M: Final = 0.14
 # A small jump to a place where the bones fit is soon believed; it may have been a real punch.
 _SHORTEST_LOSS_SECONDS: Final = 0.02
@@ -39,25 +55,48 @@ _FASTEST_RETURN_M_PER_S: Final = np.where(_IS_LEG, 5.0, 2.6)
 
 
 def bridge(
-    points: Floats, tracked: Bools, heading: Floats, figure: Figure, seconds: Floats, memory: Memory
+    points: Floats,
+    tracked: Bools,
+    headings: list[float],
+    figure: Figure,
+    elapsed: Elapsed,
+    memory: Memory,
 ) -> tuple[Floats, Bools]:
     """(people, landmarks, 3) with no NaN and no leap, and (people, landmarks) what is made up."""
-    out_of_view = _out_of_view(tracked, seconds, memory)
-    bridged = np.isnan(points[..., 0]) | out_of_view
+    bridged = out_of_view = _out_of_view(tracked, elapsed, memory)
     before = memory.recall("sensed", points)
-    memory.keep("sensed", points)
-    last = memory.recall("bridged", np.where(bridged[..., None], np.nan, points))
-    velocity = memory.recall("bridged velocity", np.zeros(points.shape))
-    bridged |= _lost(points, before, last, figure, seconds, memory)
+    steps = memory.keep("steps", memory.keep("sensed", points) - before)
+    last = memory.recall("bridged", points)
+    if may_have_leapt(steps) or memory.holds("loss seconds"):
+        steps = memory.keep("steps", or_zero(steps))
+        lost = _lost(points, before, steps, last, figure, np.array(elapsed.seconds), memory)
+        bridged = np.isnan(points[..., 0]) | out_of_view | lost
+    if any_of(bridged) or memory.holds("return offsets"):
+        last = memory.recall("bridged", np.where(bridged[..., None], np.nan, points))
+        heading, seconds = np.array(headings), np.array(elapsed.seconds)
+        points = _carried(
+            points, before, last, bridged, out_of_view, heading, figure, seconds, memory
+        )
+    memory.keep("bridged velocity", (points - last) / elapsed.against(points))
+    return memory.keep("bridged", points), bridged
 
-    none = np.zeros(bridged.shape)
-    absent_seconds = memory.recall("absent seconds", none)
-    offsets = memory.recall("return offsets", np.zeros(points.shape))
-    if not (bridged.any() or absent_seconds.any() or offsets.any()):
-        memory.keep("absent seconds", none)
-        memory.keep("return offsets", offsets)
-        return _remembered(points, last, seconds, memory), bridged
 
+def _carried(
+    points: Floats,
+    before: Floats,
+    last: Floats,
+    bridged: Bools,
+    out_of_view: Bools,
+    heading: Floats,
+    figure: Figure,
+    seconds: Floats,
+    memory: Memory,
+) -> Floats:
+    """`before` is what was sensed in the last frame, and `last` what was made of it."""
+    still = np.zeros(points.shape)
+    velocity = or_zero(memory.recall("bridged velocity", still))
+    offsets = memory.recall("return offsets", still)
+    absent_seconds = memory.recall("absent seconds", np.zeros(bridged.shape))
     seen = np.where(bridged[..., None], np.nan, points)
     # What is hidden goes along with the trunk, and coasts a little further its own way.
     carried = trunk_shift(seen, before)[0][:, None]
@@ -80,41 +119,54 @@ def bridge(
     distance = length(offsets)
     speed = np.minimum(distance / _RETURN_SECONDS + _FOUND_M, _FASTEST_RETURN_M_PER_S)
     offsets *= (np.maximum(distance - speed * seconds[:, None], 0) / (distance + TINY))[..., None]
-    memory.keep("return offsets", offsets)
-    memory.keep("absent seconds", (absent_seconds + seconds[:, None]) * bridged)
+    if any_of(bridged) or np.count_nonzero(offsets):
+        memory.keep("return offsets", offsets)
+        memory.keep("absent seconds", (absent_seconds + seconds[:, None]) * bridged)
     points = np.where(bridged[..., None], held, points + offsets)
     reach_for_seen_ends(points, bridged, heading, figure)
-    return _remembered(points, last, seconds, memory), bridged
+    return points
 
 
-def _remembered(points: Floats, last: Floats, seconds: Floats, memory: Memory) -> Floats:
-    memory.keep("bridged velocity", or_zero(points - last) / seconds[:, None, None])
-    return memory.keep("bridged", points)
+class _View:
+    """Whether one person's knees, and their ankles, are out of view."""
+
+    def __init__(self) -> None:
+        self.are_out = [False, False]
+        self._unseen_shares: list[float] = []
+
+    def look(self, tracked: list[bool], seconds: float) -> None:
+        unseen = [0.0 if tracked[left] or tracked[right] else 1.0 for left, right in _LEG_PAIRS]
+        shares = self._unseen_shares = self._unseen_shares or unseen
+        for pair, share in enumerate(shares):
+            shares[pair] += (unseen[pair] - share) * faded(seconds / VIEW_SECONDS)
+            limit = _BACK_IN_VIEW_SHARE if self.are_out[pair] else OUT_OF_VIEW_SHARE
+            self.are_out[pair] = shares[pair] > limit
 
 
-def _out_of_view(tracked: Bools, seconds: Floats, memory: Memory) -> Bools:
-    unseen = 1.0 - tracked[:, LEG_JOINTS].any(axis=2)
-    share = memory.recall("legs unseen", unseen)
-    share = share + (share - unseen) * np.expm1(-seconds[:, None] / VIEW_SECONDS)
-    was_out = memory.recall("legs out", np.zeros(share.shape, bool))
-    out = share > np.where(was_out, _BACK_IN_VIEW_SHARE, OUT_OF_VIEW_SHARE)
-    memory.keep("legs unseen", share)
-    joints = np.zeros(tracked.shape, bool)
-    joints[:, LEG_JOINTS] = memory.keep("legs out", out)[..., None]
-    return joints
+def _out_of_view(tracked: Bools, elapsed: Elapsed, memory: Memory) -> Bools:
+    out, rows = np.zeros(tracked.shape, bool), tracked.tolist()
+    for row, view in enumerate(memory.records(_View)):
+        view.look(rows[row], elapsed.seconds[row])
+        if any(view.are_out):
+            out[row, KNEES], out[row, ANKLES] = view.are_out
+    return out
 
 
 def _lost(
-    points: Floats, before: Floats, last: Floats, figure: Figure, seconds: Floats, memory: Memory
+    points: Floats,
+    before: Floats,
+    steps: Floats,
+    last: Floats,
+    figure: Figure,
+    seconds: Floats,
+    memory: Memory,
 ) -> Bools:
     """A limb that leaps is lost until it comes back, or has stayed there too long to be wrong."""
-    steps = or_zero(points - before)
     jumps = loss_jumps_m(steps, memory.recall("steps", steps), seconds)
-    memory.keep("steps", steps)
     wait = memory.recall("loss seconds", np.zeros(jumps.shape))
     leapt = jumps > 0
-    if not (leapt.any() or wait.any()):
-        return memory.keep("loss seconds", wait) > 0
+    if not (any_of(leapt) or memory.holds("loss seconds")):
+        return leapt
 
     misfit = misfit_m(points, figure)
     healed = misfit < misfit_m(before, figure) - _HEALING_MISFIT_M
@@ -128,4 +180,6 @@ def _lost(
     wait = np.where(leapt & ~waiting & ~healed, patience, np.maximum(wait - seconds[:, None], 0))
     wait *= ~(waiting & ((away < _FOUND_M) | (leapt & (healed | nearer))))
     wait[:, LIMB_MIDDLES] *= wait[:, LIMB_ENDS] > 0
-    return memory.keep("loss seconds", wait) > 0
+    if any_of(lost := wait > 0):
+        memory.keep("loss seconds", wait)
+    return lost

@@ -10,6 +10,7 @@ from ..model.curves import clamp
 from ..model.figure import Figure, figure_of
 from ..sensing.measures import MEAN_MEASURES_M, MEASURES, measure_frames, with_unseen_guessed
 from ..shape import LEARNING_SECONDS, BodyShape
+from .elapsed import Elapsed
 
 _WELL_SEEN_SECONDS: Final = 0.005
 _OUTLIER_M: Final = 0.03
@@ -42,8 +43,9 @@ class ShapeLearner:
         self._measures_m[slot] = MEAN_MEASURES_M
         self._seen_seconds[slot] = self._watched_seconds[slot] = 0
 
-    def figure(self, slots: list[int], points: Floats, tracked: Bools, seconds: Floats) -> Figure:
+    def figure(self, slots: list[int], points: Floats, tracked: Bools, elapsed: Elapsed) -> Figure:
         """Learn from this frame's landmarks, and return the figures of those present."""
+        seconds = np.array(elapsed.seconds)
         is_due = self._learning and self._is_due(slots, seconds)
         if self._figure is not None and slots == self._slots and not is_due:
             return self._figure

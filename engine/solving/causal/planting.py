@@ -1,22 +1,31 @@
-"""Planting feet as they land, and letting go when they plainly leave."""
+"""Planting feet as they land, and letting go when they plainly leave.
 
+Two feet are too few for numpy to pay, so this works on floats. Level places are x + iy.
+"""
+
+import math
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Floats
 from ..model.curves import beyond, clamp, ease, wrapped
 from ..model.figure import Figure
 from ..model.ground import (
     FLOOR_SLACK_M,
     MOST_FLOOR_ERROR_M,
     PIVOT_SLACK,
-    ankle_rise_m,
+    Leg,
+    false_rise_m,
+    foot_reach_m,
+    forward,
     heel_is_down,
+    legs_of,
 )
-from ..model.parts.feet import Footing, ankle_to_ball, ankles_over
-from ..sensing.facing import level
-from ..sensing.landmarks import ANKLES, KNEES, LEFT_HIP, RIGHT_HIP
+from ..model.parts.feet import Footing
+from ..sensing.landmarks import ANKLES, HIPS, KNEES
+from .elapsed import Elapsed, faded
 from .memory import Memory
 
 # A foot is free when these add up to about one. Each is the amount that is enough by itself.
@@ -40,103 +49,162 @@ _FLOOR_RISES_PER_SECOND: Final = 0.25
 _PLAIN_FLOOR_ERROR_M: Final = (0.08, 0.05)  # no slack is left, or the feet would hover
 _SET_DOWN_PER_SECOND: Final = 6.0
 
+_legs_of: Final = lru_cache(maxsize=1)(legs_of)  # a figure lasts for many frames
+
 
 def plant_feet(
     points: Floats,
     headings: Floats,
     figure: Figure,
-    unseen: Bools,
+    unseen: list[list[bool]],
     lock: bool,
-    seconds: Floats,
+    elapsed: Elapsed,
     memory: Memory,
 ) -> Footing:
     """`unseen` is (people, 2): ankles that are made up."""
-    step = seconds[:, None]
-    both_unseen = unseen.all(axis=1, keepdims=True)
-    usual_rise = _follow_floor(points, figure, both_unseen, step, memory)
-    hips = memory.keep("hips", level(points[:, LEFT_HIP] + points[:, RIGHT_HIP])[:, None] / 2)
-    rise = ankle_rise_m(points, np.abs(hips - memory.recall("hips", hips)) / step, figure)
-    rise *= _share_seen(both_unseen, step, memory)
-    ankles = level(points[:, ANKLES])
-    was_free = memory.recall("foot free", np.ones(rise.shape))
-    held_headings = memory.recall("foot headings", headings)
-    lever = ankle_to_ball(rise, held_headings, figure)
-    moved = ankles - memory.recall("ankles", ankles) + lever
-    moved -= ankle_to_ball(memory.recall("rise", rise), held_headings, figure)
-    memory.keep("ankles", ankles)
-    memory.keep("rise", rise)
-    balls = memory.recall("balls", ankles + lever)
-    strayed = ankles + lever - balls
-
-    knees = points[:, KNEES].copy()
-    knee_speed = np.linalg.norm(knees - memory.recall("knees", knees), axis=-1) / step
-    memory.keep("knees", knees)
-    knee_moves = _STILL_KNEE_SHARE + np.minimum(knee_speed / _KNEE_M_PER_S, 1.0)
-    leaving = np.maximum((moved * strayed.conj()).real, 0) / step * knee_moves
-    support = 1 - _SUPPORT_GRIP * clamp((rise[:, ::-1] - rise) / _SUPPORT_M, -1.0, 1.0)
-    tiptoe = np.minimum(np.minimum(rise, rise[:, ::-1]), _TIPTOE_M)
-    evidence = support * (
-        was_free * (np.abs(moved) / step / _LANDING_M_PER_S + (rise / _HOVERING_M) ** 2)
-        + (1 - was_free) * leaving / _LEAVING_M2_PER_S
-        + (np.abs(strayed) / _STRAYED_M) ** 4
-        + ((rise - tiptoe) / _LIFTED_M) ** 4
-    )
-    free = memory.keep("foot free", ease(evidence, *_FREE_SUM))
-    flat = memory.recall("foot flat", 1 - free)
-    flat = memory.keep("foot flat", flat + (flat - 1 + free) * np.expm1(-_SETTLE_PER_SECOND * step))
-    planted, give = 1 - free, free * (1 - flat)
-    if not lock:
-        memory.keep("balls", ankles + lever + planted * (balls - ankles - lever))
-        ankles_now = ankles_over(
-            ankles + ankle_to_ball(rise, headings, figure), rise, headings, figure
-        )
-        return Footing(ankles_now, memory.keep("foot headings", headings), planted, flat, give)
-
-    catch_up = -np.expm1(-_CATCH_UP_PER_SECOND * step)
-    balls = balls + free * (moved + catch_up * (strayed - moved))
-    # The filter overshoots a landing, so a foot finds its place while it settles.
-    balls -= planted * (1 - flat) * np.expm1(-_FIND_PLACE_PER_SECOND * step) * strayed
-    turn = wrapped(headings - held_headings)
-    headings = (
-        held_headings
-        + beyond(turn, PIVOT_SLACK)
-        + free * catch_up * clamp(turn, -PIVOT_SLACK, PIVOT_SLACK)
-    )
-    # In the air a foot turns about its ankle; on the floor, about its ball.
-    balls += free * (ankle_to_ball(rise, headings, figure) - lever)
-    memory.keep("balls", balls)
-    memory.keep("foot headings", headings)
+    legs, bodies, turns = _legs_of(figure), points.tolist(), headings.tolist()
+    ankles: list[float] = []
+    feet: list[_Foot] = []
+    for row, stance in enumerate(memory.records(_Stance)):
+        body, leg, seconds = bodies[row], legs[row], elapsed.seconds[row]
+        rises = stance.rises_m(body, leg, all(unseen[row]), seconds)
+        if stance.drop_m:
+            points[row, :, 2] -= stance.drop_m
+        for side, foot in enumerate(stance.feet):
+            (x, y, _), (knee_x, knee_y, knee_z) = (
+                body[ANKLES.start + side],
+                body[KNEES.start + side],
+            )
+            ankle, rise, heading = complex(x, y), rises[side], turns[row][side]
+            knee = (knee_x, knee_y, knee_z - stance.drop_m)
+            foot.judge(ankle, knee, rise, rises[1 - side], heading, leg, seconds)
+            if lock:
+                rise *= 1 - foot.flat * heel_is_down(rise - stance.usual_rise_m)
+                ankle = foot.held_ball(heading, seconds) - foot_reach_m(rise, leg) * foot.way
+            else:
+                foot.follow(heading)
+            ankles += (ankle.real, ankle.imag, leg.ankle_height_m + rise)
+            feet.append(foot)
+    states = [
+        (foot.heading, 1 - foot.free, foot.flat, foot.free * (1 - foot.flat)) for foot in feet
+    ]
+    columns = np.array(states).T.copy().reshape(4, -1, 2)
     return Footing(
-        ankles_over(balls, rise * (1 - flat * heel_is_down(rise - usual_rise)), headings, figure),
-        headings,
-        planted,
-        flat,
-        give,
+        np.array(ankles).reshape(-1, 2, 3), columns[0], columns[1], columns[2], columns[3]
     )
 
 
-def _share_seen(both_unseen: Bools, step: Floats, memory: Memory) -> Floats:
-    """(people, 1), easing to 0 while both feet are made up: those stand, whatever the hips do."""
-    seen = 1.0 - both_unseen
-    share = memory.recall("feet seen", seen)
-    return memory.keep("feet seen", share + (share - seen) * np.expm1(-_SET_DOWN_PER_SECOND * step))
+class _Stance:
+    """What one person's two feet have in common."""
+
+    def __init__(self) -> None:
+        self.feet = (_Foot(), _Foot())
+        self.drop_m = 0.0  # how far the whole body is moved down onto the floor
+        self.usual_rise_m = 0.0  # what that leaves in the ankles
+        self._floor_m = 0.0
+        self._share_seen = 1.0
+        self._hips: complex | None = None
+
+    def rises_m(
+        self, body: list[list[float]], leg: Leg, is_made_up: bool, seconds: float
+    ) -> tuple[float, float]:
+        """Of each ankle above a flat foot's, given the landmarks."""
+        (left_hip, right_hip), (left_ankle, right_ankle) = body[HIPS], body[ANKLES]
+        left, right = left_ankle[2] - leg.ankle_height_m, right_ankle[2] - leg.ankle_height_m
+        hips = complex(left_hip[0] + right_hip[0], left_hip[1] + right_hip[1]) / 2
+        self._follow_floor(min(left, right), is_made_up, seconds)
+        if self._hips is None:
+            self._hips, self._share_seen = hips, 1.0 - is_made_up
+        travel, self._hips = abs(hips - self._hips) / seconds, hips
+
+        left, right = max(left - self.drop_m, 0.0), max(right - self.drop_m, 0.0)
+        lower, higher = (left, right) if left < right else (right, left)
+        hips_z = (left_hip[2] + right_hip[2]) / 2 - self.drop_m
+        false = false_rise_m(lower, higher, hips_z, travel, leg) if lower else 0.0
+        # Feet that are both made up stand, whatever the hips do.
+        if unseen := 1.0 - is_made_up - self._share_seen:
+            self._share_seen += unseen * faded(_SET_DOWN_PER_SECOND * seconds)
+        return (left - false) * self._share_seen, (right - false) * self._share_seen
+
+    def _follow_floor(self, lowest_m: float, is_made_up: bool, seconds: float) -> None:
+        """Find what the lower foot says is wrong with the floor's height."""
+        is_plausible = lowest_m < MOST_FLOOR_ERROR_M
+        if is_made_up:  # there is no noise to allow for, so the feet are set right down, and soon
+            lowest_m += clamp(lowest_m, 0.0, FLOOR_SLACK_M)
+        floor = lowest_m * is_plausible if self._hips is None else self._floor_m
+        rate = (
+            _FLOOR_FALLS_PER_SECOND if lowest_m < floor else _FLOOR_RISES_PER_SECOND * is_plausible
+        )
+        rate += _SET_DOWN_PER_SECOND * (is_made_up and is_plausible)
+        self._floor_m = floor = floor + (lowest_m - floor) * faded(rate * seconds)
+        self.drop_m = beyond(floor, FLOOR_SLACK_M * ease(abs(floor), *_PLAIN_FLOOR_ERROR_M))
+        self.usual_rise_m = max(floor - self.drop_m, 0.0)
 
 
-def _follow_floor(
-    points: Floats, figure: Figure, unseen: Bools, step: Floats, memory: Memory
-) -> Floats:
-    """Move the whole body by what the lower foot says is wrong with the floor's height.
+class _Foot:
+    """In each frame it is judged, and then either held or left to follow the sensor."""
 
-    Returns (people, 1) the lasting rise that this leaves in the ankles.
-    """
-    lowest = points[:, ANKLES, 2].min(axis=1, keepdims=True) - figure.ankle_height_m
-    plausible = lowest < MOST_FLOOR_ERROR_M
-    # Made-up feet have no noise to allow for, so they are set right down, and soon.
-    lowest += unseen * clamp(lowest, 0.0, FLOOR_SLACK_M)
-    floor = memory.recall("floor", lowest * plausible)
-    rate = np.where(lowest < floor, _FLOOR_FALLS_PER_SECOND, _FLOOR_RISES_PER_SECOND * plausible)
-    rate += _SET_DOWN_PER_SECOND * (unseen & plausible)
-    floor = memory.keep("floor", floor + (floor - lowest) * np.expm1(-rate * step))
-    drop = beyond(floor, FLOOR_SLACK_M * ease(np.abs(floor), *_PLAIN_FLOOR_ERROR_M))
-    points[..., 2] -= drop
-    return np.maximum(floor - drop, 0)
+    def __init__(self) -> None:
+        self.free = 1.0
+        self.flat = 0.0
+        self.heading = 0.0
+        self.way = 0j  # where `heading` points
+        self._ball = 0j  # where it is held
+        self._moved = self._strayed = 0j  # the ball as seen: since the last frame, and from there
+        self._ankle = 0j
+        self._reach_m = 0.0
+        self._knee: tuple[float, ...] = ()
+
+    def judge(
+        self,
+        ankle: complex,
+        knee: tuple[float, ...],
+        rise_m: float,
+        other_rise_m: float,
+        heading: float,
+        leg: Leg,
+        seconds: float,
+    ) -> None:
+        """Decide how `free` and how `flat` it is."""
+        reach, is_new = foot_reach_m(rise_m, leg), not self._knee
+        if is_new:
+            self.heading, self.way = heading, forward(heading)
+            self._ankle, self._reach_m, self._knee = ankle, reach, knee
+            self._ball = ankle + reach * self.way
+        self._moved = moved = ankle - self._ankle + (reach - self._reach_m) * self.way
+        self._strayed = strayed = ankle + reach * self.way - self._ball
+        knee_speed = math.dist(knee, self._knee) / seconds
+        self._ankle, self._reach_m, self._knee = ankle, reach, knee
+
+        evidence = (abs(strayed) / _STRAYED_M) ** 4
+        evidence += ((rise_m - min(rise_m, other_rise_m, _TIPTOE_M)) / _LIFTED_M) ** 4
+        if self.free:
+            landing = abs(moved) / seconds / _LANDING_M_PER_S + (rise_m / _HOVERING_M) ** 2
+            evidence += self.free * landing
+        if (leaving := (moved * strayed.conjugate()).real / seconds) > 0:
+            knee_moves = _STILL_KNEE_SHARE + min(knee_speed / _KNEE_M_PER_S, 1.0)
+            evidence += (1 - self.free) * leaving * knee_moves / _LEAVING_M2_PER_S
+        support = 1 - _SUPPORT_GRIP * clamp((other_rise_m - rise_m) / _SUPPORT_M, -1.0, 1.0)
+        self.free = ease(support * evidence, *_FREE_SUM)
+        settled = 1.0 if is_new else faded(_SETTLE_PER_SECOND * seconds)
+        self.flat += (1 - self.free - self.flat) * settled
+
+    def held_ball(self, heading: float, seconds: float) -> complex:
+        """A planted foot stays, and a free one catches up with the sensor's."""
+        free, moved, strayed = self.free, self._moved, self._strayed
+        catch_up = faded(_CATCH_UP_PER_SECOND * seconds)
+        self._ball += free * (moved + catch_up * (strayed - moved))
+        # The filter overshoots a landing, so a foot finds its place while it settles.
+        settling = (1 - free) * (1 - self.flat)
+        self._ball += settling * faded(_FIND_PLACE_PER_SECOND * seconds) * strayed
+        turn = wrapped(heading - self.heading)
+        if turn := turn - (1 - free * catch_up) * clamp(turn, -PIVOT_SLACK, PIVOT_SLACK):
+            self.heading += turn
+            way_before, self.way = self.way, forward(self.heading)
+            # In the air a foot turns about its ankle; on the floor, about its ball.
+            self._ball += free * self._reach_m * (self.way - way_before)
+        return self._ball
+
+    def follow(self, heading: float) -> None:
+        self._ball += self.free * self._strayed
+        self.heading, self.way = heading, forward(heading)

@@ -1,5 +1,7 @@
 """Putting left and right back, by following the heading through a turn."""
 
+import cmath
+import math
 from typing import Final
 
 import numpy as np
@@ -10,15 +12,12 @@ from ..sensing.facing import (
     along_forward,
     doubled_heading,
     forward_evidence,
-    level,
     pair_spans,
     side_votes,
-    towards_sensor,
 )
 from ..sensing.sighting import Sighting
+from .elapsed import Elapsed, faded
 from .memory import Memory
-
-BACK_TURNED: Final = "back turned"  # the one memory that outlasts a brief absence
 
 _HEADING_PER_SECOND: Final = 28.0
 _TURN_RATE_SHARE: Final = 0.3
@@ -27,41 +26,72 @@ _COASTING_SECONDS: Final = 0.5
 _FASTEST_TURN_PER_SECOND: Final = 16.0
 # Seconds of clear evidence that someone whom we take to have their back turned has not.
 _OVERRULING_SECONDS: Final = 0.5
-_PAIR_IS_ARMS_OR_LEGS: Final = np.array([0, 1, 2, 3, 2, 3])
 
 
 def repair_sides(
-    sighting: Sighting, sensor: Floats, seconds: Floats, memory: Memory
-) -> tuple[Sighting, Floats]:
+    sighting: Sighting, sensor: Floats, elapsed: Elapsed, memory: Memory
+) -> tuple[Sighting, list[float]]:
     """The repaired sighting, and each person's heading."""
-    spans = pair_spans(sighting)
-    none = np.zeros(len(spans))
-    by_labels = np.angle(level(spans[:, 0] + spans[:, 1]))
-    heading = memory.recall("heading", by_labels + np.pi * memory.recall(BACK_TURNED, none > 0))
-    rate = memory.recall("turn rate", none) * np.exp(-seconds / _COASTING_SECONDS)
-    heading = heading + rate * seconds
-    seen = doubled_heading(spans) * np.exp(-2j * heading)
-    miss = np.angle(seen) / 2
-    gain = -np.expm1(-_HEADING_PER_SECOND * seconds) * np.abs(seen)
-    turn = gain * miss / (1 + (miss / _SURPRISING_TURN) ** 2)
-    rate = rate + _TURN_RATE_SHARE * turn / seconds
-    memory.keep("turn rate", clamp(rate, -_FASTEST_TURN_PER_SECOND, _FASTEST_TURN_PER_SECOND))
-    heading = heading + turn
+    people, is_any_back_turned = memory.records(Facing), False
+    for row, spans in enumerate(pair_spans(sighting).tolist()):
+        people[row].follow(spans, elapsed.seconds[row])
+        is_any_back_turned |= people[row].is_back_turned
+    if is_any_back_turned:
+        for row, front in enumerate(forward_evidence(sighting, sensor).tolist()):
+            people[row].weigh(front, elapsed.seconds[row])
+    swapped = [person.swapped_pairs() for person in people]
+    if any(map(any, swapped)):
+        sighting = sighting.with_sides_swapped(np.array(swapped))
+    return sighting, [person.heading for person in people]
 
-    back_turned = (level(spans[:, 0]) * np.exp(-1j * heading)).real < 0
-    if back_turned.any():
-        evidence = forward_evidence(sighting, towards_sensor(sighting, sensor))
-        against = (
-            memory.recall("against heading", none) - along_forward(evidence, heading) * seconds
+
+class Facing:
+    """Which way one person faces."""
+
+    def __init__(self) -> None:
+        self.heading = 0.0
+        self.is_back_turned = False
+        self._turn_rate = 0.0
+        self._doubted_seconds = 0.0
+        self._spans: list[list[float]] = []
+        self._spans_before = self._spans
+        self._arms_sign = self._legs_sign = 1.0  # -1 where they were swapped in the last frame
+
+    def follow(self, spans: list[list[float]], seconds: float) -> None:
+        """`spans` is this person's part of `pair_spans`."""
+        shoulders = complex(spans[0][0], spans[0][1])
+        if not self._spans:
+            by_labels = cmath.phase(shoulders + complex(spans[1][0], spans[1][1]))
+            self.heading = by_labels + math.pi * self.is_back_turned
+        self._spans_before, self._spans = self._spans or spans, spans
+
+        rate = self._turn_rate * math.exp(-seconds / _COASTING_SECONDS)
+        heading = self.heading + rate * seconds
+        sureness, doubled_miss = cmath.polar(doubled_heading(spans) * cmath.exp(-2j * heading))
+        miss = doubled_miss / 2
+        gain = faded(_HEADING_PER_SECOND * seconds) * sureness
+        turn = gain * miss / (1 + (miss / _SURPRISING_TURN) ** 2)
+        rate += _TURN_RATE_SHARE * turn / seconds
+        self._turn_rate = clamp(rate, -_FASTEST_TURN_PER_SECOND, _FASTEST_TURN_PER_SECOND)
+        self.heading = heading + turn
+        self.is_back_turned = (shoulders * cmath.exp(-1j * self.heading)).real < 0
+        self._doubted_seconds *= self.is_back_turned
+
+    def weigh(self, front: complex, seconds: float) -> None:
+        """Turn about if `forward_evidence` keeps denying that the back is turned."""
+        if not self.is_back_turned:
+            return
+        doubted = self._doubted_seconds - along_forward(front, self.heading) * seconds
+        self._doubted_seconds = max(doubted, 0.0)
+        if doubted > _OVERRULING_SECONDS:
+            self.heading += math.pi
+            self.is_back_turned, self._doubted_seconds = False, 0.0
+
+    def swapped_pairs(self) -> tuple[bool, bool, bool, bool]:
+        """Shoulders, hips, arms, legs. Ask once in each frame."""
+        (shoulders, hips, arms, legs), (arms_follow, legs_follow) = side_votes(
+            self._spans, self._spans_before, self.heading
         )
-        against = np.maximum(against, 0) * back_turned
-        overruled = against > _OVERRULING_SECONDS
-        memory.keep("against heading", against * ~overruled)
-        heading = heading + np.pi * overruled
-        memory.keep(BACK_TURNED, back_turned & ~overruled)
-
-    votes, continuity = side_votes(spans, memory.recall("spans", spans), heading)
-    votes[:, 2:] += continuity
-    swapped = votes < 0
-    memory.keep("spans", np.where(swapped[:, _PAIR_IS_ARMS_OR_LEGS, None], -spans, spans))
-    return sighting.with_sides_swapped(swapped), memory.keep("heading", heading)
+        self._arms_sign = -1.0 if arms + self._arms_sign * arms_follow < 0 else 1.0
+        self._legs_sign = -1.0 if legs + self._legs_sign * legs_follow < 0 else 1.0
+        return shoulders < 0, hips < 0, self._arms_sign < 0, self._legs_sign < 0

@@ -1,25 +1,23 @@
 """Steadying a signal from its past alone."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...arrays import Floats
 from ..model.curves import clamp
+from .elapsed import Elapsed
 from .memory import Memory
 
 
-@dataclass(frozen=True)
 class CausalSteady:
-    memory: Memory
-    seconds: Floats  # (people,) since each one's last frame
+    def __init__(self, memory: Memory, elapsed: Elapsed) -> None:
+        self._memory, self._elapsed = memory, elapsed
 
     def __call__(
-        self, name: str, values: Floats, rates: Floats, leap: float | None = None
+        self, name: str, values: Floats, rates: Floats | float, leap: float | None = None
     ) -> Floats:
-        before = self.memory.recall(name, values)
+        before = self._memory.recall(name, values)
         change = values - before
         if leap is not None:
             change = clamp(change, -leap, leap)
-        seconds = self.seconds.reshape(-1, *[1] * (values.ndim - 1))
-        return self.memory.keep(name, before - change * np.expm1(-seconds * rates))
+        change *= np.expm1(rates * -self._elapsed.against(values))
+        return self._memory.keep(name, before - change)

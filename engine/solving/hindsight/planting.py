@@ -11,10 +11,14 @@ from ..model.ground import (
     FLOOR_SLACK_M,
     MOST_FLOOR_ERROR_M,
     PIVOT_SLACK,
-    ankle_rise_m,
+    Leg,
+    false_rise_m,
+    foot_reach_m,
+    forward,
     heel_is_down,
+    legs_of,
 )
-from ..model.parts.feet import Footing, ankle_to_ball, ankles_over
+from ..model.parts.feet import Footing
 from ..sensing.facing import Level, level
 from ..sensing.landmarks import ANKLES, HIPS
 from .runs import likeliest_states, runs_of
@@ -56,9 +60,12 @@ def plant_feet(
 ) -> Footing:
     _follow_floor(points, figure, smoother)
     travel = np.abs(smoother.rate_of(level(points[:, HIPS]).mean(axis=1, keepdims=True)))
-    rise = ankle_rise_m(points, travel, figure)
+    (leg,) = legs_of(figure)
+    rise = np.maximum(points[:, ANKLES, 2] - leg.ankle_height_m, 0)
+    lower, higher = rise.min(axis=1, keepdims=True), rise.max(axis=1, keepdims=True)
+    rise -= false_rise_m(lower, higher, points[:, HIPS, 2:].mean(axis=1), travel, leg)
     ankles, headings = level(points[:, ANKLES]), np.unwrap(headings, axis=0)
-    balls = ankles + ankle_to_ball(rise, headings, figure)
+    balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
     travelling = ease(smoother.blur(travel, _TRAVEL_SECONDS), *_TRAVELLING_M_PER_S)
     moving = speed / (_MOVING_ON_THE_SPOT_M_PER_S - _QUICKER_TO_MOVE_M_PER_S * travelling)
@@ -74,7 +81,7 @@ def plant_feet(
     flat = np.maximum(ease(smoother.blur(planted, _SETTLE_SECONDS), 0.05, 0.7), planted)
     give = ease(smoother.blur(planted, _LOOSEN_SECONDS), 0.45, 0.0) * (1 - planted)
     if not lock:
-        return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat, give)
+        return Footing(_ankles_over(balls, rise, headings, leg), headings, planted, flat, give)
 
     held = np.zeros((*rise.shape, 2))
     for step in steps:
@@ -91,13 +98,19 @@ def plant_feet(
     calm = np.ones(rise.shape), {2: _HEEL_SECONDS**4 + _STANDING_HEEL_SECONDS**4 * standing}
     rise = np.maximum(smoother.smooth(rise[..., None], *calm)[..., 0], 0)
 
-    balls = ankles + ankle_to_ball(rise, headings, figure)
+    balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     places = np.zeros_like(balls)
     for step in steps:
         places[step] = _middle(balls[step]) - balls[step]
     shifts = smoother.smooth(_pairs(places), weights, {1: _RELEASE_SECONDS**2})
     balls = smoother.smooth(_pairs(balls) + shifts, weights, {2: _SWING_SECONDS**4}) @ (1, 1j)
-    return Footing(ankles_over(balls, rise, headings, figure), headings, planted, flat, give)
+    return Footing(_ankles_over(balls, rise, headings, leg), headings, planted, flat, give)
+
+
+def _ankles_over(balls: Level, rise: Floats, headings: Floats, leg: Leg) -> Floats:
+    """(frames, 2, 3) the ankles that put the balls of the feet there."""
+    places = balls - foot_reach_m(rise, leg) * forward(headings)
+    return np.stack([places.real, places.imag, leg.ankle_height_m + rise], axis=-1)
 
 
 def _pairs(places: Level) -> Floats:

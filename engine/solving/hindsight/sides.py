@@ -14,7 +14,6 @@ from ..sensing.facing import (
     level,
     pair_spans,
     side_votes,
-    towards_sensor,
 )
 from ..sensing.sighting import Sighting
 from .runs import likeliest_states
@@ -36,13 +35,14 @@ def repair_sides(
 ) -> tuple[Sighting, Floats]:
     """The repaired sighting, and the heading in each frame."""
     spans = pair_spans(sighting)
-    heading, sureness = _heading_or_its_opposite(doubled_heading(spans), smoother)
+    by_pair = spans.transpose(1, 2, 0)
+    heading, sureness = _heading_or_its_opposite(doubled_heading(by_pair), smoother)
 
     labels = np.sign((level(spans[:, 0] + spans[:, 1]) * np.exp(-1j * heading)).real)
     seen = np.flatnonzero(labels)
     away_seconds = np.diff(times[seen], prepend=-np.inf)
     arrivals = seen[away_seconds > BRIEF_ABSENCE_SECONDS]
-    anatomy = along_forward(forward_evidence(sighting, towards_sensor(sighting, sensor)), heading)
+    anatomy = along_forward(forward_evidence(sighting, sensor), heading)
     # Hands behind the back or a badly placed knee must not turn someone away from the sensor.
     anatomy = labels * np.maximum(labels * anatomy, 0)
     evidence = (_LABELS_PER_SECOND * labels + _ANATOMY_PER_SECOND * anatomy) * smoother.seconds
@@ -52,7 +52,8 @@ def repair_sides(
     costs[arrivals] = 0
     heading = heading + np.pi * ~likeliest_states(evidence, costs)
 
-    votes, continuity = side_votes(spans, np.concatenate([spans[:1], spans[:-1]]), heading)
+    before = np.concatenate([by_pair[..., :1], by_pair[..., :-1]], axis=-1)
+    votes, continuity = map(np.column_stack, side_votes(by_pair, before, heading))
     swapped = votes < 0
     for pair in range(2):
         sign, signs = 1.0, []

@@ -5,17 +5,22 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Numbers
 
 _EASE_POINTS: Final = 65
 
 
-def clamp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+def clamp(values: Numbers, low: Numbers | float, high: Numbers | float) -> Numbers:
+    if type(values) is float:
+        return low if values < low else min(values, high)
     return np.minimum(np.maximum(values, low), high)
 
 
-def ease(values: Floats, start: float, end: float) -> Floats:
+def ease(values: Numbers, start: float, end: float) -> Numbers:
     """0 at `start`, 1 at `end`, level at both and beyond. `end` may be the lower one."""
+    if type(values) is float:
+        share = (values - start) / (end - start)
+        return 0.0 if share < 0.0 else 1.0 if share > 1.0 else share * share * (3.0 - 2.0 * share)
     return np.interp(values, *_ease_table(start, end))
 
 
@@ -25,11 +30,11 @@ def _ease_table(start: float, end: float) -> tuple[Floats, Floats]:
     return start + share * (end - start), share * share * (3 - 2 * share)
 
 
-def beyond(values: Floats, slack: Floats | float) -> Floats:
+def beyond(values: Numbers, slack: Numbers | float) -> Numbers:
     """What is left of each value after up to `slack` is taken off its size."""
     return values - clamp(values, -slack, slack)
 
 
-def wrapped(angles: Floats) -> Floats:
+def wrapped(angles: Numbers) -> Numbers:
     """The same angles, between -pi and pi."""
     return (angles + np.pi) % (2 * np.pi) - np.pi

@@ -4,32 +4,38 @@ The sensor takes everyone to face it, so from behind it calls the left side righ
 is the turn about Z away from facing -Y. Level directions are complex numbers, x + iy.
 """
 
-from typing import Final
+import math
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Floats
+from ...arrays import Floats, Numbers, any_of
 from ...body.kinect_joints import kinect_joints
 from ...maths.vectors import TINY, Z_AXIS, dot, length, unit_or_zero, without_part_along
 from ..model.curves import clamp, ease
 from .landmarks import or_zero
-from .sighting import Sighting
+from .sighting import Sighting, joint_weights
 
 Level = NDArray[np.complex128]
+# Indexed by pair and then by axis: one person's nested lists of floats, or a take's (6, 3, frames).
+Spans = Any
 
 # The sensor tends to lose people whose back is turned. After this long, they come back facing it.
 BRIEF_ABSENCE_SECONDS: Final = 1.5
 
-_PAIRS: Final = kinect_joints("Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
 _SHOULDERS, _HIPS, _KNEES, _WRISTS, _ANKLES = (
-    kinect_joints(kind) for kind in ("Shoulder", "Hip", "Knee", "Wrist", "Ankle")
+    joint_weights(kind) for kind in ("Shoulder", "Hip", "Knee", "Wrist", "Ankle")
 )
+_PAIRS: Final = joint_weights("Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
+_SPANS: Final = _PAIRS[0::2] - _PAIRS[1::2]
+_TRUNK: Final = (_SHOULDERS - _HIPS).sum(axis=0, keepdims=True)
 _XY: Final = np.array([1, 1j, 0])
-_SHOULDERS_AND_HIPS_SAY: Final = np.array([0.65, 0.35])
-_USUAL_WIDTHS_M: Final = np.array([0.3, 0.14])
+# Of the shoulders and of the hips: their say in the heading, and their usual width in metres.
+_WITNESSES: Final = ((0, 0.65, 0.3), (1, 0.35, 0.14))
 _COLLAPSED_SHARE: Final = (0.35, 0.8)
 _ON_THE_SIDE_SINE: Final = (0.6, 0.85)  # of the slope of the line from right to left
+_STEEP: Final = Z_AXIS - _ON_THE_SIDE_SINE[0] ** 2  # times a line's squares, this is above zero
 
 # A limb pair changes sides when two of three votes say so: no vote outweighs the other two.
 _LABEL_VOTE: Final = 1.0
@@ -38,8 +44,12 @@ _UNCROSSED_VOTE: Final = 2.5
 _CLEAR_CONTINUITY_M2: Final = 0.02
 _CLEARLY_UNCROSSED_M: Final = 0.1
 
-_BENT_KNEE_M: Final = (0.03, 0.08)
-_REACHING_HAND_M: Final = (0.25, 0.4)
+# Knees that bend and hands that reach point forwards, the more clearly the further they go.
+_POINTERS: Final = np.vstack([_KNEES - (_HIPS + _ANKLES) / 2, _WRISTS - _SHOULDERS])
+_POINTER_JOINTS: Final = kinect_joints("Knee", "Wrist"), kinect_joints("Ankle", "Wrist")
+_TELLING_M, _CLEAR_M = np.array([[(0.03, 0.03, 0.25, 0.25)], [(0.08, 0.08, 0.4, 0.4)]])
+_POINTERS_SAY: Final = np.full(len(_POINTERS), 0.5 + 0j)
+_HIP_JOINTS: Final = kinect_joints("Hip")
 _FACE_SAYS: Final = 3.0
 
 
@@ -49,10 +59,15 @@ def level(vectors: Floats) -> Level:
 
 def pair_spans(sighting: Sighting) -> Floats:
     """(n, 6, 3) from right to left: shoulders, hips, elbows, knees, wrists, ankles; else zero."""
-    pairs = sighting.joints[:, _PAIRS]
-    spans = or_zero(pairs[:, 0::2] - pairs[:, 1::2])
-    trunk = or_zero(pairs[:, 0] + pairs[:, 1] - pairs[:, 2] - pairs[:, 3])
-    return stood_up(spans, spans[:, 0] + spans[:, 1], trunk)
+    spans = sighting.vectors(_SPANS)
+    leftward = spans[:, 0] + spans[:, 1]
+    if not _is_anyone_on_their_side(leftward):
+        return spans
+    return stood_up(spans, leftward, sighting.vectors(_TRUNK)[:, 0])
+
+
+def _is_anyone_on_their_side(leftward: Floats) -> bool:
+    return any_of((leftward * leftward).dot(_STEEP) > 0.0)
 
 
 def stood_up(vectors: Floats, leftward: Floats, trunk: Floats) -> Floats:
@@ -60,10 +75,9 @@ def stood_up(vectors: Floats, leftward: Floats, trunk: Floats) -> Floats:
 
     Seen from above, such a person has no left and right, and so no heading.
     """
-    slope = np.abs(leftward[:, 2]) / (length(leftward) + TINY)
-    share = ease(slope, *_ON_THE_SIDE_SINE)
-    if not share.any():
+    if not _is_anyone_on_their_side(leftward):
         return vectors
+    share = ease(np.abs(leftward[:, 2]) / (length(leftward) + TINY), *_ON_THE_SIDE_SINE)
     up = unit_or_zero(without_part_along(trunk, unit_or_zero(leftward)))[:, None]
     # The shortest arc from `up` to Z is a reflection across their sum, and one across Z.
     halfway = unit_or_zero(up + Z_AXIS)
@@ -71,50 +85,56 @@ def stood_up(vectors: Floats, leftward: Floats, trunk: Floats) -> Floats:
     return vectors + share[:, None, None] * (turned - vectors)
 
 
-def doubled_heading(spans: Floats) -> Level:
-    """(n,) twice the heading, which a swap leaves alone. Its size, 0 to 1, is how sure it is."""
-    across = level(spans[:, :2])
-    width = np.abs(across) + TINY
-    sure = _SHOULDERS_AND_HIPS_SAY * ease(width / _USUAL_WIDTHS_M, *_COLLAPSED_SHARE)
-    return (sure * (across / width) ** 2).sum(axis=1)
+def doubled_heading(spans: Spans) -> Any:
+    """Twice the heading, which a swap leaves alone. Its size, 0 to 1, is how sure it is."""
+    doubled = 0j
+    for pair, say, usual_width_m in _WITNESSES:
+        across = spans[pair][0] + 1j * spans[pair][1]
+        width = abs(across) + TINY
+        doubled += say * ease(width / usual_width_m, *_COLLAPSED_SHARE) * (across / width) ** 2
+    return doubled
 
 
-def side_votes(spans: Floats, spans_before: Floats, heading: Floats) -> tuple[Floats, Floats]:
+def side_votes(
+    spans: Spans, spans_before: Spans, heading: Numbers
+) -> tuple[list[Numbers], list[Numbers]]:
     """Votes for leaving the labels as they are.
 
-    Returns (n, 4) for shoulders, hips, arms and legs by where they lie, and (n, 2) for arms and
-    legs by how well they follow on from `spans_before`.
+    Four for shoulders, hips, arms and legs by where they lie, and two for arms and legs by how
+    well they follow on from `spans_before`.
     """
-    leftward = (level(spans[:, :4]) * np.exp(-1j * heading)[:, None]).real
-    labels = np.where(leftward[:, :2] < 0, -_LABEL_VOTE, _LABEL_VOTE)
-    leftward[:, 2:] = labels + _UNCROSSED_VOTE * clamp(
-        leftward[:, 2:] / _CLEARLY_UNCROSSED_M, -1.0, 1.0
-    )
-    alike = np.einsum("nji,nji->nj", spans[:, 2:], spans_before[:, 2:])
-    continuity = clamp((alike[:, :2] + alike[:, 2:]) / _CLEAR_CONTINUITY_M2, -1.0, 1.0)
-    return leftward, _CONTINUITY_VOTE * continuity
+    left: Any = math.e ** (1j * heading)
+    cosine, sine = left.real, left.imag
+    votes = [x * cosine + y * sine for x, y, _ in spans[:4]]
+    continuity = []
+    for root, hinge, end in ((0, 2, 4), (1, 3, 5)):
+        label = _LABEL_VOTE - 2 * _LABEL_VOTE * (votes[root] < 0)
+        uncrossed = clamp(votes[hinge] / _CLEARLY_UNCROSSED_M, -1.0, 1.0)
+        votes[hinge] = label + _UNCROSSED_VOTE * uncrossed
+        alike = _alike(spans[hinge], spans_before[hinge]) + _alike(spans[end], spans_before[end])
+        continuity.append(_CONTINUITY_VOTE * clamp(alike / _CLEAR_CONTINUITY_M2, -1.0, 1.0))
+    return votes, continuity
 
 
-def towards_sensor(sighting: Sighting, sensor: Floats) -> Level:
-    """(n,) unit directions, or zero where no hip is seen."""
-    way = level(or_zero(sensor - sighting.joints[:, _HIPS]).sum(axis=1))
-    return way / (np.abs(way) + TINY)
+def _alike(a: Any, b: Any) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-def forward_evidence(sighting: Sighting, to_sensor: Level) -> Level:
+def forward_evidence(sighting: Sighting, sensor: Floats) -> Level:
     """(n,) where the front is by bent knees, reaching hands and a face, whatever the labels say."""
-    joints, tracked = sighting.joints, sighting.tracked
-    knees = level(or_zero(joints[:, _KNEES] - (joints[:, _HIPS] + joints[:, _ANKLES]) / 2))
-    hands = level(or_zero(joints[:, _WRISTS] - joints[:, _SHOULDERS]))
-    evidence = _FACE_SAYS * to_sensor * sighting.head_rotation.any(axis=1)
-    for ways, seen, clear_m in (
-        (knees, tracked[:, _KNEES] & tracked[:, _ANKLES], _BENT_KNEE_M),
-        (hands, tracked[:, _WRISTS], _REACHING_HAND_M),
-    ):
-        size = np.abs(ways) + TINY
-        evidence += (seen * ease(size, *clear_m) * ways / size).mean(axis=1)
+    ways = level(sighting.vectors(_POINTERS))
+    size = np.abs(ways) + TINY
+    seen = sighting.tracked.take(_POINTER_JOINTS[0], 1) & sighting.tracked.take(
+        _POINTER_JOINTS[1], 1
+    )
+    clear = ease((size - _TELLING_M) / (_CLEAR_M - _TELLING_M), 0.0, 1.0)
+    evidence = (seen * clear / size * ways).dot(_POINTERS_SAY)
+    if np.count_nonzero(sighting.head_rotation):
+        to_sensor = level(or_zero(sensor - sighting.joints.take(_HIP_JOINTS, 1)).sum(axis=1))
+        has_face = sighting.head_rotation.any(axis=1)
+        evidence += _FACE_SAYS * has_face / (np.abs(to_sensor) + TINY) * to_sensor
     return evidence
 
 
-def along_forward(ways: Level, heading: Floats) -> Floats:
-    return -(ways * np.exp(-1j * heading)).imag
+def along_forward(ways: Any, heading: Numbers) -> Numbers:
+    return -(ways * math.e ** (-1j * heading)).imag

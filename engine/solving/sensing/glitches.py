@@ -4,16 +4,25 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, all_of, any_of
 from ...body.kinect_joints import SENSOR_FPS
 from ...maths.vectors import length
 from ..model.figure import Figure
-from .landmarks import BONES, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, or_zero
+from .landmarks import BONES, LANDMARK_COUNT, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS, or_zero
 
 LOSS_JUMP_M: Final = 0.22  # in one frame, and with no run-up: over 20 g
 LONGEST_LOSS_SECONDS: Final = 1.3
 _GARBLED_M: Final = 0.09
 _DRAGGED_ALONG_M: Final = 0.08
+_AXES: Final = np.eye(3 * LANDMARK_COUNT).reshape(-1, LANDMARK_COUNT, 3)
+_ENDS_FROM_ROOTS: Final = (_AXES[:, LIMB_ENDS] - _AXES[:, LIMB_ROOTS]).reshape(len(_AXES), -1)
+_LOSS_JUMPS_SQUARED: Final = np.eye(4).repeat(3, axis=0) / LOSS_JUMP_M**2
+
+
+def may_have_leapt(steps: Floats) -> bool:
+    """False only if `loss_jumps_m` finds nothing, and no step is NaN. This is far quicker."""
+    own = steps.reshape(len(steps), -1).dot(_ENDS_FROM_ROOTS)
+    return not all_of((own * own).dot(_LOSS_JUMPS_SQUARED) <= 1.0)
 
 
 def loss_jumps_m(steps: Floats, neighbouring_steps: Floats, seconds: Floats) -> Floats:
@@ -27,7 +36,7 @@ def loss_jumps_m(steps: Floats, neighbouring_steps: Floats, seconds: Floats) -> 
     leaps = np.minimum(length(own), length(sudden)) / np.maximum(seconds * SENSOR_FPS, 1)[:, None]
     jumps = np.zeros(steps.shape[:2])
     leapt = leaps > LOSS_JUMP_M
-    if leapt.any():
+    if any_of(leapt):
         # If the shoulder or hip leapt too, the whole frame is garbled, and that does not last.
         root_jolts = length(steps[:, LIMB_ROOTS] - neighbouring_steps[:, LIMB_ROOTS])
         leapt &= root_jolts.reshape(-1, 2, 2).mean(axis=2).repeat(2, axis=1) < _GARBLED_M

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats, Ints, read_only
-from ...body.kinect_joints import KINECT_INDEX, kinect_joints
+from ...body.kinect_joints import kinect_joints
 
 _KINDS: Final = ("SpineShoulder", "Head", "Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
 KINECT_JOINT: Final[Ints] = read_only(kinect_joints(*_KINDS))
@@ -34,9 +34,6 @@ PARENT: Final[Ints] = read_only(np.array([LEFT_HIP, 0, 0, 0, RIGHT_HIP, LEFT_HIP
 DEFAULT_SENSOR: Final = read_only(np.array([0.0, -2.5, 1.0]))
 
 _KIND_OF: Final = np.array([0, 1, *np.repeat(np.arange(2, 8), 2)])
-_SPINE_BASE: Final = KINECT_INDEX["SpineBase"]
-# The sensor puts its hips on the front of the pelvis, and its spine base behind the joints.
-_HIPS_TOWARDS_SPINE_BASE: Final = 0.22
 
 
 def _bones() -> Floats:
@@ -66,14 +63,6 @@ def own_parts(shares: Floats) -> Floats:
     parts[LEFT_HIP, HIPS] = (0.5, 0.5)
     parts[RIGHT_HIP, HIPS] = (0.5, -0.5)
     return read_only(parts)
-
-
-def landmarks_of(joints: Floats) -> Floats:
-    """(n, 25, 3) sensor joints to (n, landmarks, 3). What is absent stays NaN."""
-    points = joints[:, KINECT_JOINT]
-    behind = joints[:, _SPINE_BASE] - (points[:, LEFT_HIP] + points[:, RIGHT_HIP]) / 2
-    points[:, HIPS] += _HIPS_TOWARDS_SPINE_BASE * or_zero(behind)[:, None]
-    return points
 
 
 def or_zero(values: Floats) -> Floats:

@@ -4,14 +4,13 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, all_of, any_of
 from ...maths.vectors import length
 from ..model.figure import Figure
 from .landmarks import (
     BONES,
     HIPS,
     LANDMARK_COUNT,
-    LEFT_HIP,
     LIMB_ENDS,
     LIMB_MIDDLES,
     RIGHT_HIP,
@@ -40,18 +39,24 @@ _ERROR_PER_CHILDS_MISFIT: Final = 0.08
 _BRIDGED_ERROR_M: Final = 0.08
 _HALF_CONFIDENCE_M: Final = 0.035
 
-
+_SHARING: Final = np.eye(LANDMARK_COUNT)  # the hips share their doubt
+_SHARING[HIPS, HIPS] = 0.5
+_DOUBT_OF_INFERRED: Final = _INFERRED_ERROR_M**2 * _SHARING
+_DOUBT_OF_MISFIT: Final = _ERROR_PER_MISFIT**2 * _SHARING
+_DOUBT_OF_MISFIT[LIMB_ENDS, LIMB_MIDDLES] = _ERROR_PER_CHILDS_MISFIT**2 * np.eye(4)
 _POINTS_OF_ERRORS: Final = np.linalg.inv(own_parts(_SHARE_OF_PARENTS_ERROR))
 _PART_SIZE: Final = np.where(np.arange(LANDMARK_COUNT) == RIGHT_HIP, _HIP_LINE_ERROR_SHARE, 1.0)
 
 
 def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> Floats:
     """(n, landmarks) variance beyond the usual. Most bad joints claim to be tracked."""
-    misfit = (length(BONES @ points) - figure.seen_lengths_m) ** 2
-    doubt = _ERROR_PER_MISFIT**2 * misfit + _INFERRED_ERROR_M**2 * ~tracked
-    doubt[:, LIMB_MIDDLES] += _ERROR_PER_CHILDS_MISFIT**2 * misfit[:, LIMB_ENDS]
-    doubt[:, HIPS] = (doubt[:, LEFT_HIP, None] + doubt[:, RIGHT_HIP, None]) / 2
-    return np.where(bridged, _BRIDGED_ERROR_M**2, doubt)
+    misfit = length(BONES @ points) - figure.seen_lengths_m
+    doubt = (misfit * misfit).dot(_DOUBT_OF_MISFIT)
+    if not all_of(tracked):
+        doubt += (~tracked).dot(_DOUBT_OF_INFERRED)
+    if any_of(bridged):
+        doubt[bridged] = _BRIDGED_ERROR_M**2
+    return doubt
 
 
 def error_covariance(doubt: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Codes, Floats
+from ...arrays import Codes, Floats, read_only
 from ...body.frames import Bodies
 from ...body.hands import FingerPose, finger_rotations, fingers_within_hands
 from ...body.kinect_joints import SENSOR_FPS, HandState
@@ -37,6 +37,9 @@ class SteadyHand:
         self._evidence: dict[int, tuple[float, float]] = {}  # seconds' worth, and since when
 
     def step(self, time: float, reported: int, is_confident: int) -> int:
+        if reported == self.state and not self._evidence:
+            self._time = self._seen = time
+            return reported
         elapsed, self._time = min(max(time - self._time, 0.0), _LONGEST_STEP_SECONDS), time
         if reported in _NEEDED:
             self._seen = time
@@ -63,34 +66,59 @@ class SteadyHand:
             self.state, self.since, self._changed, self._evidence = reported, since, self._time, {}
 
 
-class LiveFingers:
-    """One person's two hands."""
+class _EasedHand(SteadyHand):
+    """Also moves from one state's pose to the next."""
 
     def __init__(self) -> None:
-        self._hands = (SteadyHand(), SteadyHand())
-        self.states = [_UNKNOWN, _UNKNOWN]
-        self._halfway = self._shares = _ONLY[self.states]
-        self._time = -math.inf
-        self._settled: tuple[FingerSettings, Floats] | None = None
+        super().__init__()
+        self._halfway = self.shares = _ONLY[_UNKNOWN].tolist()  # of each state's pose
+        self._settled_in: int | None = _UNKNOWN
+
+    def moves(self, time: float, reported: int, is_confident: int, smoothing: float) -> bool:
+        elapsed = time - self._time
+        if self.step(time, reported, is_confident) == self._settled_in:
+            return False
+        lag_seconds = smoothing * _SECONDS_PER_SMOOTHING
+        left = math.exp(-max(elapsed, 0.0) / lag_seconds) if lag_seconds else 0.0
+        # Two lags in a row, so that fingers ease in as well as out.
+        self._halfway = halfway = [share * left for share in self._halfway]
+        halfway[self.state] += 1 - left
+        self.shares = [half + (self.shares[i] - half) * left for i, half in enumerate(halfway)]
+        self._settled_in = self.state if self.shares[self.state] > 1 - _SETTLED else None
+        return True
+
+
+class LiveFingers:
+    """Everybody's hands. Their rotations are worked out only while one of them changes."""
+
+    def __init__(self) -> None:
+        self._hands: dict[int, tuple[_EasedHand, _EasedHand]] = {}
+        self._posed_for: tuple[list[int], FingerSettings] | None = None
+        self._posed: tuple[Codes, Floats]
+
+    def forget(self, slot: int) -> None:
+        self._hands.pop(slot, None)
+        self._posed_for = None
 
     def step(
-        self, time: float, reported: list[int], confident: list[int], settings: FingerSettings
-    ) -> Floats:
-        """(2, 15, 4) finger rotations within the hands."""
-        elapsed, self._time = max(time - self._time, 0.0), time
-        states = [hand.step(time, reported[i], confident[i]) for i, hand in enumerate(self._hands)]
-        if states == self.states and self._settled and self._settled[0] == settings:
-            return self._settled[1]
-        self.states, goal = states, _ONLY[states]
-        lag_seconds = settings.smoothing * _SECONDS_PER_SMOOTHING
-        share = 1 - math.exp(-elapsed / lag_seconds) if lag_seconds else 1.0
-        # Two lags in a row, so that fingers ease in as well as out.
-        self._halfway = self._halfway + (goal - self._halfway) * share
-        self._shares = self._shares + (self._halfway - self._shares) * share
-        rotations = _blended(self._shares, settings)
-        is_settled = np.abs(goal - self._shares).max() < _SETTLED
-        self._settled = (settings, rotations) if is_settled else None
-        return rotations
+        self, time: float, slots: list[int], bodies: Bodies, settings: FingerSettings
+    ) -> tuple[Codes, Floats]:
+        """(people, 2) steadied states, and (people, 2, 15, 4) rotations within the hands."""
+        reports, confidences = bodies["hand_states"].tolist(), bodies["hand_confidence"].tolist()
+        is_stale = (slots, settings) != self._posed_for
+        for row, slot in enumerate(slots):
+            if slot not in self._hands:
+                self._hands[slot] = _EasedHand(), _EasedHand()
+            for side, hand in enumerate(self._hands[slot]):
+                reported, confident = reports[row][side], confidences[row][side]
+                is_stale |= hand.moves(time, reported, confident, settings.smoothing)
+        if is_stale:
+            hands = [hand for slot in slots for hand in self._hands[slot]]
+            states = np.array([hand.state for hand in hands], np.uint8).reshape(-1, 2)
+            shares = np.array([hand.shares for hand in hands]).reshape(len(slots), 2, -1)
+            self._posed_for = slots, settings
+            self._posed = read_only(states), _blended(shares, settings)
+        return self._posed
 
 
 def steady_states(times: Floats, bodies: Bodies) -> Codes:

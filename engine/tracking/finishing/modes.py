@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.frames import Bodies
+from ...body.frames import Bodies, joined_bodies
 from ...body.poses import Poses
 from ...body.skeleton import INDEX, joints
 from ...maths import quaternions
@@ -25,8 +25,8 @@ def bodies_for(mode: BodyMode, bodies: Bodies) -> Bodies:
     """What the solver may see: legs invented under a desk must not pull at the upper body."""
     if mode is BodyMode.FULL:
         return bodies
-    bodies = bodies.copy()
-    drop_legs(bodies, slice(None))
+    bodies = joined_bodies([bodies])
+    drop_legs(bodies, np.ones(len(bodies), bool))
     return bodies
 
 

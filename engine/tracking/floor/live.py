@@ -7,12 +7,12 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.frames import Bodies
+from ...body.frames import Bodies, joined_bodies
 from ...maths.vectors import transform_points
-from ..cleaning import joined_bodies
 from ..settings import FloorMode, FloorSettings
 from .fit import Evidence, Floor, fit_floor_or_none
-from .planes import Placement, aligned_to, difference, is_whole, placement_of, with_unit_normal
+from .placement import Placement
+from .planes import aligned_to, difference, is_whole, placement_of, with_unit_normal
 
 _SAMPLE_SECONDS: Final = 0.15
 _MAX_SAMPLES: Final = 240
@@ -64,7 +64,7 @@ class LiveFloor:
         elapsed, self._time = max(time - self._time, 0.0), time
         jumped = self._observe(time, plane, bodies, middles) and self._refit(time)
         jumped = jumped and settings.mode is FloorMode.AUTOMATIC
-        if jumped or settings != self._settings:
+        if jumped or (settings is not self._settings and settings != self._settings):
             self._settings, self._shift_m, jumped = settings, np.zeros(2), True
             self._placement = Placement(self._world_from_sensor())
         elif self._goal is not None and settings.mode is FloorMode.AUTOMATIC:
@@ -74,9 +74,9 @@ class LiveFloor:
     def _observe(self, time: float, plane: Floats, bodies: Bodies, middles: Floats) -> bool:
         """Keep what this frame says. True if a fit is due."""
         self._planes.append(plane)
-        has_height = bool(plane[3] > 0)
-        due = time >= self._next_fit or (has_height and not self._had_height)
-        self._had_height |= has_height
+        due = time >= self._next_fit
+        if not self._had_height and plane[3] > 0:
+            due = self._had_height = True
         if len(bodies) and (time >= self._next_sample or len(self._samples) < _RECENT_SAMPLES):
             due |= not self._samples
             if len(self._samples) >= _MAX_SAMPLES:

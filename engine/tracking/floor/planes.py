@@ -9,9 +9,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Bools, Floats
-from ...body.frames import Bodies
-from ...maths import quaternions
-from ...maths.vectors import angle_between, length, transform_points
+from ...maths.vectors import angle_between, length
 from ..settings import FloorMode, FloorSettings
 
 MIN_UP_COSINE: Final = 0.5  # the sensor finds nobody when it is tipped further than this
@@ -69,18 +67,3 @@ def aligned_to(plane: Floats, settings: FloorSettings) -> FloorSettings:
         position=(settings.position[0], settings.position[1], height_m),
         rotation=(math.atan2(y, math.hypot(x, z)), math.atan2(-x, z), settings.rotation[2]),
     )
-
-
-class Placement:
-    """Moves bodies from sensor space to world space."""
-
-    def __init__(self, world_from_sensor: Floats) -> None:
-        self.world_from_sensor = world_from_sensor
-        rotation = quaternions.from_matrix(world_from_sensor[:3, :3])
-        self._turn_quaternions = quaternions.multiply(rotation, np.eye(4))
-
-    def move(self, bodies: Bodies) -> None:
-        """In place. Absent rotations stay all zeros."""
-        bodies["positions"] = transform_points(self.world_from_sensor, bodies["positions"])
-        for name in ("orientations", "head_rotation"):
-            bodies[name] = bodies[name] @ self._turn_quaternions

@@ -8,10 +8,11 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.frames import Bodies, JointRecording
-from ..cleaning import cleaned_recording, drop_invented_legs
+from ..cleaning import cleaned_recording
 from ..settings import FloorMode, FloorSettings
 from .fit import fit_floor_or_none
-from .planes import Placement, aligned_to, is_whole, placement_of
+from .placement import Placement
+from .planes import aligned_to, is_whole, placement_of
 
 _BLOCK_FRAMES: Final = 30
 _LASTING_BLOCKS: Final = 2
@@ -55,7 +56,6 @@ def in_world(
         levelled = settings if is_manual else _levelled(part, settings, offered)
         world_from_sensor = placement_of(levelled)
         Placement(world_from_sensor).move(part.bodies)
-        drop_invented_legs(part.bodies, world_from_sensor)
         placements += [world_from_sensor] * len(part.bodies)
     return bodies, placements
 

@@ -17,9 +17,10 @@ USUAL = FingerSettings()
 
 
 def live(reports, settings=USUAL):
-    fingers = LiveFingers()
-    steps = enumerate(np.asarray(reports).tolist())
-    return np.array([fingers.step(n / 30, [state] * 2, [0, 0], settings) for n, state in steps])
+    fingers, bodies = LiveFingers(), blank_bodies(len(reports))
+    bodies["hand_states"] = np.asarray(reports)[:, None]
+    frames = enumerate(bodies[:, None])
+    return np.array([fingers.step(n / 30, [0], body, settings)[1][0] for n, body in frames])
 
 
 def refined(reports, settings=USUAL):

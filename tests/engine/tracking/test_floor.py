@@ -68,7 +68,7 @@ def test_floor_is_found_from_a_moving_performer_and_a_rolled_sensor(quality, act
     sensor = replace(BLIND, roll=np.radians(6))
     recording = record(Troupe(routine=[act]).motions(6), sensor)
     if quality is Quality.LIVE:
-        found = watched(recording)[-1].world_from_sensor
+        found = watched(recording)[-1].placement.world_from_sensor
     else:
         found = appearances_in(recording, FloorSettings())[0].world_from_sensor
     assert tilt_error_degrees(found, sensor) < 2
@@ -77,7 +77,9 @@ def test_floor_is_found_from_a_moving_performer_and_a_rolled_sensor(quality, act
 
 @pytest.mark.parametrize("sensor", [HIGH, BLIND])
 def test_live_floor_does_not_move_under_a_still_performer(sensor):
-    placements = np.array([seen.world_from_sensor for seen in watched(seen_standing(8, sensor))])
+    placements = np.array(
+        [seen.placement.world_from_sensor for seen in watched(seen_standing(8, sensor))]
+    )
     assert np.ptp(placements[30:], axis=0).max() < 1e-3
     assert not np.ptp(placements[90:], axis=0).any()
 
@@ -115,14 +117,14 @@ def test_floor_follows_a_sensor_that_is_knocked(quality):
 def test_live_floor_follows_a_knocked_sensor_by_posture_alone():
     level = replace(SENSOR, sees_floor=False)
     recording = one_after_another(seen_standing(5, level), seen_standing(6, BLIND))
-    assert tilt_error_degrees(watched(recording)[-1].world_from_sensor, BLIND) < 2
+    assert tilt_error_degrees(watched(recording)[-1].placement.world_from_sensor, BLIND) < 2
 
 
 def test_an_offered_plane_beats_posture_live_and_with_hindsight():
     recording, plane = seen_standing(1, BLIND), BLIND.world_from_sensor[2]
     watcher = Watcher()
     watcher.floor.offer(plane)
-    assert watched(recording, watcher)[-1].world_from_sensor[2] == pytest.approx(plane)
+    assert watched(recording, watcher)[-1].placement.world_from_sensor[2] == pytest.approx(plane)
     hints = Hints.from_notes(Hints(floor=plane).as_notes())
     (person,) = appearances_in(recording, FloorSettings(), hints)
     assert person.world_from_sensor[2] == pytest.approx(plane)

@@ -24,7 +24,7 @@ BOTH = pytest.mark.parametrize("quality", Quality)
 def numbers_by_id(recording, quality):
     """Every number that each tracking id was ever given."""
     if quality is Quality.LIVE:
-        rows = [(s.bodies["tracking_id"], s.slots + 1) for s in watched(recording)]
+        rows = [(s.bodies["tracking_id"], np.array(s.slots, int) + 1) for s in watched(recording)]
     else:
         people = appearances_in(recording, FloorSettings())
         rows = [(p.bodies["tracking_id"], np.full(len(p.times), p.number)) for p in people]
@@ -87,8 +87,8 @@ def test_a_returner_who_measures_badly_at_first_still_gets_their_number_back():
     )
     recording.bodies["positions"][entering, kinect_joints("Head")[0], 2] -= 0.13
     seen = watched(recording)
-    assert seen[120].slots.tolist() == [1]
-    assert seen[-1].slots.tolist() == [0]
+    assert seen[120].slots == [1]
+    assert seen[-1].slots == [0]
 
 
 @BOTH
@@ -173,7 +173,7 @@ def test_a_stranger_who_was_taken_for_a_performer_gives_the_number_back():
     entering = (times > 2) & (times < 3.6)
     recording.bodies["states"][entering] = JointState.INFERRED
     seen = watched(recording)
-    assert seen[105].slots.tolist() == [0]
+    assert seen[105].slots == [0]
     assert seen[-1].bodies["tracking_id"].tolist() == [3, 2]
 
 

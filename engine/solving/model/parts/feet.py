@@ -9,13 +9,13 @@ from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
 from ....maths.vectors import TINY, Z_AXIS, dot, dot_as_factor, length, unit_or_zero
-from ...sensing.facing import Level, level
+from ...sensing.facing import level
 from ...sensing.landmarks import ANKLES, KNEES, OUTWARD, or_zero
 from ...sensing.sighting import Sighting
 from ...settings import RollSettings
 from ..curves import ease
 from ..figure import Figure
-from ..ground import hips_rise_m
+from ..ground import MOST_ROLL, hips_rise_m
 from .hands import roll_rate
 from .steady import Steady
 
@@ -38,8 +38,6 @@ _NEAR_FLOOR_M: Final = (0.4, 0.2)
 _CROUCHED_SHARE: Final = (0.87, 0.65)  # the hips' height, against the legs' length
 _MOST_CREEP_M: Final = (0.3, 0.12)
 _CREEP_RESTORED: Final = 0.7
-# Radians. On a steeper foot, a little noise in the ankle's height would swing it far.
-_MOST_ROLL: Final = 0.65
 _FOLLOWS_SHIN_M: Final = (0.1, 0.25)  # the ankle's rise
 _TOES_ON_FLOOR_M: Final = (0.05, 0.0)  # the ball's rise
 _HEEL_DOWN_M: Final = (0.025, 0.005)
@@ -109,20 +107,6 @@ def _touching_slope(rise_m: Floats, figure: Figure) -> Floats:
     return np.arcsin(np.minimum(sine, 1.0))
 
 
-def ankle_to_ball(rise_m: Floats, headings: Floats, figure: Figure) -> Level:
-    slope = np.minimum(_touching_slope(rise_m, figure), figure.foot_slope + _MOST_ROLL)
-    return figure.foot_m * np.cos(slope) * np.exp((headings - np.pi / 2) * 1j)
-
-
-def ankles_over(balls: Level, rise_m: Floats, headings: Floats, figure: Figure) -> Floats:
-    """(n, 2, 3) the ankles that put the balls of the feet there."""
-    places = balls - ankle_to_ball(rise_m, headings, figure)
-    ankles = np.empty((*places.shape, 3))
-    ankles[..., 0], ankles[..., 1] = places.real, places.imag
-    ankles[..., 2] = figure.ankle_height_m + rise_m
-    return ankles
-
-
 def _lying_down(
     shin_axes: Floats, rise_m: Floats, flex: Floats, steady: Steady
 ) -> tuple[Floats, Floats]:
@@ -156,7 +140,7 @@ def pose_feet(
     lean = np.sin(footing.headings) * up_shin[..., 0] - np.cos(footing.headings) * up_shin[..., 1]
     touching = _touching_slope(rise_m, figure) - figure.foot_slope
     hanging = np.minimum(np.arctan2(lean, up_shin[..., 2]) + angles[..., 1], touching)
-    pitch = hanging + footing.flat * (np.minimum(touching, _MOST_ROLL) - hanging)
+    pitch = hanging + footing.flat * (np.minimum(touching, MOST_ROLL) - hanging)
     ball_rise = rise_m + figure.foot_m * (
         np.sin(figure.foot_slope) - np.sin(figure.foot_slope + pitch)
     )

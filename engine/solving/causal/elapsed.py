@@ -1,0 +1,27 @@
+"""The time since each person's last frame."""
+
+import math
+
+import numpy as np
+
+from ...arrays import Floats, Numbers
+
+
+class Elapsed:
+    def __init__(self, seconds: list[float]) -> None:
+        self.seconds = seconds
+        self._is_shared = seconds.count(seconds[0]) == len(seconds)
+
+    def against(self, values: Floats) -> Floats | float:
+        """The seconds, fit to multiply (people, ...) values.
+
+        Unless somebody missed a frame that is one float, and sums with it need no numpy.
+        """
+        if self._is_shared:
+            return self.seconds[0]
+        return np.array(self.seconds).reshape(-1, *[1] * (values.ndim - 1))
+
+
+def faded(rate_times_seconds: Numbers) -> Numbers:
+    """The share of a difference that a first-order lag removes in that time."""
+    return 1 - math.e**-rate_times_seconds
