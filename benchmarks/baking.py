@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 from measure import best_seconds, finish, report
-from rigs import add_65_bone_rig
+from rigs import add_65_bone_rig, bake_by_constraints
 
 import livebody
 from livebody.engine.baking.curves import Curve
@@ -28,20 +28,6 @@ def write_bare_keys(rig: bpy.types.Object, values: np.ndarray) -> None:
     write_curves(rig, action, curves)
 
 
-def bake_by_constraints(source: bpy.types.Object) -> None:
-    rig = add_65_bone_rig("Constrained")
-    for bone in rig.pose.bones:
-        copy = bone.constraints.new("COPY_ROTATION" if bone.parent else "COPY_TRANSFORMS")
-        copy.target, copy.subtarget = source, bone.name
-    bpy.ops.nla.bake(
-        frame_end=FRAMES,
-        only_selected=False,
-        visual_keying=True,
-        clear_constraints=True,
-        bake_types={"POSE"},
-    )
-
-
 def main() -> None:
     livebody.register()
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -55,7 +41,8 @@ def main() -> None:
     ours = best_seconds(lambda: bake_motion(scene, rig, motion), 7)
     report("Retarget and bake, against bare key writing", ours, bare, at_most=2)
     report("  and finding the mapping as well", unmapped, bare)
-    constraints = best_seconds(lambda: bake_by_constraints(rig), 1)
+    follower = add_65_bone_rig("Constrained")
+    constraints = best_seconds(lambda: bake_by_constraints(follower, rig, FRAMES), 1)
     report("Constraints and Bake Action, against ours", constraints, ours, at_least=15)
     finish()
 

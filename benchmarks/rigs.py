@@ -1,4 +1,4 @@
-"""The rig that the retargeting benchmarks drive."""
+"""The rig that the retargeting benchmarks drive, and Blender's way of retargeting onto it."""
 
 import bpy
 
@@ -16,3 +16,21 @@ def add_65_bone_rig(name: str) -> bpy.types.Object:
         tip.head, tip.tail, tip.parent = parent.tail, parent.tail + parent.vector, parent
     bpy.ops.object.mode_set(mode="OBJECT")
     return rig
+
+
+def bake_by_constraints(rig: bpy.types.Object, source: bpy.types.Object, frames: int) -> None:
+    """Blender's own way: each bone copies its namesake, and Bake Action keys the result."""
+    for bone in rig.pose.bones:
+        if bone.name in source.pose.bones:
+            copy = bone.constraints.new("COPY_ROTATION" if bone.parent else "COPY_TRANSFORMS")
+            copy.target, copy.subtarget = source, bone.name
+    source.select_set(False)
+    rig.select_set(True)
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.nla.bake(
+        frame_end=frames,
+        only_selected=False,
+        visual_keying=True,
+        clear_constraints=True,
+        bake_types={"POSE"},
+    )

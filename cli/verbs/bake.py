@@ -15,7 +15,7 @@ from ...engine.pipeline import solve_take, take_settings
 from ...engine.retarget.transfer.settings import CharacterSettings
 from ...engine.tracking.settings import Quality, TrackingSettings
 from ..blender import blender_with_addon
-from ..messages import load_take_aloud
+from ..messages import load_take_aloud, warn
 from ..options import add_setting_options, positive_number, settings_from_options
 
 _DEFAULT_FPS: Final = 30
@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
             if is_clip:
                 from ...scene.clips.files import motion_from_file
 
-                motions = [motion_from_file(arguments.input, arguments.animation)]
+                motions = [motion_from_file(arguments.input, arguments.animation, warn)]
             armature = character_file.open_for_baking(
                 arguments.rig, arguments.armature, arguments.mapping, arguments.fps
             )

@@ -99,7 +99,8 @@ def write_curves(
 ) -> list[bpy.types.FCurve]:
     """Add linear keys. Older keys give way within `span`, or else within each curve's frames."""
     holder = curve_holder(owner, action)
-    if owner.animation_data and owner.animation_data.action == action:
+    animation = owner.animation_data
+    if animation and animation.use_tweak_mode and animation.action == action:
         curves = [replace(curve, frames=action_frames(owner, curve.frames)) for curve in curves]
         span = span and tuple(action_frames(owner, np.array(span)))
     existing = {(fcurve.data_path, fcurve.array_index): fcurve for fcurve in holder.fcurves}

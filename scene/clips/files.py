@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ...engine.body.motion import Motion
 from ...engine.clips.bvh import motion_from_bvh
-from ...engine.errors import InputError, RigError
+from ...engine.errors import InputError, RigError, Warn, no_warning
 from ..baking.keys import fcurves_of
 from ..rigs.loading import import_objects, pick_armature
 from .actions import motion_from_armature
@@ -23,10 +23,10 @@ _IMPORTED_DATA: Final = (
 )  # fmt: skip
 
 
-def motion_from_file(path: Path, animation: str = "") -> Motion:
+def motion_from_file(path: Path, animation: str = "", warn: Warn = no_warning) -> Motion:
     """BVH, FBX or glTF. `animation` names one of several; by default Blender's importer chooses."""
     if path.suffix.lower() == ".bvh":
-        return motion_from_bvh(path)
+        return motion_from_bvh(path, warn)
     scene = bpy.context.scene
     with _left_as_it_was(scene):
         scene.render.fps, scene.render.fps_base = _GLTF_FPS, 1

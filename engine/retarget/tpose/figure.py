@@ -58,7 +58,8 @@ class Figure:
         """Where a bone with no mapped child may end, best guess first."""
         rig = self.rig
         children = np.flatnonzero(rig.parents == bone)
-        ends = [np.median(rig.heads[children], axis=0)] if len(children) else []
+        heads = rig.heads[children]
+        ends = [np.median(heads, axis=0)] if len(children) > 1 else list(heads)
         if self._tails_follow_joints(bone):
             ends.append(rig.tails[bone])
         if rig.skin_centres is not None and rig.skin[bone]:

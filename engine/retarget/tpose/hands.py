@@ -16,6 +16,7 @@ _MAX_FINGER_BEND: Final = np.radians(120)
 _MIN_KNUCKLE_SPAN: Final = 2e-3  # of the rig's size
 # A thumb or a flat mesh shows the palm only roughly, so only a clear roll is believed.
 _ROUGH_ROLLS: Final = np.radians([35, 60])
+_NO_WAY: Final = np.zeros(3)
 _MIN_FLATNESS: Final = 2.0  # variance across the palm, over that through it
 
 
@@ -36,9 +37,7 @@ def hand_turns(figure: Figure, side: str, forearm: Floats, outward: Floats) -> d
             hand = aimed(forearm, along, unit_or_zero(unrolled))
     roll = _palm_roll(figure, wrist, knuckles, hand, outward)
     turns = {f"{side}ForeArm": rolled(forearm, outward, roll), wrist: rolled(hand, outward, roll)}
-    for finger in FINGERS:
-        turns |= _finger_turns(figure, wrist + finger, turns[wrist])
-    return turns
+    return turns | _finger_turns(figure, wrist, turns[wrist])
 
 
 def _palm_roll(
@@ -72,15 +71,17 @@ def _flat_side_roll(figure: Figure, wrist: str, hand: Floats, outward: Floats) -
     return roll_angle(thumb_side, -Y_AXIS, outward)
 
 
-def _finger_turns(figure: Figure, finger: str, hand: Floats) -> dict[str, Floats]:
-    links = [f"{finger}{link}" for link in (1, 2, 3)]
-    wanted = unit_or_zero(MEAN_OFFSETS[INDEX[links[1]]])
-    turns, turn = {}, hand
-    for place, link in enumerate(links):
-        along = figure.direction_or_none(*links[place:])
-        if along is not None and (
-            angle_between(quaternions.rotate(turn, along), wanted) < _MAX_FINGER_BEND
-        ):
-            turn = aimed(turn, along, wanted)
-        turns[link] = turn
+def _finger_turns(figure: Figure, wrist: str, hand: Floats) -> dict[str, Floats]:
+    """All five at once, from the knuckles outwards."""
+    fingers = [[f"{wrist}{finger}{link}" for link in (1, 2, 3)] for finger in FINGERS]
+    wanted = unit_or_zero(MEAN_OFFSETS[[INDEX[links[1]] for links in fingers]])
+    turns: dict[str, Floats] = {}
+    turn = np.tile(hand, (len(fingers), 1))
+    for place in range(3):
+        found = [figure.direction_or_none(*links[place:]) for links in fingers]
+        along = quaternions.rotate(turn, np.array([_NO_WAY if a is None else a for a in found]))
+        is_aimed = along.any(axis=1) & (angle_between(along, wanted) < _MAX_FINGER_BEND)
+        swung = quaternions.multiply(quaternions.shortest_arc(along, wanted), turn)
+        turn = np.where(is_aimed[:, None], swung, turn)
+        turns |= {links[place]: each for links, each in zip(fingers, turn, strict=True)}
     return turns
