@@ -21,7 +21,8 @@ _POPUP_COLUMNS: Final = 70
 
 def wrapped_for_popup(message: str) -> str:
     """Blender shows an error in one line, however far past the screen's edge that goes."""
-    return textwrap.fill(message, _POPUP_COLUMNS, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(message, _POPUP_COLUMNS, break_long_words=False, break_on_hyphens=False)
+    return " \n".join(lines)  # the status bar drops the line ends
 
 
 class LivebodyOperator(Operator):

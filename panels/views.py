@@ -1,28 +1,23 @@
-"""The Sensor View panel and its parts, and the characters' Face panel."""
+"""The Sensor View panel and its parts."""
 
 from typing import Final
 
 from bpy.types import Context, UILayout
 
 from ..engine.deferred import on_first_use
-from ..engine.face.settings import FEATURES
 from ..engine.settings.declare import settings_of
 from ..engine.tracking.settings import FloorMode
 from ..engine.views.settings import ImageViewSettings, PartSettings
 from ..scene.live.session import listener_or_none
 from ..scene.properties.capture import tracking_settings
-from ..scene.properties.face import face_settings
 from .base import LivebodyPanel, draw_message, draw_settings, form
 
 with on_first_use():
     from ..engine.cloud import recorder as cloud_recorder
-    from ..engine.face.shape_keys import keys_by_feature
     from ..engine.views import advice
     from ..scene.cloud import playback
     from ..scene.cloud.floor import FloorListener
     from ..scene.cloud.recording import CloudListener
-    from ..scene.face.keys import key_names
-    from ..scene.puppets.cast import active_character_or_none
     from ..scene.views.live import ViewListener, lacks_images
 
 _INSETS: Final = ("depth", "infrared", "colour")
@@ -150,35 +145,6 @@ class LIVEBODY_PT_depth_floor(ViewsPart):
             draw_message(self.layout, context, advice, "ERROR")
 
 
-class LIVEBODY_PT_face(LivebodyPanel):
-    bl_label = "Face"
-    bl_parent_id = "LIVEBODY_PT_characters"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 90
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return active_character_or_none(context.scene) is not None
-
-    def draw_header(self, context: Context) -> None:
-        if armature := active_character_or_none(context.scene):
-            self.layout.prop(armature.livebody.face, "enabled", text="")
-
-    def draw(self, context: Context) -> None:
-        armature = active_character_or_none(context.scene)
-        if armature is None or not (names := key_names(armature)):
-            draw_message(self.layout, context, "This character has no shape keys to drive.")
-            return
-        face, fields = armature.livebody.face, form(self.layout)
-        fields.active = face.enabled
-        fields.prop(face, "strength", slider=True)
-        found = keys_by_feature(names, face_settings(armature))
-        for feature in FEATURES:
-            row = fields.row()
-            row.alert = bool(getattr(face, feature)) and not found[feature]
-            row.prop(face, feature, placeholder=", ".join(found[feature]) or "None found")
-
-
 CLASSES = (
     LIVEBODY_PT_views,
     LIVEBODY_PT_images,
@@ -186,5 +152,4 @@ CLASSES = (
     LIVEBODY_PT_cloud,
     LIVEBODY_PT_cloud_recording,
     LIVEBODY_PT_depth_floor,
-    LIVEBODY_PT_face,
 )

@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import Any, Final
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ..engine.deferred import on_first_use
 from .base import LivebodyPanel
@@ -29,7 +28,6 @@ def _choose_tab() -> None:
             sidebar.tag_redraw()
 
 
-@persistent
 def _leave_the_screen_alone(*_file: Any) -> None:
     """Blender loads a file right after it has enabled the add-ons with which it starts."""
     for step in (_open_sidebar, _choose_tab):
@@ -38,11 +36,12 @@ def _leave_the_screen_alone(*_file: Any) -> None:
 
 
 def register() -> None:
-    bpy.app.handlers.load_post.append(_leave_the_screen_alone)
     if not bpy.app.background:
         bpy.app.timers.register(_open_sidebar)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_leave_the_screen_alone)
     _leave_the_screen_alone()
+
+
+HANDLERS: Final = {"load_post": _leave_the_screen_alone}

@@ -1,14 +1,10 @@
 """The Performers panel: who is in view, their measurements, and the saved profiles."""
 
-from typing import Any, Final
-
-import bpy
 from bpy.types import Context, UILayout
 
 from ...engine.deferred import on_first_use
 from ...scene.live.session import session_or_none
 from ..base import draw_message
-from .recording_sign import draw_large_text
 from .tracking import TrackingPart
 
 with on_first_use():
@@ -17,10 +13,6 @@ with on_first_use():
     from ...engine.profiles.profile import Profile
     from ...scene.performers.listener import PerformerListener, performer_listener_or_none
     from ...scene.performers.shelf import profiles_on_shelf
-
-_SIGN_COLOUR: Final = (1.0, 0.85, 0.3, 1.0)
-
-_handles: Final[list[Any]] = []
 
 
 class LIVEBODY_PT_performers(TrackingPart):
@@ -33,7 +25,7 @@ class LIVEBODY_PT_performers(TrackingPart):
             _draw_people(layout, session.capture.people, listener)
             if problem := session.capture.tracker.profile_problem:
                 draw_message(layout, context, problem, "ERROR")
-        if instruction := _instruction():
+        if instruction := measuring_instruction():
             draw_message(layout, context, instruction, "ARMATURE_DATA")
             layout.operator("livebody.cancel_measuring", icon="X")
             return
@@ -90,24 +82,11 @@ def _draw_profile(row: UILayout, profile: Profile, *, is_used: bool) -> None:
     row.operator("livebody.delete_profile", text="", icon="TRASH").name = profile.name
 
 
-def _instruction() -> str:
+def measuring_instruction() -> str:
     session, listener = session_or_none(), performer_listener_or_none()
     if session and listener and listener.countdown:
         return listener.countdown.instruction(session.capture.clock())
     return ""
-
-
-def _draw_sign() -> None:
-    if instruction := _instruction():
-        draw_large_text(instruction, min(0.14, 1.7 / len(instruction)), 0.12, _SIGN_COLOUR)
-
-
-def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw_sign, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
 
 
 CLASSES = (LIVEBODY_PT_performers,)

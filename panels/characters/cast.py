@@ -128,9 +128,9 @@ class CharacterPanel(LivebodyPanel):
         return active_character_or_none(context.scene) is not None
 
     def draw(self, context: Context) -> None:
-        self.draw_character(active_character(context.scene).livebody.character)
+        self.draw_character(context, active_character(context.scene).livebody.character)
 
-    def draw_character(self, character: Any) -> None:
+    def draw_character(self, context: Context, character: Any) -> None:
         raise NotImplementedError
 
 
@@ -138,7 +138,7 @@ class LIVEBODY_PT_body_parts(CharacterPanel):
     bl_label = "Body Parts"
     bl_order = 10
 
-    def draw_character(self, character: Any) -> None:
+    def draw_character(self, context: Context, character: Any) -> None:
         presets = self.layout.row(align=True)
         for preset in PartPreset:
             presets.operator("livebody.choose_parts", text=preset.label).preset = preset
@@ -153,7 +153,7 @@ class LIVEBODY_PT_posture(CharacterPanel):
     bl_label = "Posture"
     bl_order = 20
 
-    def draw_character(self, character: Any) -> None:
+    def draw_character(self, context: Context, character: Any) -> None:
         column = self.layout.column(align=True)
         column.operator("livebody.preview_t_pose", depress=shows_t_pose(character.id_data))
         row = column.row(align=True)
@@ -168,7 +168,7 @@ class LIVEBODY_PT_single_bones(CharacterPanel):
     bl_label = "Single Bones"
     bl_order = 30
 
-    def draw_character(self, character: Any) -> None:
+    def draw_character(self, context: Context, character: Any) -> None:
         row = self.layout.row()
         row.template_list(
             "LIVEBODY_UL_bone_settings", "", character, "bones", character, "active_bone", rows=2
@@ -185,7 +185,7 @@ class LIVEBODY_PT_lost_tracking(CharacterPanel):
     bl_label = "Lost Tracking"
     bl_order = 40
 
-    def draw_character(self, character: Any) -> None:
+    def draw_character(self, context: Context, character: Any) -> None:
         fallback, column = character.fallback, form(self.layout)
         column.prop(fallback, "mode")
         if fallback.mode == Fallback.IDLE:

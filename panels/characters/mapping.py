@@ -1,35 +1,27 @@
 """Which bone plays which joint, as rows that can be corrected."""
 
 from itertools import groupby
-from typing import Final
+from typing import Any, Final
 
 from bpy.types import Context, Object, UILayout
 
 from ...engine.body.names import BODY_JOINT_COUNT, JOINTS
 from ...engine.deferred import on_first_use
-from ..base import LivebodyPanel, draw_message
+from ..base import draw_message
+from .cast import CharacterPanel
 
 with on_first_use():
     from ...engine.retarget.mapping.labels import part_label, side_of
-    from ...scene.puppets.cast import active_character_or_none
 
 _LABEL_SHARE: Final = 0.4
 
 
-class LIVEBODY_PT_mapping(LivebodyPanel):
+class LIVEBODY_PT_mapping(CharacterPanel):
     bl_label = "Mapping"
-    bl_parent_id = "LIVEBODY_PT_characters"
     bl_order = 5
-    bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return active_character_or_none(context.scene) is not None
-
-    def draw(self, context: Context) -> None:
-        layout, armature = self.layout, active_character_or_none(context.scene)
-        if armature is None:
-            return
+    def draw_character(self, context: Context, character: Any) -> None:
+        layout, armature = self.layout, character.id_data
         mapping = armature.livebody.mapping
         if not mapping.version:
             draw_message(layout, context, "Bones are found automatically.")

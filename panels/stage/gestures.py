@@ -79,11 +79,17 @@ def _draw_nearness(layout: UILayout, gesture: int) -> None:
         layout.progress(factor=nearness, text="Made" if is_held else f"{nearness:.0%}")
 
 
-def _draw_shape(layout: UILayout, context: Context, entry: Any) -> None:
+def gesture_instruction() -> str:
     session, watcher = session_or_none(), watcher_or_none()
-    if session and watcher and watcher.shot:
-        wait_s = watcher.shot.begins - session.capture.clock()
-        layout.label(text=f"Get ready: {math.ceil(wait_s)}" if wait_s > 0 else "Now!", icon="REC")
+    if not (session and watcher and watcher.shot):
+        return ""
+    wait_s = watcher.shot.begins - session.capture.clock()
+    return f"Get ready: {math.ceil(wait_s)}" if wait_s > 0 else "Now!"
+
+
+def _draw_shape(layout: UILayout, context: Context, entry: Any) -> None:
+    if instruction := gesture_instruction():
+        layout.label(text=instruction, icon="REC")
         return
     if not entry.checksum:
         draw_message(layout, context, "Pose the character, or capture the gesture while live.")
@@ -94,7 +100,7 @@ def _draw_shape(layout: UILayout, context: Context, entry: Any) -> None:
     row = column.row(align=True)
     row.operator("livebody.capture_gesture", text="Capture Pose").moving = False
     row.operator("livebody.capture_gesture", text="Capture Move").moving = True
-    if watcher:
+    if watcher_or_none():
         column = form(layout)
         column.prop(context.scene.livebody.gestures, "countdown")
         column.prop(context.scene.livebody.gestures, "movement_length")

@@ -1,0 +1,41 @@
+"""The Face panel: which shape keys the eyes and the mouth drive."""
+
+from typing import Any, Final
+
+from bpy.types import Context
+
+from ...engine.deferred import on_first_use
+from ...engine.face.settings import FEATURES
+from ...scene.properties.face import face_settings
+from ..base import draw_message, form
+from .cast import CharacterPanel
+
+with on_first_use():
+    from ...engine.face.shape_keys import keys_by_feature
+    from ...scene.face.keys import key_names
+    from ...scene.puppets.cast import active_character
+
+
+class LIVEBODY_PT_face(CharacterPanel):
+    bl_label = "Face"
+    bl_order = 90
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(active_character(context.scene).livebody.face, "enabled", text="")
+
+    def draw_character(self, context: Context, character: Any) -> None:
+        armature = character.id_data
+        if not (names := key_names(armature)):
+            draw_message(self.layout, context, "This character has no shape keys to drive.")
+            return
+        face, fields = armature.livebody.face, form(self.layout)
+        fields.active = face.enabled
+        fields.prop(face, "strength", slider=True)
+        found = keys_by_feature(names, face_settings(armature))
+        for feature in FEATURES:
+            row = fields.row()
+            row.alert = bool(getattr(face, feature)) and not found[feature]
+            row.prop(face, feature, placeholder=", ".join(found[feature]) or "None found")
+
+
+CLASSES: Final = (LIVEBODY_PT_face,)
