@@ -1,8 +1,6 @@
 """What the augmented view shows."""
 
-from dataclasses import dataclass
-
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 
 class InFront(Choice):
@@ -11,8 +9,7 @@ class InFront(Choice):
     NOTHING = "nothing", "Nothing", "The whole picture stays behind the scene"
 
 
-@dataclass(frozen=True)
-class AugmentedSettings:
+class AugmentedSettings(SettingsGroup):
     in_front: InFront = setting(InFront.PEOPLE, "In Front", "What can hide the scene's objects")
     hides_characters: bool = setting(
         True, "Hide Characters", "While live, hide the characters and the stage's floor"

@@ -1,9 +1,8 @@
 """The choices for a new character."""
 
-from dataclasses import dataclass
 from typing import Final
 
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 # Linear RGB, by person from the first to the sixth.
 PERSON_COLOURS: Final = (
@@ -35,14 +34,12 @@ class Size(Choice):
     PROFILE = "profile", "Saved Performer", "The size in a performer's profile"
 
 
-@dataclass(frozen=True)
-class SizeSettings:
+class SizeSettings(SettingsGroup):
     size: Size = setting(Size.MEAN, "Size", "Whose height and proportions the character gets")
     profile: str = setting("", "Performer", "The name of a saved performer")
 
 
-@dataclass(frozen=True)
-class AvatarSettings:
+class AvatarSettings(SettingsGroup):
     figure: Figure = setting(Figure.MANNEQUIN, "Figure", "What the character looks like")
     binding: Binding = setting(Binding.USUAL, "Binding", "How the body follows the bones")
     person: int = setting(

@@ -1,17 +1,15 @@
 """How a character's shape keys follow the performer's face."""
 
-from dataclasses import dataclass
 from typing import Final
 
-from ..settings.declare import setting
+from ..settings.declare import SettingsGroup, setting
 
 FEATURES: Final = ("left_eye", "right_eye", "mouth", "smile")  # each names a shape key
 
 _FOUND: Final = "; leave it empty to have it found by name"
 
 
-@dataclass(frozen=True)
-class FaceSettings:
+class FaceSettings(SettingsGroup):
     enabled: bool = setting(True, "Face", "Let eyes and mouth drive the character's shape keys")
     strength: float = setting(1.0, "Strength", "How far the shape keys are moved", low=0, high=1)
     left_eye: str = setting("", "Left Eye", f"The shape key that closes the left eye{_FOUND}")

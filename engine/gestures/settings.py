@@ -1,13 +1,11 @@
 """What makes a gesture count, and what it does."""
 
 import math
-from dataclasses import dataclass
 
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 
-@dataclass(frozen=True)
-class GestureParts:
+class GestureParts(SettingsGroup):
     left_arm: bool = setting(True, "Left Arm", "The left arm must match")
     right_arm: bool = setting(True, "Right Arm", "The right arm must match")
     left_fingers: bool = setting(False, "Left Fingers", "The left hand must be as open or closed")
@@ -20,8 +18,7 @@ class GestureParts:
     head: bool = setting(False, "Head", "The head must look the same way")
 
 
-@dataclass(frozen=True)
-class MatchSettings:
+class MatchSettings(SettingsGroup):
     parts: GestureParts = setting(GestureParts(), "Body Parts", "The parts that count")
     tolerance: float = setting(
         math.radians(25),
@@ -57,8 +54,7 @@ class PropertyValue(Choice):
     NEARNESS = "nearness", "Nearness", "From 0 to 1 as the performer nears the gesture"
 
 
-@dataclass(frozen=True)
-class EffectSettings:
+class EffectSettings(SettingsGroup):
     effect: Effect = setting(Effect.NOTHING, "Effect", "What happens when the gesture is made")
     property_name: str = setting(
         "gesture", "Property", "The name of the scene's custom property, which is made if need be"
@@ -72,8 +68,7 @@ class EffectSettings:
     )
 
 
-@dataclass(frozen=True)
-class CaptureSettings:
+class CaptureSettings(SettingsGroup):
     recording_pose: bool = setting(
         False,
         "Record by Pose",

@@ -1,8 +1,6 @@
 """The settings of the stage tools."""
 
-from dataclasses import dataclass
-
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 
 class Tool(Choice):
@@ -13,8 +11,7 @@ class Tool(Choice):
     FIRST_PERSON = "first_person", "First-Person Camera", "A steadied camera at the eyes"
 
 
-@dataclass(frozen=True)
-class ToolSettings:
+class ToolSettings(SettingsGroup):
     """Stored with each character."""
 
     line_colour: tuple[float, float, float] = setting(
@@ -49,8 +46,7 @@ class Hand(Choice):
     RIGHT = "right", "Right Hand", "Only the right hand picks it up"
 
 
-@dataclass(frozen=True)
-class GripSettings:
+class GripSettings(SettingsGroup):
     hand: Hand = setting(Hand.EITHER, "Hand", "Which hand can pick the prop up")
     reach: float = setting(
         0.25, "Reach", "How near a closing hand must be to the prop", low=0, high=100, unit="metres"
@@ -60,8 +56,7 @@ class GripSettings:
     )
 
 
-@dataclass(frozen=True)
-class PhysicsSettings:
+class PhysicsSettings(SettingsGroup):
     runs_live: bool = setting(
         True,
         "Simulate While Live",

@@ -1,8 +1,6 @@
 """How a swarm looks and flies."""
 
-from dataclasses import dataclass
-
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 
 class Around(Choice):
@@ -11,8 +9,7 @@ class Around(Choice):
     PERFORMERS = "performers", "Performers", "The people, at their true places in the room"
 
 
-@dataclass(frozen=True)
-class SwarmWeights:
+class SwarmWeights(SettingsGroup):
     cohesion: float = setting(0.5, "Cohesion", "The pull towards neighbours", low=0, high=5)
     separation: float = setting(
         1.5, "Separation", "The push away from those that are too close", low=0, high=5
@@ -25,8 +22,7 @@ class SwarmWeights:
     flutter: float = setting(1.0, "Flutter", "How erratically each one flies", low=0, high=5)
 
 
-@dataclass(frozen=True)
-class SwarmSettings:
+class SwarmSettings(SettingsGroup):
     count: int = setting(300, "Count", "How many fly in the swarm", low=1, high=50_000)
     size: float = setting(
         0.035, "Size", "The longest side of each one", low=0.001, high=10, unit="metres"

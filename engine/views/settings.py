@@ -1,10 +1,8 @@
 """What the viewport shows of the sensor."""
 
-from dataclasses import dataclass
-
 from ..cloud.settings import CloudSettings
 from ..deferred import on_first_use
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 with on_first_use():
     from ..imaging.images import ImageKind
@@ -19,8 +17,7 @@ class Inset(Choice):
     COLOUR = "colour", "Colour", "Fill the viewport with the colour image"
 
 
-@dataclass(frozen=True)
-class ImageViewSettings:
+class ImageViewSettings(SettingsGroup):
     depth: bool = setting(False, "Depth", "Show the depth image, brighter where nearer")
     infrared: bool = setting(False, "Infrared", "Show the infrared image")
     colour: bool = setting(False, "Colour", "Show the colour camera's image")
@@ -56,8 +53,7 @@ def _colour(default: Colour, of_what: str) -> Colour:
     return setting(default, "Colour", f"The colour of {of_what}", unit="colour")
 
 
-@dataclass(frozen=True)
-class PartSettings:
+class PartSettings(SettingsGroup):
     """Each switch is followed by its colour."""
 
     frustum: bool = setting(False, "Sensor", "Show the sensor and the space that it tracks")
@@ -84,8 +80,7 @@ class PartSettings:
     hints_colour: Colour = _colour((1.0, 0.75, 0.2), "hints and warnings")
 
 
-@dataclass(frozen=True)
-class SensorViewSettings:
+class SensorViewSettings(SettingsGroup):
     images: ImageViewSettings = setting(ImageViewSettings(), "Images", "Insets in the viewport")
     parts: PartSettings = setting(PartSettings(), "3D View", "What is drawn into the scene")
     cloud: CloudSettings = setting(CloudSettings(), "Point Cloud", "The depth image as points")

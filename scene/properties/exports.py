@@ -1,7 +1,6 @@
 """What the Export panel holds."""
 
 import zlib
-from dataclasses import dataclass
 from typing import Any, Final
 
 from bpy.props import CollectionProperty, EnumProperty
@@ -11,7 +10,7 @@ from ...engine.baking.settings import TrackingSource
 from ...engine.deferred import on_first_use
 from ...engine.exports.presets.catalogue import BUILT_IN
 from ...engine.exports.settings import ExportSettings, Format
-from ...engine.settings.declare import Choice, setting
+from ...engine.settings.declare import Choice, SettingsGroup, setting
 from ...engine.tracking.settings import Quality
 from .declared import with_settings
 
@@ -31,14 +30,12 @@ class Content(Choice):
     CHARACTER = "character", "Character", "Export your character, with its meshes"
 
 
-@dataclass(frozen=True)
-class FileChoices:
+class FileChoices(SettingsGroup):
     format: Format = setting(Format.BVH, "Format", "The kind of file")
     content: Content = setting(Content.SKELETON, "Content", "What an FBX or glTF file holds")
 
 
-@dataclass(frozen=True)
-class SourceChoices:
+class SourceChoices(SettingsGroup):
     source: ExportSource = setting(ExportSource.TAKE, "Source", "What is exported")
     quality: Quality = setting(Quality.REFINED, "Quality", "How the take is solved")
     tracking: TrackingSource = setting(
@@ -46,8 +43,7 @@ class SourceChoices:
     )
 
 
-@dataclass(frozen=True)
-class FolderChoice:
+class FolderChoice(SettingsGroup):
     folder: str = setting(
         "", "Folder", "Where the files go. If empty, they go beside the take", unit="folder"
     )
