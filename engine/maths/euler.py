@@ -26,8 +26,7 @@ def to_euler(rotations: Floats, order: str) -> Floats:
     # With s the sign, (w + b, a + s c) has the phase (first + s last) / 2, and (w - b, a - s c)
     # the phase (first - s last) / 2. Their lengths give the middle angle, even in gimbal lock.
     c = sign * c
-    plus, minus = np.hypot(w + b, a + c), np.hypot(w - b, a - c)
-    half_sum, half_difference = np.arctan2(a + c, w + b), np.arctan2(a - c, w - b)
+    (plus, half_sum), (minus, half_difference) = _polar(w + b, a + c), _polar(w - b, a - c)
     half_sum = np.where(plus < 1e-7, half_difference, half_sum)
     half_difference = np.where(minus < 1e-7, half_sum, half_difference)
     angles = (
@@ -36,6 +35,10 @@ def to_euler(rotations: Floats, order: str) -> Floats:
         sign * (half_sum - half_difference),
     )
     return wrapped(np.stack(angles, axis=-1))
+
+
+def _polar(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    return np.sqrt(x * x + y * y), np.arctan2(y, x)  # np.hypot takes four times as long
 
 
 def to_continuous_euler(rotations: Floats, order: str) -> Floats:

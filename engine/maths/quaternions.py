@@ -11,6 +11,7 @@ from .vectors import TINY, any_perpendicular, cross, dot, length, unit_or_zero
 IDENTITY: Final = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
 
 _CONJUGATE: Final = np.array([1.0, -1.0, -1.0, -1.0])
+_MANY_VALUES: Final = 1600
 
 
 def _product_table() -> Floats:
@@ -49,7 +50,15 @@ def identity(*shape: int) -> Floats:
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation b, then a."""
-    return _PRODUCT.of(a, b)
+    if a.size + b.size < _MANY_VALUES:
+        return _PRODUCT.of(a, b)
+    # A quaternion is a pair of complex numbers, p + q j, which numpy multiplies quickly in bulk.
+    a_pairs, b_pairs = (np.ascontiguousarray(q, np.float64).view(np.complex128) for q in (a, b))
+    p, q, r, s = a_pairs[..., 0], a_pairs[..., 1], b_pairs[..., 0], b_pairs[..., 1]
+    product = np.empty(np.broadcast_shapes(a_pairs.shape, b_pairs.shape), np.complex128)
+    np.subtract(p * r, q * s.conj(), out=product[..., 0])
+    np.add(p * s, q * r.conj(), out=product[..., 1])
+    return product.view(np.float64)
 
 
 def turned(rotations: Floats, own_axis: str, angles: Floats) -> Floats:

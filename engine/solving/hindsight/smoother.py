@@ -84,7 +84,7 @@ class Smoother:
         return np.gradient(values, self.times, axis=0) if len(values) > 1 else np.zeros_like(values)
 
     def __call__(
-        self, name: str, values: Floats, rates: Floats, leap: float | None = None
+        self, name: str, values: Floats, rates: Floats | float, leap: float | None = None
     ) -> Floats:
         del name  # only a causal filter has to tell its signals apart
         columns = values.reshape(len(values), -1, 1)

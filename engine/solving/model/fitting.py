@@ -121,9 +121,9 @@ def fit_body(
     legs, contacts = pose_feet(lower[:, LEGS], rise, footing, angles, roll, figure, steady)
 
     rotations = np.concatenate([trunk, upper, *arms, *legs], axis=1).take(_POSED_PLACES, 1)
-    poses = Poses.of(root, rotations, figure.offsets)
-    poses.confidence[:], poses.contacts[:] = confidence.take(_LANDMARK_OF_JOINT, 1), contacts
-    return poses
+    return Poses.of(
+        root, rotations, figure.offsets, confidence.take(_LANDMARK_OF_JOINT, 1), contacts
+    )
 
 
 def _hold_bone_lengths(

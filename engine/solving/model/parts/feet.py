@@ -10,16 +10,17 @@ from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
 from ....maths.vectors import TINY, Z_AXIS, dot, dot_as_factor, length, unit_or_zero
 from ...sensing.facing import level
-from ...sensing.landmarks import ANKLES, KNEES, OUTWARD, or_zero
-from ...sensing.sighting import Sighting
+from ...sensing.landmarks import ANKLES, KNEES, OUTWARD
+from ...sensing.sighting import Sighting, joint_weights
 from ...settings import RollSettings
-from ..curves import ease
+from ..curves import ease, wrapped
 from ..figure import Figure
 from ..ground import MOST_ROLL, hips_rise_m
 from .hands import roll_rate
 from .steady import Steady
 
-_ANKLES, _TOES = kinect_joints("Ankle"), kinect_joints("Foot")
+_TOES: Final = kinect_joints("Foot")
+_FEET: Final = joint_weights("Foot") - joint_weights("Ankle")
 _OUTWARD: Final = OUTWARD[None]
 _TELLING_FOOT_M: Final = (0.04, 0.1)
 _INFERRED_TRUST: Final = 0.15
@@ -46,7 +47,7 @@ _LYING_SHIN_SINE: Final = (0.55, 0.25)
 _KNEELING_SHIN_SINE: Final = (0.25, 0.1)  # face down, the toes stay tucked under for longer
 _FACE_DOWN_SINE: Final = (0.0, 0.5)  # of the slope of the way to its calf
 _TUCKED_TOES_M: Final = (0.06, 0.03)  # the ankle's rise
-_UNTUCK_PER_SECOND: Final = np.array(4.0)
+_UNTUCK_PER_SECOND: Final = 4.0
 _UNTUCKED_SHARE: Final = (0.1, 0.9)
 _POINTED: Final = 0.87  # radians of flex that lay the instep on the floor
 
@@ -87,10 +88,10 @@ def foot_angles(
     steady: Steady,
 ) -> Floats:
     """(n, 2, 2): each foot's turn outward from `heading`, and its flex down from the shin."""
-    feet = or_zero(sighting.joints.take(_TOES, 1) - sighting.joints.take(_ANKLES, 1))
-    way = level(feet) * np.exp((np.pi / 2 - heading) * 1j)[:, None]
-    turn = np.arctan2(way.imag, way.real) * _OUTWARD
-    trust = ease(np.abs(way), *_TELLING_FOOT_M) * ease(np.abs(turn), *_IMPOSSIBLE_TURN)
+    feet = sighting.vectors(_FEET)
+    x, y = feet[..., 0], feet[..., 1]
+    turn = wrapped(np.arctan2(x, -y) - heading[:, None]) * _OUTWARD
+    trust = ease(np.hypot(x, y), *_TELLING_FOOT_M) * ease(np.abs(turn), *_IMPOSSIBLE_TURN)
     trust *= _TRUST_BY_STATE.take(sighting.tracked.take(_TOES, 1))
     shins = points[:, ANKLES] - points[:, KNEES]
     down = dot(feet, shins) / np.sqrt(dot(feet, feet) * dot(shins, shins) + TINY)

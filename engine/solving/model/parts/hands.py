@@ -8,17 +8,20 @@ import numpy as np
 from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
-from ....maths.vectors import TINY, length, without_part_along
-from ...sensing.landmarks import OUTWARD, or_zero
-from ...sensing.sighting import Sighting
+from ....maths.vectors import TINY, length, unit_or_zero, without_part_along
+from ...sensing.landmarks import OUTWARD
+from ...sensing.sighting import Sighting, joint_weights
 from ...settings import RollSettings
 from ..curves import ease
 from ..figure import Figure
 from .steady import Steady
 
-_SPOKE_ENDS: Final = kinect_joints("Hand", "HandTip", "Thumb").reshape(3, 2)
-_SPOKE_STARTS: Final = np.tile(kinect_joints("Wrist"), (3, 1))
-_HAND_AND_THUMB: Final = _SPOKE_ENDS[::2].copy()
+_WRISTS: Final = joint_weights("Wrist")
+# For each side: from the wrist to the hand's middle, to its tip and to the thumb.
+_SPOKES: Final = np.hstack(
+    [joint_weights(kind) - _WRISTS for kind in ("Hand", "HandTip", "Thumb")]
+).reshape(6, -1)
+_HAND_AND_THUMB: Final = kinect_joints("Hand", "Thumb").reshape(2, 2).T.copy()
 _TELLING_HAND_M: Final = (0.03, 0.12)  # the hand's and the tip's distance from the wrist, summed
 _TELLING_THUMB_M: Final = (0.01, 0.035)
 _INFERRED_TRUST: Final = 0.15
@@ -48,18 +51,15 @@ class HandSighting:
 
 
 def sight_hands(sighting: Sighting, wrist_confidence: Floats) -> HandSighting:
-    spokes = or_zero(sighting.joints.take(_SPOKE_ENDS, 1) - sighting.joints.take(_SPOKE_STARTS, 1))
-    sure = _TRUST_BY_STATE.take(sighting.tracked.take(_HAND_AND_THUMB, 1))
-    directions, trust = np.empty((len(spokes), 2, 2, 3)), np.empty((len(spokes), 2, 2))
-    along = spokes[:, 0] + spokes[:, 1]
-    size = length(along)
-    along = directions[:, :, 0] = along / (size + TINY)[..., None]
-    in_hand = trust[..., 0] = ease(size, *_TELLING_HAND_M) * sure[:, 0] * wrist_confidence
-    across = without_part_along(spokes[:, 2], along)
-    size = length(across)
-    directions[:, :, 1] = across / (size + TINY)[..., None]
-    trust[..., 1] = ease(size, *_TELLING_THUMB_M) * sure[:, 1] * in_hand
-    return HandSighting(directions, trust)
+    spokes = sighting.vectors(_SPOKES).reshape(-1, 2, 3, 3)
+    along = spokes[:, :, 0] + spokes[:, :, 1]
+    across = without_part_along(spokes[:, :, 2], unit_or_zero(along))
+    ways = np.concatenate([along, across], axis=2).reshape(-1, 2, 2, 3)
+    sizes = length(ways)
+    trust = _TRUST_BY_STATE.take(sighting.tracked.take(_HAND_AND_THUMB, 1))
+    trust[..., 0] *= ease(sizes[..., 0], *_TELLING_HAND_M) * wrist_confidence
+    trust[..., 1] *= ease(sizes[..., 1], *_TELLING_THUMB_M) * trust[..., 0]
+    return HandSighting(ways / (sizes + TINY)[..., None], trust)
 
 
 def roll_rate(roll: RollSettings) -> float:

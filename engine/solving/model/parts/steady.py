@@ -7,7 +7,7 @@ from ....arrays import Floats
 
 class Steady(Protocol):
     def __call__(
-        self, name: str, values: Floats, rates: Floats, leap: float | None = None
+        self, name: str, values: Floats, rates: Floats | float, leap: float | None = None
     ) -> Floats:
         """Follow (n, ...) `values`, at `rates` per second: 0 holds, and a high rate is exact.
 

@@ -47,7 +47,7 @@ _OF_SEEN_TILT: Final = np.array([[1.7], [0.9]])
 _TILT_AXES: Final = np.hstack([share * np.eye(2, 3) for share in _OF_SEEN_TILT[:, 0]])
 _OF_FACE_TURN: Final = np.array([[0.4], [1.0]])
 _FACE_PER_SECOND: Final = 15.0
-_NO_FACE_PER_SECOND: Final = np.array(2.0)
+_NO_FACE_PER_SECOND: Final = 2.0
 _FACE_LEAP: Final = 0.35
 
 # The torso is a rounded box, in shares of half the shoulders' width and of the trunk's length.
@@ -82,7 +82,7 @@ def keep_hands_out(points: Floats, axes: Floats, figure: Figure, steady: Steady)
     aside, behind, above = (frame @ (_PROBES_FROM_CHEST @ points).swapaxes(1, 2)).swapaxes(0, 1)
     over = ease(np.abs(aside) / half_width, *_TORSO_SIDE_SHARES)
     if not np.count_nonzero(over):
-        rates = np.array(_SIDE_PER_SECOND + _IN_DOUBT_FRONT_PER_SECOND)
+        rates = _SIDE_PER_SECOND + _IN_DOUBT_FRONT_PER_SECOND
         steady("hand behind", (behind[:, :2] > 0.0) * (_SIDE_PER_SECOND / rates), rates)
         return
     over *= ease(np.abs(above / trunk + 0.5), *_TORSO_END_SHARES)
