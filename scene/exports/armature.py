@@ -1,6 +1,5 @@
 """A performance's armature as a Blender object."""
 
-from collections.abc import Mapping
 from typing import Final
 
 import bpy
@@ -9,12 +8,8 @@ from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from ...engine.arrays import Floats
-from ...engine.baking.curves import Curve
 from ...engine.exports.rigged.performance import Performance
-from ...engine.maths import quaternions
-from ..baking.keys import assign_action, new_action, write_curves
 
-_STILL: Final = 1e-6
 # A bone of length 1 along Y, drawn as Blender draws it.
 _STICK_POINTS: Final = np.array(
     [(0, 0, 0), (0.1, 0.2, 0), (0, 0.2, -0.1), (-0.1, 0.2, 0), (0, 0.2, 0.1), (0, 1, 0)]
@@ -46,46 +41,6 @@ def build_armature(
         names = [bone.name for bone in bones]
         bpy.ops.object.mode_set(mode="OBJECT")
     return armature, names
-
-
-def key_performance(armature: Object, names: list[str], performance: Performance) -> None:
-    """One key to a frame, from frame 0, on an armature that was built in world space."""
-    frames = np.arange(len(performance.rotations), dtype=float)
-    rest_places, rest_turns = performance.rest_within_parents()
-    curves = []
-    for index, name in enumerate(names):
-        into_rest = quaternions.inverse(rest_turns[index])
-        moves = performance.translations[:, index] - rest_places[index]
-        turns = quaternions.multiply(into_rest, performance.rotations[:, index])
-        for channel, values in (
-            ("location", quaternions.rotate(into_rest, moves)),
-            ("rotation_quaternion", quaternions.continuous(turns)),
-            ("scale", np.outer(performance.scales[:, index], (1, 1, 1))),
-        ):
-            path = armature.pose.bones[name].path_from_id(channel)
-            # The glTF exporter resamples a channel, slowly, if its curves have different keys.
-            keys = slice(None if np.ptp(values, axis=0).max() > _STILL else 1)
-            curves += [
-                Curve(path, part, name, frames[keys], own)
-                for part, own in enumerate(values[keys].T)
-            ]
-    _play_curves(armature, curves)
-
-
-def key_shapes(mesh: Object, values_by_name: Mapping[str, Floats]) -> None:
-    """One key to a frame, from frame 0."""
-    key, curves = mesh.data.shape_keys, []
-    for name, values in values_by_name.items():
-        path = key.key_blocks[name].path_from_id("value")
-        curves.append(Curve(path, 0, "", np.arange(len(values), dtype=float), values))
-    if curves:
-        _play_curves(key, curves)
-
-
-def _play_curves(owner: bpy.types.ID, curves: list[Curve]) -> None:
-    action = new_action("Livebody Export")
-    write_curves(owner, action, curves)
-    assign_action(owner, action)
 
 
 def add_skinned(scene: Scene, armature: Object, mesh: bpy.types.Mesh) -> Object:

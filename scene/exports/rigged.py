@@ -23,7 +23,7 @@ from ...engine.exports.targets import Target
 from ...engine.exports.writing import Outcome
 from ...engine.files import writing
 from ..files import quiet
-from .armature import add_stick_figure, build_armature, key_performance, key_shapes
+from .armature import add_stick_figure, build_armature
 from .workshop import shown_in_window, workshop
 
 # Given the armature, its bones' names and the file's space, it adds meshes and gives their names.
@@ -70,12 +70,9 @@ def export_performance(
         content = FbxContent(performance, channels, preset.unit_m, bone_names, names)
         finish_fbx(_fbx_at_rest(target), content, target.path, target.settings)
     else:
-        key_performance(armature, bone_names, performance)
-        for mesh, name in meshes.items():
-            key_shapes(mesh, performance.shapes.get(name, {}))
-        scene.frame_start, scene.frame_end = 0, len(performance.rotations) - 1
         with shown_in_window(scene):
-            finish_gltf(_gltf(target), names, target.path)
+            at_rest = _gltf_at_rest(target)
+        finish_gltf(at_rest, performance, bone_names, names, target.path, target.settings.fps)
 
 
 def _fbx_at_rest(target: Target) -> bytes:
@@ -96,16 +93,14 @@ def _fbx_at_rest(target: Target) -> bytes:
     )
 
 
-def _gltf(target: Target) -> bytes:
+def _gltf_at_rest(target: Target) -> bytes:
     return _exported(
         "io_scene_gltf2",
         "gltf",
         target,
         export_format="GLB",
         use_active_scene=True,
-        export_animation_mode="ACTIVE_ACTIONS",
-        export_force_sampling=False,
-        export_anim_single_armature=False,  # or every action in the .blend is mixed in
+        export_animations=False,
     )
 
 

@@ -20,12 +20,9 @@ from ...fbx.text import text_lines
 from ...files import replacing
 from ...maths import quaternions
 from ...maths.euler import to_continuous_euler
-from ...maths.vectors import X_AXIS
 from ..channels import CHANNELS, STEPPED_CHANNELS
 from ..settings import ExportSettings
-from .performance import Performance
-
-Y_UP_FROM_WORLD: Final = quaternions.from_axis_angle(X_AXIS, -np.pi / 2)
+from .performance import Y_UP_FROM_WORLD, Performance
 
 _EULER_ORDER: Final = "ZYX"  # which FBX calls XYZ
 _STILL: Final = 1e-5  # metres or scale: below this, a change is rounding error
@@ -72,15 +69,9 @@ def _animate_bones(
     take: FbxTake, bones: list[Node], content: FbxContent, all_positions: bool
 ) -> None:
     performance = content.performance
-    for index, (rest_place, rest_turn) in enumerate(
-        zip(*performance.rest_within_parents(), strict=True)
-    ):
-        # Row 0 is the rest pose, so that the keys begin with angles near to its own.
-        places = np.vstack([rest_place, performance.translations[:, index]])
-        turns = np.vstack([rest_turn, performance.rotations[:, index]])
-        if performance.parents[index] < 0:
-            places = quaternions.rotate(Y_UP_FROM_WORLD, places)
-            turns = quaternions.multiply(Y_UP_FROM_WORLD, turns)
+    for index in range(len(bones)):
+        # The rest pose goes first, so that the keys begin with angles near to its own.
+        places, turns = performance.y_up_track(index)
         degrees = np.degrees(to_continuous_euler(turns, _EULER_ORDER))[:, ::-1]
         take.animate_transform(bones[index], "Lcl Rotation", degrees[0], degrees[1:])
         if all_positions or index == performance.hips or np.ptp(places, axis=0).max() > _STILL:

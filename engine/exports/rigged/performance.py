@@ -8,10 +8,11 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...maths import quaternions
-from ...maths.vectors import TINY, Y_AXIS, length, unit_or_zero
+from ...maths.vectors import TINY, X_AXIS, Y_AXIS, length, unit_or_zero
 from ..figures.posing import FigureMotion
 
 MIN_BONE_M: Final = 0.01  # Blender drops a bone that has no length
+Y_UP_FROM_WORLD: Final = quaternions.from_axis_angle(X_AXIS, -np.pi / 2)
 
 ShapeCurves = Mapping[str, Mapping[str, Floats]]  # by mesh and shape key: (frames,) values
 
@@ -30,13 +31,18 @@ class Performance:
     scales: Floats  # (frames, bones)
     shapes: ShapeCurves = field(default_factory=dict)
 
-    def rest_within_parents(self) -> tuple[Floats, Floats]:
-        """The (bones, 3) translations and (bones, 4) rotations of the rest pose."""
-        above = np.where(
-            self.parents[:, None, None] < 0, np.eye(4), self.world_from_rest[self.parents]
+    def y_up_track(self, bone: int) -> tuple[Floats, Floats]:
+        """The bone's translations and rotations in a file with Y up. Row 0 is the rest pose."""
+        parent, rest = self.parents[bone], self.world_from_rest[bone]
+        if parent >= 0:
+            rest = np.linalg.inv(self.world_from_rest[parent]) @ rest
+        places = np.vstack([rest[:3, 3], self.translations[:, bone]])
+        turns = np.vstack([quaternions.from_matrix(rest[:3, :3]), self.rotations[:, bone]])
+        if parent >= 0:
+            return places, turns
+        return quaternions.rotate(Y_UP_FROM_WORLD, places), quaternions.multiply(
+            Y_UP_FROM_WORLD, turns
         )
-        local = np.linalg.inv(above) @ self.world_from_rest
-        return local[:, :3, 3], quaternions.from_matrix(local[:, :3, :3])
 
 
 def performance_of_figure(posed: FigureMotion) -> Performance:
@@ -53,6 +59,10 @@ def performance_of_figure(posed: FigureMotion) -> Performance:
     translations = np.tile(quaternions.rotate(into_parents, figure.offsets), (frames, 1, 1))
     for bone, offsets in posed.moving_offsets().items():
         translations[:, bone] = quaternions.rotate(into_parents[bone], offsets)
+    rotations = np.empty_like(posed.local)
+    for bone, (into_parent, own) in enumerate(zip(into_parents, axes, strict=True)):
+        change = quaternions.multiply(into_parent, quaternions.multiply(np.eye(4), own))
+        rotations[:, bone] = posed.local[:, bone] @ change  # into_parent * local * own
     return Performance(
         names=posed.names,
         parents=figure.parents,
@@ -60,8 +70,8 @@ def performance_of_figure(posed: FigureMotion) -> Performance:
         world_from_rest=_transforms(figure.heads, quaternions.to_matrix(axes)),
         lengths=np.maximum(length(spans), MIN_BONE_M),
         translations=translations,
-        rotations=quaternions.multiply(into_parents, quaternions.multiply(posed.local, axes)),
-        scales=np.ones((frames, len(spans))),
+        rotations=rotations,
+        scales=np.broadcast_to(1.0, (frames, len(spans))),
     )
 
 

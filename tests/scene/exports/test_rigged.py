@@ -62,6 +62,13 @@ def test_blender_imports_what_was_exported(write, empty_blend, name):
     assert worst_mm(found, true_places(simulated(), FRAMES / 30)) < 0.1
 
 
+@pytest.mark.parametrize("preset", ["generic", "motionbuilder"])
+def test_gltf_reads_back_in_assimp(write, preset):
+    found = assimp_places(write("walk.glb", preset), FRAMES / 30, unit_m=1)
+    wanted = true_places(simulated(), FRAMES / 30)
+    assert worst_mm(found, {name: wanted[name] for name in wanted if "Thumb" not in name}) < 0.1
+
+
 @pytest.mark.parametrize("preset", ["unity", *map(slow, ["unreal", "motionbuilder"])])
 def test_fbx_is_clean_and_rests_in_its_bind_pose(write, preset):
     scene = read_ufbx(write("walk.fbx", preset, simulated(1.0)))
