@@ -116,6 +116,8 @@ def bake_puppet(
             has_others = any(not track.mute for track in keyed.animation_data.nla_tracks)
             push_down(keyed).extrapolation = "NOTHING" if has_others else "HOLD"
         keyed.update_tag(refresh={"TIME"})
+    if (puppeteer := puppeteer_or_none()) and armature.session_uid in puppeteer.characters:
+        puppeteer.characters[armature.session_uid].note_keyed()
     if has_followers(scene, armature):
         bake_followers(scene, armature, frames, motion.at(times).hand_states)
     bake_face(armature, motion, times, frames, settings, name)

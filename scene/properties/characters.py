@@ -52,6 +52,12 @@ class LivebodyCharacter(PropertyGroup):
         options={"HIDDEN"},
         override=OVERRIDABLE,
     )
+    lightened: props.StringProperty(
+        name="Lightened",
+        description="On a part of a live character, the numbers of the modifiers that are off",
+        options={"HIDDEN"},
+        override=OVERRIDABLE,
+    )
     bones: props.CollectionProperty(type=LivebodyBone, override={*OVERRIDABLE, "USE_INSERTION"})
     active_bone: props.IntProperty(
         name="Bone", description="The bone whose settings are shown", override=OVERRIDABLE

@@ -28,6 +28,7 @@ class LiveCharacter:
         self._showed_rest = armature.data.pose_position == "REST"
         self._poser: Poser | None = None
         self._earlier_frame: int | None = None
+        self._was_keyed = False
         self._study: Study
         self.puppet: Puppet
         self.fader: Fader
@@ -70,7 +71,7 @@ class LiveCharacter:
 
     def note_keyed(self) -> None:
         """The action has changed, so it is the action's pose that is to come back."""
-        self._earlier_frame = None
+        self._was_keyed = True
 
     def put_back(self, scene: Scene | None, armature: Object) -> None:
         """The pose from before, or the action's if the playhead has moved since."""
@@ -81,7 +82,7 @@ class LiveCharacter:
         forget_earlier_pose(armature)
         if self._showed_rest:
             armature.data.pose_position = "REST"
-        if scene is not None and scene.frame_current != self._earlier_frame:
+        if self._was_keyed or (scene is not None and scene.frame_current != self._earlier_frame):
             armature.update_tag(refresh={"TIME"})
 
     def _read_rig_state(self, armature: Object) -> tuple[Any, ...]:

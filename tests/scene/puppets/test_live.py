@@ -222,6 +222,18 @@ def test_undo_after_stop_does_not_bring_back_a_live_pose(addon):
     assert not rig.livebody.character.earlier_pose
 
 
+def test_stop_shows_an_action_that_was_baked_while_live(addon):
+    rig = add_rig()
+    hand = Stagehand(rig)
+    hand.show(LEFT_UP)
+    bake(rig, motion_of(LEFT_DOWN, LEFT_DOWN))
+    addon.context.view_layer.update()
+    hand.show(LEFT_UP)
+    assert lift(rig) == pytest.approx(60, abs=0.01)
+    stop_session()
+    assert lift(rig) == pytest.approx(-60, abs=0.01)
+
+
 def test_a_saved_file_has_the_pose_from_before(addon, tmp_path):
     Stagehand(add_rig()).show(LEFT_UP)
     addon.ops.wm.save_as_mainfile(filepath=str(tmp_path / "live.blend"))

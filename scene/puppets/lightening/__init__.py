@@ -1,0 +1,1 @@
+"""Turning the characters' heavy modifiers off while live, and back on."""

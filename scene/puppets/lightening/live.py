@@ -1,0 +1,33 @@
+"""Following the Lighten While Live switch, and the cast, during a session."""
+
+from bpy.types import Scene
+
+from ....sensor.capture import Moment
+from ...live.listener import LiveListener
+from ...live.session import LiveSession
+from ...properties.characters import Edits
+from ..cast import cast_armatures
+from .choice import heavy_modifiers
+from .notes import turn_back_on, turn_off
+
+
+class Lightener(LiveListener):
+    order = 5  # before the characters are studied, which evaluates them
+    shows_previews = True
+
+    def __init__(self) -> None:
+        self._edits = -1
+
+    def started(self, session: LiveSession, scene: Scene) -> None:
+        self.ticked(session, scene, [])
+
+    def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        if self._edits != Edits.count:
+            self._edits = Edits.count
+            heavy = heavy_modifiers(cast_armatures(scene)) if scene.livebody.cast.lighten else {}
+            turn_back_on(but_for=heavy)
+            for part, modifiers in heavy.items():
+                turn_off(part, modifiers)
+
+    def stopped(self, session: LiveSession, scene: Scene | None) -> None:
+        turn_back_on()
