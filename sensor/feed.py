@@ -19,6 +19,8 @@ from .source import SourceStatus
 
 MAX_WAITING_FRAMES: Final = 30 * 60 * SENSOR_FPS  # half an hour of a main thread that is busy
 
+_LATEST_HOST_TIME_S: Final = 1e10
+
 
 class FeedSender:
     """The sensor's end. Frames queue up and go first; of images, only the newest set waits."""
@@ -128,7 +130,10 @@ class FeedReceiver:
 
     def _accept(self, record: Record) -> bool:
         if record.kind in FRAME_KINDS:
-            self._frames.append(frame_from_record(record))
+            frame = frame_from_record(record)
+            if not abs(frame.host_time) < _LATEST_HOST_TIME_S:
+                raise InputError("A frame's time is damaged.")
+            self._frames.append(frame)
             self.frame_count += 1
         elif record.kind == feed_records.STATUS_KIND:
             self.status = feed_records.status_from_record(record)

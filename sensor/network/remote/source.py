@@ -94,9 +94,9 @@ class RemoteSource(ImageSource):
 
     def _on_our_clock(self, frames: list[Frame], now: float) -> list[Frame]:
         """The frame that came quickest shows best how far the two clocks are apart."""
-        frames = [frame for frame in frames if math.isfinite(frame.host_time)]
         if not frames:
             return []
         self._delays.append(now - frames[-1].host_time)
         shift = min(self._delays)
-        return [replace(frame, host_time=frame.host_time + shift) for frame in frames]
+        # Times never run backwards, so one frame from the future would hold up all that follow.
+        return [replace(frame, host_time=min(frame.host_time + shift, now)) for frame in frames]

@@ -207,6 +207,17 @@ def test_a_receiver_reads_on_after_damage(opening, frame):
         until(lambda: [each for each in source.poll() if each.stamp == 77])
 
 
+@pytest.mark.parametrize("host_time", [1e9, 1e300, float("nan")])
+def test_a_frame_from_the_future_does_not_move_the_clock(sockets, host_time):
+    listener, clock = sockets.server(), ManualClock()
+    address = f"livebody://127.0.0.1:{port_of(listener)}"
+    source = sockets.keep(open_network_source(address, clock=clock))
+    source.poll()
+    frames = [record(b"BODY", struct.pack("<2d4f", 1, t, 0, 0, 1, 1), b"") for t in (host_time, 3)]
+    sockets.keep(listener.accept()[0]).sendall(FEED + b"".join(frames))
+    assert {frame.host_time for frame in until(source.poll)} == {clock.now}
+
+
 @given(damaged(record(b"PAIR", bytes(32)) + record(b"WANT", b'[["depth"], false, 2]', b"")))
 def test_no_damaged_answer_pairs(answer):
     with Sockets() as sockets:
