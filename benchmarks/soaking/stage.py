@@ -23,6 +23,7 @@ def soak_the_stage(seconds: float) -> None:
             if not tick_session() or notices:
                 raise RuntimeError(f"After {now[0]:.0f} s, the session said: {notices}")
             bpy.context.view_layer.update()
+        bpy.ops.livebody.reset_stage()  # else Blender holds up to half an hour of simulated frames
         readings.append(read_vitals())
     stop_session()
     report_flat("The stage live", readings[1], readings[0])

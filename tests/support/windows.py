@@ -49,7 +49,6 @@ def run_windows_python(*arguments, runtime=True, face=False, importable=True, **
         "WINDOWS_PYTHON_DLLS": folder if runtime else "",
         "KINECTSDK20_DIR": f"{folder}/sdk" if face is True else str(face or ""),
         "OPENBLAS_NUM_THREADS": "1",
-        "PYTHONUTF8": "1",
     }
     return subprocess.run(
         ["bash", WINDOWS_PYTHON, *map(str, arguments)],
@@ -57,7 +56,8 @@ def run_windows_python(*arguments, runtime=True, face=False, importable=True, **
         cwd=_PACKAGE_PARENT.name if importable else tempfile.gettempdir(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        text=True,
+        encoding="cp1252",  # what Windows Python writes to a pipe
+        errors="replace",
         timeout=300,
         check=False,
     )

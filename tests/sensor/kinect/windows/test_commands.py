@@ -1,5 +1,6 @@
 """`livebody record` and `livebody doctor` in Windows Python, with the stand-in's faults."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from livebody.engine.recordings.joint_csv import write_joint_csv
 from livebody.engine.simulation.simulate import simulate
 from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import TrackingSettings
+from support.shared_data import CHECKOUT
 from support.windows import CLEAN_EXIT, run_windows_python
 
 pytestmark = [pytest.mark.windows, pytest.mark.slow]
@@ -116,3 +118,18 @@ def test_doctor_tells_the_situations_apart(situation, seconds, exit_code, verdic
 def test_privacy_switches_and_a_disabled_microphone_are_read_from_the_registry():
     done = run_windows_python(Path(__file__).with_name("read_registry.py"))
     assert done.stdout.split() == ["True", "False", "False", "True"], done.stderr
+
+
+def test_the_child_starts_from_an_installation_in_any_folder(tmp_path):
+    folder = tmp_path / "Zoë's дубль 走 🎬 100% & co"
+    only_code = shutil.ignore_patterns(".*", "tests", "docs", "dist", "build", "demo", "*.pyc")
+    shutil.copytree(CHECKOUT, folder / "livebody", ignore=only_code)
+    script = (
+        "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); "
+        "runpy.run_module('livebody', run_name='__main__')"
+    )
+    path = folder / f"{folder.name}.lbtake"
+    words = ("record", "--seconds", 0.5, "-o", path)
+    done = run_windows_python("-c", script, folder, *words, importable=False)
+    assert done.returncode == 0, done.stderr
+    assert len(load_take(path).joints.bodies) > 5
