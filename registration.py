@@ -7,7 +7,8 @@ Every module under scene/properties, operators and panels is loaded, and may off
   `object.livebody.<name>`.
 - `LIVE_LISTENERS`: classes of `LiveListener`, of which each live session makes one.
 - `HANDLERS`: functions by the name of their event in `bpy.app.handlers`. They outlast file loads.
-- `register()` and `unregister()`, for overlays, menus and shortcuts.
+- `VIEWPORT_DRAWERS`: functions by the stage at which they draw into each 3D viewport.
+- `register()` and `unregister()`, for menus, shortcuts and caches.
 
 To keep that quick, they import the features behind them `on_first_use` (engine/deferred.py).
 """
@@ -88,6 +89,9 @@ def _hook_up(module: ModuleType, undo: ExitStack) -> None:
         handlers = getattr(bpy.app.handlers, event)
         handlers.append(bpy.app.handlers.persistent(handler))
         undo.callback(handlers.remove, handler)
+    for stage, draw in getattr(module, "VIEWPORT_DRAWERS", {}).items():
+        handle = bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage)
+        undo.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
     if hasattr(module, "register"):
         module.register()
     if hasattr(module, "unregister"):

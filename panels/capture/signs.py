@@ -1,7 +1,7 @@
 """What the performer must read from across the room: countdowns, REC, and what to do next."""
 
 import textwrap
-from typing import Any, Final
+from typing import Final
 
 import blf
 import bpy
@@ -19,8 +19,6 @@ _WHITE: Final = (1.0, 1.0, 1.0, 1.0)
 _RED: Final = (1.0, 0.15, 0.12, 1.0)
 _YELLOW: Final = (1.0, 0.9, 0.4, 1.0)
 _INSTRUCTION_COLUMNS: Final = 24
-
-_handles: Final[list[Any]] = []
 
 
 def _draw_large(text: str, size: float, height: float, colour: tuple[float, ...]) -> None:
@@ -65,9 +63,4 @@ def _draw_recording(session: LiveSession) -> None:
         _draw_large("Waiting for the source", 0.06, 0.5, _WHITE)
 
 
-def register() -> None:
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw_signs, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+VIEWPORT_DRAWERS = {"POST_PIXEL": _draw_signs}

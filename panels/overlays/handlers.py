@@ -1,7 +1,7 @@
 """Hooking the overlays into every 3D viewport."""
 
 from functools import lru_cache
-from typing import Any, Final
+from typing import Final
 
 import bpy
 from bpy.types import Context
@@ -29,7 +29,6 @@ with on_first_use():
 
 LIVE_LISTENERS: Final = (ViewListener, FloorListener, CloudListener)
 
-_handles: Final[list[Any]] = []
 _drawing_of: Final = lru_cache(maxsize=1)(drawing_of)  # both handlers and all viewports share it
 
 
@@ -106,17 +105,13 @@ def _free_room(context: Context) -> Rectangle:
     return Rectangle(left + gap, bottom + gap, right - left - 2 * gap, top - bottom - 2 * gap)
 
 
-def register() -> None:
-    for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
-
-
 def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     _drawing_of.cache_clear()
     for forget in filter(is_loaded, (forget_cloud, free_textures)):
         forget()
     for kept in (rays_batch, cloud_shader, picture_shader):
         if is_loaded(kept):
             kept.cache_clear()
+
+
+VIEWPORT_DRAWERS = {"POST_VIEW": draw_in_scene, "POST_PIXEL": draw_on_screen}

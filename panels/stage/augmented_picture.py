@@ -4,7 +4,7 @@ Blender has drawn the scene by then. The picture lies on a far backdrop and on t
 the depth test lets it through only where no object is nearer.
 """
 
-from typing import Any, Final
+from typing import Final
 
 import bpy
 import gpu
@@ -24,8 +24,6 @@ with on_first_use():
     from ..overlays.textures import texture_of, texture_of_nobody
 
 _BACKDROP_SHARE: Final = 0.5  # of the camera's reach; farther, and depth runs out of digits
-
-_handles: Final[list[Any]] = []
 
 
 def draw_room(picture: RoomPicture, clip_end_m: float) -> None:
@@ -48,10 +46,4 @@ def _draw_in_camera_view() -> None:
             draw_room(view.picture, camera.data.clip_end)
 
 
-def register() -> None:
-    add_handler = bpy.types.SpaceView3D.draw_handler_add
-    _handles.append(add_handler(_draw_in_camera_view, (), "WINDOW", "POST_VIEW"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+VIEWPORT_DRAWERS = {"POST_VIEW": _draw_in_camera_view}
