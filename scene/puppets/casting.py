@@ -3,9 +3,12 @@
 import bpy
 from bpy.types import Object, Scene
 
+from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
-from ..rigs.loading import pick_armature
-from .cast import add_to_cast, cast_armatures
+
+with on_first_use():
+    from ..rigs.loading import pick_armature
+    from .cast import add_to_cast, cast_armatures
 
 
 def cast_somebody(scene: Scene) -> None:

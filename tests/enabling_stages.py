@@ -1,0 +1,71 @@
+"""Runs in a fresh process for test_enabling.py, and notes what is imported at each stage."""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+from unittest.mock import MagicMock
+
+import bpy
+
+import livebody
+
+
+def imported():
+    own = {name: module for name, module in sys.modules.items() if name.startswith("livebody")}
+    users = [name for name, module in own.items() if vars(module).get("np") is sys.modules["numpy"]]
+    return {"modules": sorted(own), "numpy_users": sorted(users)}
+
+
+def draw_the_sidebar_as_it_first_appears():
+    """Blender makes no layout without a window, so the panels write into a notepad."""
+    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("LIVEBODY_PT")]
+    unfolded = {
+        each.__name__: each
+        for each in panels
+        if "DEFAULT_CLOSED" not in getattr(each, "bl_options", ())
+    }
+    for panel in unfolded.values():
+        is_shown = getattr(panel, "bl_parent_id", panel.__name__) in unfolded
+        if is_shown and (not hasattr(panel, "poll") or panel.poll(bpy.context)):
+            panel.draw(MagicMock(), bpy.context)
+    assert unfolded
+
+
+def stages(folder):
+    import numpy  # noqa: F401 - only some builds of bpy bring it along
+
+    livebody.register()
+    yield "enabled"
+    bpy.context.scene.frame_set(2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "idle.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "idle.blend"))
+    draw_the_sidebar_as_it_first_appears()
+    yield "idle"
+
+    from livebody.scene.live import session
+    from livebody.scene.puppets.casting import cast_somebody
+
+    scene, now = bpy.context.scene, [0.0]
+    scene.livebody.source.kind = "simulator"
+    cast_somebody(scene)
+    live = session.start_session(scene, lambda: now[0])
+    yield "started"
+    for _ in range(30):
+        now[0] += 1 / 30
+        session.tick_session()
+    assert len(live.people) == 1
+    yield "ticked"
+    livebody.unregister()
+
+
+try:
+    out = Path(sys.argv[1])
+    (out / "stages.json").write_text(
+        json.dumps({each: imported() for each in stages(out)}), "utf-8"
+    )
+except Exception:  # noqa: BLE001 - bpy can hang if Python shuts down
+    traceback.print_exc()
+    os._exit(1)
+os._exit(0)
