@@ -1,5 +1,7 @@
 """Characters too heavy to draw in time, and the switch that lightens them."""
 
+import socket
+
 import bpy
 import numpy as np
 import pytest
@@ -10,7 +12,9 @@ from livebody.engine.takes.reader import read_take
 from livebody.scene.live.session import session_or_none, stop_session, tick_session
 from livebody.scene.puppets.cast import add_to_cast
 from support.live import Live
+from support.network import Sockets
 from support.puppets import add_rig, heads
+from support.wire_bytes import osc_bundle, vmc_bones
 
 AS_MADE = {"Armature": True, "Smooth": True, "Own Choice": False, "Fine": True}
 LIGHT = {"Armature": True, "Smooth": False, "Own Choice": False, "Fine": False}
@@ -59,6 +63,23 @@ def test_slow_drawing_skips_poses_but_is_never_behind_and_records_every_frame(sc
     # Each session counts distances from where it first shows the person, which is the same frame.
     for time, hand in few_poses.items():
         assert hand == pytest.approx(all_poses[time], abs=1e-5)
+
+
+@pytest.mark.parametrize("draw_s", [0.2, 1.2])
+def test_slow_drawing_loses_no_frame_of_a_stream_without_stamps(scene, draw_s):
+    with Sockets() as sockets:
+        port = sockets.free_port(socket.SOCK_DGRAM)
+        scene.livebody.source.address = f"vmc://127.0.0.1:{port}"
+        live, count = Live(scene, "network"), round(draw_s * 30)
+        live.session.recording.begin(scene, delay_s=0)
+        for _ in range(4):
+            sockets.post(port, *[osc_bundle(*vmc_bones())] * count)
+            live.clock.now += draw_s
+            tick_session()
+            assert live.clock.now - live.session.people.time < 1.01 / 30
+        (motion,) = read_take(live.session.recording.end(scene)).motions
+    assert len(motion.times) == 4 * count
+    assert np.diff(motion.times) == pytest.approx(1 / 30, abs=0.002)
 
 
 def test_only_the_casts_heavy_modifiers_are_off_and_only_while_live(scene):
