@@ -1,9 +1,7 @@
 """Which source to capture from, and how to record it."""
 
-from dataclasses import dataclass
-
 from ..engine.body.names import MAX_PEOPLE
-from ..engine.settings.declare import Choice, setting
+from ..engine.settings.declare import Choice, SettingsGroup, setting
 
 
 class SourceKind(Choice):
@@ -16,7 +14,7 @@ class SourceKind(Choice):
 class Naming(Choice):
     COUNTER = "counter", "Counter", "The name, then the next free number"
     DATE = "date", "Date and Time", "The name, then the date and time"
-    BY_HAND = "by-hand", "By Hand", "Just the name"
+    BY_HAND = "by_hand", "By Hand", "Just the name"
 
 
 class Channels(Choice):
@@ -24,8 +22,7 @@ class Channels(Choice):
     STEREO = "stereo", "Stereo", "Two channels"
 
 
-@dataclass(frozen=True)
-class SourceSettings:
+class SourceSettings(SettingsGroup):
     kind: SourceKind = setting(SourceKind.KINECT, "Source", "Where the motion comes from")
     people: int = setting(1, "People", "How many performers to simulate", low=1, high=MAX_PEOPLE)
     file: str = setting("", "File", "The take, recording or BVH file to play", unit="file")
@@ -40,8 +37,7 @@ class SourceSettings:
     )
 
 
-@dataclass(frozen=True)
-class RecordingSettings:
+class RecordingSettings(SettingsGroup):
     name: str = setting("Take", "Name", "What new takes are called")
     naming: Naming = setting(Naming.COUNTER, "Naming", "What is added to the name")
     folder: str = setting(
@@ -51,7 +47,7 @@ class RecordingSettings:
         "folder until the file is saved",
         unit="folder",
     )
-    delay: int = setting(
+    countdown: int = setting(
         3, "Countdown", "Seconds to get in place before recording starts", low=0, high=60
     )
     length: float = setting(
@@ -65,8 +61,7 @@ class RecordingSettings:
     bake_on_keep: bool = setting(True, "Bake on Keep", "Keep also turns the take into an action")
 
 
-@dataclass(frozen=True)
-class AudioSettings:
+class AudioSettings(SettingsGroup):
     enabled: bool = setting(
         False, "Record Audio", "Record a microphone to a WAV file with each take"
     )

@@ -45,7 +45,7 @@ import time
 from livebody.scene.live import session, sources
 from livebody.sensor.kinect.source import KinectSource
 sources.open_source = lambda *_, **__: KinectSource({child!r})
-bpy.context.scene.livebody.recording.delay = 0
+bpy.context.scene.livebody.recording.countdown = 0
 readings = []
 for _ in range(2):
     livebody.register()

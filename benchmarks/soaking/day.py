@@ -12,6 +12,7 @@ from rigs import add_65_bone_rig
 from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
 from livebody.engine.body.skeleton import INDEX
 from livebody.engine.takes.reader import read_take
+from livebody.engine.tracking.live import LiveTracker
 from livebody.scene.live import sources
 from livebody.scene.live.session import notices, start_session, stop_session, tick_session
 from livebody.scene.puppets.cast import add_to_cast
@@ -26,7 +27,6 @@ _FEWEST_SPELLS = 4
 _LONGEST_PERFORMANCE_S = 90.0
 _LONGEST_TAKE_S = 20.0
 _TICKS_PER_LOOK = 10
-_YARDSTICK = np.linspace(0, 1, 600).reshape(-1, 4)
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class Spell:
 
     vitals: Vitals
     tick_ms: float  # the median, with all six in view
-    yardstick_ms: float  # of fixed work between the ticks, which shows the machine's own drift
+    yardstick_ms: float  # of a young tracker's step between ticks: the machine's own drift
     error_mm: float  # the median, of tracked limbs against the true ones
-    rig_error_degrees: float  # the median, of a rig's forearm against the nearest person's
+    rig_error_degrees: float  # the median, of a person's forearm against the most alike rig's
 
     def __str__(self) -> str:
         return (
-            f"{self.vitals}; tick {self.tick_ms:.2f} ms beside {self.yardstick_ms:.3f} ms; "
+            f"{self.vitals}; tick {self.tick_ms:.2f} ms beside {self.yardstick_ms:.2f} ms; "
             f"limbs off by {self.error_mm:.0f} mm, rigs by {self.rig_error_degrees:.2f} degrees"
         )
 
@@ -72,11 +72,14 @@ class Day:
 
     def _watch_until(self, ends: float) -> tuple[float, ...]:
         ticks, yardsticks, errors, rig_errors = [], [], [], []
+        young, settings = LiveTracker(), self._session.capture.settings
         while self._now < ends:
             seconds = self._tick()
             ticks.append((len(self._session.people), seconds))
-            yardsticks.append(_yardstick_seconds())
             if len(ticks) % _TICKS_PER_LOOK == 1 and len(self._session.people):
+                began = time.thread_time()
+                young.step(len(yardsticks) / SENSOR_FPS, self.visitors.everybody, settings)
+                yardsticks.append(time.thread_time() - began)
                 errors.append(self.visitors.errors_m(self._session.people).mean())
                 rig_errors.append(self._rig_error_degrees())
         most = max(ticks)[0]
@@ -118,7 +121,7 @@ class Day:
         session.stop_preview()
 
     def _rig_error_degrees(self) -> float:
-        """Of the median rig. Any value that is not finite spoils it."""
+        """Of the median person. Any value that is not finite spoils it."""
         positions = self._session.people.poses.positions()
         tracked = _unit(positions[:, INDEX["LeftHand"]] - positions[:, INDEX["LeftForeArm"]])
         shown = _unit(np.array([rig.pose.bones["LeftForeArm"].vector for rig in self._rigs]))
@@ -142,14 +145,6 @@ def soak_a_day(seconds: float) -> None:
     report("A day live, limbs' error", late.error_mm, early.error_mm, "mm", at_most=1.25)
     report("A day live, rigs' error", late.rig_error_degrees, 2, "degrees", at_most=1)
     report("A day live, takes", day.frames_saved, day.frames_due, "frames", at_least=1, at_most=1)
-
-
-def _yardstick_seconds() -> float:
-    _unit(_YARDSTICK)  # the tick has emptied the processor's caches
-    began = time.thread_time()
-    for _ in range(10):
-        _unit(_YARDSTICK)
-    return time.thread_time() - began
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

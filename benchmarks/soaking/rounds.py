@@ -61,7 +61,7 @@ def _set_the_scene(takes_name: str) -> Receivers:
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     scene.livebody.source.kind = "simulator"
-    scene.livebody.recording.delay, scene.livebody.recording.name = 0, takes_name
+    scene.livebody.recording.countdown, scene.livebody.recording.name = 0, takes_name
     add_to_cast(scene, add_65_bone_rig("Rig"))
     return Receivers(scene)
 

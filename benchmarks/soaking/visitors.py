@@ -27,6 +27,7 @@ class Visitors(Source):
         self._random = np.random.default_rng(0)
         self._ids = np.arange(MAX_PEOPLE, dtype=np.uint64) + np.uint64(FIRST_TRACKING_ID)
         self._comes_s, self._goes_s = np.zeros(MAX_PEOPLE), self._random.uniform(0, 20, MAX_PEOPLE)
+        self.everybody = self._frames[0]
         self.frame_count, self.visits = 0, MAX_PEOPLE
 
     @property

@@ -1,8 +1,6 @@
 """How the point cloud is shown, recorded and exported."""
 
-from dataclasses import dataclass
-
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 
 class Texture(Choice):
@@ -17,8 +15,7 @@ class Compression(Choice):
     LOSSY = "lossy", "Lossy", "Smaller takes: depth within 4 mm, and fewer shades"
 
 
-@dataclass(frozen=True)
-class CloudSettings:
+class CloudSettings(SettingsGroup):
     show: bool = setting(False, "Point Cloud", "Show the live depth image as points in the scene")
     colour: tuple[float, float, float] = setting(
         (0.75, 0.8, 0.85), "Colour", "The colour of points that have no texture", unit="colour"
@@ -44,7 +41,6 @@ class CloudSettings:
     )
 
 
-@dataclass(frozen=True)
-class CloudExportSettings:
+class CloudExportSettings(SettingsGroup):
     fps: float = setting(30.0, "Frame Rate", "Files for each second of the take", low=0.1, high=240)
     bodies_only: bool = setting(False, "Bodies Only", "Leave out every point not on a person")

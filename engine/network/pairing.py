@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Final
 
 from ..errors import InputError
-from ..files import read_text, replacing, safe_file_stem
+from ..files import replacing, safe_file_stem
+from ..text.file import read_text
 from ..user_folder import user_folder
 from .address import is_loopback
 from .settings import OutputSettings

@@ -1,10 +1,9 @@
 """Objects that follow trackers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..deferred import on_first_use
-from ..settings.declare import setting
+from ..settings.declare import SettingsGroup, setting
 
 with on_first_use():
     import numpy as np
@@ -16,8 +15,7 @@ with on_first_use():
     from ..takes.take import PropTrack, Take
 
 
-@dataclass(frozen=True)
-class PropSettings:
+class PropSettings(SettingsGroup):
     tracker: str = setting("1", "Tracker", "The tracker's name, or its number from 1")
     moves: bool = setting(True, "Location", "Take the tracker's location")
     turns: bool = setting(True, "Rotation", "Take the tracker's rotation")

@@ -3,11 +3,10 @@
 A field's name is also its option in an address: `neuron://127.0.0.1:7004?transport=udp`.
 """
 
-from dataclasses import dataclass
 from typing import Final
 
 from ..body.names import MAX_PEOPLE
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 LOOPBACK: Final = "127.0.0.1"
 MAX_PORT: Final = 65535
@@ -68,8 +67,7 @@ class TriggerRole(Choice):
     SECONDARY = "secondary", "Secondary", "Start and stop recording when a primary says so"
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(SettingsGroup):
     protocol: Protocol = setting(Protocol.VMC, "Protocol", "What the other program speaks")
     host: str = setting(
         LOOPBACK,
@@ -94,7 +92,6 @@ class Endpoint:
         return f"{self.protocol.label} {host_and_port(self.host, self.port)}"
 
 
-@dataclass(frozen=True)
 class ReceiverSettings(Endpoint):
     actor: str = setting("", "Actor", "One actor's name, or index from 0. Empty takes everyone")
     code: str = setting(
@@ -104,7 +101,6 @@ class ReceiverSettings(Endpoint):
     )
 
 
-@dataclass(frozen=True)
 class OutputSettings(Endpoint):
     enabled: bool = setting(True, "Send", "Send to this output while capturing")
     bodies: BodyChoice = setting(BodyChoice.ALL, "People", "Whom to send")
@@ -139,8 +135,7 @@ class OutputSettings(Endpoint):
     )
 
 
-@dataclass(frozen=True)
-class TriggerSettings:
+class TriggerSettings(SettingsGroup):
     role: TriggerRole = setting(TriggerRole.IGNORE, "Role", "Record together with other programs")
     send_to: str = setting(
         LOOPBACK,

@@ -30,7 +30,7 @@ def record_simulator(scene: Scene, folder: Path, seconds: float, *, real_time: b
     """
     recording = scene.livebody.recording
     scene.livebody.source.kind = "simulator"
-    for_now = {"folder": str(folder / "takes"), "delay": 0, "length": seconds, "preview": False}
+    for_now = {"folder": str(folder / "takes"), "countdown": 0, "length": seconds, "preview": False}
     for name, value in for_now.items():
         setattr(recording, name, value)
     clock = _SteppedClock()

@@ -47,7 +47,7 @@ class Recording:
             return
         self._session.stop_preview()
         self._name, self._starts_at, self._waits_for_source = name, None, delay_s != 0
-        self._delay_s = recording_settings(scene).delay if delay_s is None else delay_s
+        self._delay_s = recording_settings(scene).countdown if delay_s is None else delay_s
         self.advance(scene)
 
     def end(self, scene: Scene | None, *, preview: bool = True) -> Path | None:

@@ -20,7 +20,7 @@ SWEEP = {0: REST, 0.2: REST, 0.6: (OUT, DOWN), 1.0: (AHEAD, DOWN), 1.4: REST, 1.
 def scene(addon):
     addon.ops.livebody.add_character(figure="arrows")
     addon.context.scene.render.fps = 30
-    addon.context.scene.livebody.recording.delay = 0
+    addon.context.scene.livebody.recording.countdown = 0
     return addon.context.scene
 
 

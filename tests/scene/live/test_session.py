@@ -88,7 +88,7 @@ def test_toggle_during_the_countdown_calls_it_off(scene, live):
 
 
 def test_take_of_the_same_name_is_kept_and_the_user_warned(scene, live):
-    scene.livebody.recording.naming = "by-hand"
+    scene.livebody.recording.naming = "by_hand"
     first, second = live.record(0.3), live.record(0.1)
     assert (first.stem, second.stem) == ("Take", "Take_2")
     assert read_take(first).seconds > read_take(second).seconds
@@ -112,7 +112,7 @@ def test_take_of_a_silent_source_leaves_no_file_and_says_so(scene, live, livebod
 
 
 def test_record_with_no_countdown_still_waits_for_the_source(scene):
-    scene.livebody.source.kind, scene.livebody.recording.delay = "simulator", 0
+    scene.livebody.source.kind, scene.livebody.recording.countdown = "simulator", 0
     bpy.ops.livebody.toggle_recording()
     assert session_or_none().recording.is_waiting
 
