@@ -11,7 +11,7 @@ import numpy as np
 from ..body.frames import BODY, JointRecording
 from ..body.motion import Motion
 from .actors import ActorRoster
-from .format.frame_codec import POSE, PROP, joint_frame, pose_rows, poses_of, prop_rows
+from .format.frame_codec import POSE, PROP, joint_parts, pose_rows, poses_of, prop_rows
 from .format.limits import MAX_PROPS
 from .format.records import Record
 from .take import PropTrack
@@ -30,13 +30,13 @@ class _Track:
 
 class JointGatherer:
     def __init__(self) -> None:
-        self._bodies, self._floors, self._counts = _Track(), bytearray(), bytearray()
+        self._bodies, self._floors, self._counts = _Track(), array("d"), bytearray()
 
     def add(self, record: Record) -> None:
-        frame = joint_frame(record)
-        self._bodies.add(record.time, frame.bodies.tobytes())
-        self._floors += frame.floor.tobytes()
-        self._counts.append(len(frame.bodies))
+        head, bodies = joint_parts(record)
+        self._bodies.add(record.time, bodies)
+        self._floors.extend(head[2:])
+        self._counts.append(len(bodies) // BODY.itemsize)
 
     def recording_or_none(self) -> JointRecording | None:
         counts = np.frombuffer(self._counts, np.uint8)
@@ -44,7 +44,7 @@ class JointGatherer:
             return None
         return JointRecording(
             times=np.array(self._bodies.times),
-            floors=np.frombuffer(self._floors).reshape(-1, 4),
+            floors=np.array(self._floors).reshape(-1, 4),
             bodies=np.frombuffer(self._bodies.rows, BODY),
             frame_of_row=np.repeat(np.arange(len(counts)), counts),
         )

@@ -1,7 +1,6 @@
 """Damage inside records whose checksums are then made right again, for `support.fuzzing`."""
 
 import struct
-from dataclasses import replace
 
 from livebody.engine.takes.format.records import MARK, RecordSplitter, pack_record
 
@@ -35,7 +34,7 @@ def _place(random, records):
 def damage_payload(random, records):
     payload = records[place := _place(random, records)].payload
     mutations = JSON_MUTATIONS if payload[:1] in (b"{", b"[") else BINARY_MUTATIONS
-    records[place] = replace(records[place], payload=random.choice(mutations)(random, payload))
+    records[place] = records[place]._replace(payload=random.choice(mutations)(random, payload))
 
 
 @_resealing
@@ -49,7 +48,7 @@ def fill_a_field(random, records):
         if record is chosen or (in_all and record.kind == chosen.kind):
             start = max(len(record.payload) - back, 0)
             filled = record.payload[:start] + filling + record.payload[start + len(filling) :]
-            records[place] = replace(record, payload=filled[: len(record.payload)])
+            records[place] = record._replace(payload=filled[: len(record.payload)])
 
 
 @_resealing
@@ -58,13 +57,13 @@ def damage_header(random, records):
         [("time", _ODD_TIMES), ("stream", _ODD_STREAMS), ("kind", [r.kind for r in records])]
     )
     place = _place(random, records)
-    records[place] = replace(records[place], **{field: random.choice(values)})
+    records[place] = records[place]._replace(**{field: random.choice(values)})
 
 
 @_resealing
 def rescale_times(random, records):
     factor, shift = random.choice((1e-300, 1e-6, 0.01, 1, 100)), random.choice((0, 0, 50, 1e12))
-    records[:] = [replace(record, time=record.time * factor + shift) for record in records]
+    records[:] = [record._replace(time=record.time * factor + shift) for record in records]
 
 
 @_resealing

@@ -24,6 +24,7 @@ PROPS_KIND: Final = b"PROP"
 FRAME_KINDS: Final = (JOINTS_KIND, POSES_KIND, PROPS_KIND)
 
 _JOINTS_HEAD: Final = struct.Struct("<2d4f")  # stamp, host time, floor plane
+_SIZES_OF_BODIES: Final = {count * BODY.itemsize for count in range(MAX_PEOPLE + 1)}
 _NAMED_HEAD: Final = struct.Struct("<2dI")  # stamp, host time, size of the JSON list of names
 POSE: Final = np.dtype(
     [
@@ -80,7 +81,8 @@ def frame_to_record(frame: Frame, stream: str, time: float) -> Record:
 def frame_from_record(record: Record) -> Frame:
     """The frame in a record of one of FRAME_KINDS."""
     if record.kind == JOINTS_KIND:
-        return joint_frame(record)
+        (stamp, host_time, *floor), bodies = joint_parts(record)
+        return JointFrame(stamp, host_time, np.frombuffer(bodies, BODY), np.array(floor))
     if record.kind == POSES_KIND:
         stamp, host_time, names, rows = pose_rows(record)
         poses = poses_of(rows, rows["offsets"].astype(np.float64))
@@ -90,14 +92,12 @@ def frame_from_record(record: Record) -> Frame:
     return PropFrame(stamp, host_time, names, positions, rotations)
 
 
-def joint_frame(record: Record) -> JointFrame:
-    """Its bodies are as the sensor sent them, and tracking cleans them."""
-    count, rest = divmod(len(record.payload) - _JOINTS_HEAD.size, BODY.itemsize)
-    if rest or not 0 <= count <= MAX_PEOPLE:
+def joint_parts(record: Record) -> tuple[tuple[float, ...], bytes]:
+    """Stamp, host time and floor plane; and the bodies as they were sent, which tracking cleans."""
+    head, bodies = record.payload[: _JOINTS_HEAD.size], record.payload[_JOINTS_HEAD.size :]
+    if len(head) < _JOINTS_HEAD.size or len(bodies) not in _SIZES_OF_BODIES:
         raise _damaged(f"it does not hold 0 to {MAX_PEOPLE} bodies")
-    stamp, host_time, *floor = _JOINTS_HEAD.unpack_from(record.payload)
-    bodies = np.frombuffer(record.payload, BODY, offset=_JOINTS_HEAD.size)
-    return JointFrame(stamp, host_time, bodies, np.array(floor))
+    return _JOINTS_HEAD.unpack(head), bodies
 
 
 def pose_rows(record: Record) -> NamedRows:

@@ -2,9 +2,8 @@
 
 import struct
 import zlib
-from dataclasses import dataclass
 from mmap import mmap
-from typing import Final
+from typing import Final, NamedTuple
 
 from ...errors import OutputError
 from .limits import MAX_PAYLOAD_BYTES
@@ -19,16 +18,14 @@ HEADER_BYTES: Final = _HEADER.size
 _CHECKS_PER_BYTE: Final = 4
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     kind: bytes  # four ASCII letters
     stream: str
     time: float
     payload: bytes
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     kind: bytes
     time: float
     stream_bytes: int
@@ -61,9 +58,9 @@ def header_or_none(data: bytes) -> Header | None:
     """The header in these HEADER_BYTES, if they are a sound one."""
     if len(data) != HEADER_BYTES:
         return None
-    mark, own_checksum, *values = _HEADER.unpack(data)
-    header = Header(*values)
-    sound = mark == MARK and own_checksum == zlib.crc32(data[8:])
+    values = _HEADER.unpack(data)
+    header = Header._make(values[2:])
+    sound = values[:2] == (MARK, zlib.crc32(data[8:]))
     return header if sound and header.payload_bytes <= MAX_PAYLOAD_BYTES else None
 
 

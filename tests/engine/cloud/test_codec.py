@@ -1,5 +1,4 @@
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -75,14 +74,14 @@ def test_leaving_out_the_room_keeps_only_people():
 def test_a_newer_version_is_refused_by_name():
     record = cloud_to_record(thinned(first_images()), CloudSettings(), 0)
     with pytest.raises(InputError, match=r"version 2.*Update"):
-        cloud_from_record(replace(record, payload=b"\x02" + record.payload[1:]))
+        cloud_from_record(record._replace(payload=b"\x02" + record.payload[1:]))
 
 
 def test_a_frame_that_unpacks_to_too_much_is_refused():
     record = cloud_to_record(thinned(first_images()), CloudSettings(), 0)
     payload = record.payload[:HEAD_BYTES] + zlib.compress(bytes(5_000_000))
     with pytest.raises(DamagedCloudError):
-        cloud_from_record(replace(record, payload=payload))
+        cloud_from_record(record._replace(payload=payload))
 
 
 @given(st.integers(0, 80), st.binary(max_size=8), st.integers(0, 4000))
@@ -90,7 +89,7 @@ def test_a_damaged_frame_is_read_or_refused(place, junk, cut):
     record = cloud_to_record(thinned(first_images()), CloudSettings(), 0)
     payload = (record.payload[:place] + junk + record.payload[place + len(junk) :])[:cut]
     try:
-        images = cloud_from_record(replace(record, payload=payload)).images
+        images = cloud_from_record(record._replace(payload=payload)).images
     except InputError:
         return
     assert images.cameras.depth.is_plausible
