@@ -1,14 +1,19 @@
 """Reading the command line, and turning errors into messages and exit codes."""
 
 import argparse
+import difflib
 import importlib
 import io
 import os
 import pkgutil
+import re
 import signal
 import sys
+import textwrap
+import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Final, NoReturn
 
 from .. import __version__
@@ -18,6 +23,7 @@ from . import verbs
 from .messages import warn
 
 FAILED: Final = 1
+WRONG_USAGE: Final = 2
 INTERRUPTED: Final = 130
 
 
@@ -29,13 +35,16 @@ class _BriefUsage(argparse.HelpFormatter):
         needed = [action for action in actions if action.required or not action.option_strings]
         super().add_usage(usage, [*needed, options], [], prefix)
 
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        return textwrap.wrap(text, width, break_on_hyphens=False)  # names stay whole, for copying
+
 
 def main(words: Sequence[str] | None = None) -> int:
-    """The exit code: 0, 1 for an error that the message names, or 2 for wrong usage."""
+    """The exit code: 0, FAILED with a message, WRONG_USAGE or INTERRUPTED."""
     words = list(sys.argv[1:] if words is None else words)
     try:
-        arguments = _parser(words[0] if words else "").parse_args(words)
-        with naming_bad_paths():
+        arguments = _arguments(words)
+        with naming_bad_paths(), _interrupted_by_signals():
             return arguments.run(arguments) or 0
     except SystemExit as stop:  # from argparse; inside Blender it must not end the process
         return int(stop.code or 0)
@@ -54,7 +63,6 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names may be in any script
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as on Ctrl-C
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our products are too small to share out
     try:
         status = main()
@@ -72,9 +80,38 @@ def run() -> NoReturn:
     sys.exit(status)
 
 
+@contextmanager
+def _interrupted_by_signals() -> Iterator[None]:
+    """A script's SIGTERM tidies up as Ctrl-C does, and Blender does not keep Ctrl-C to itself."""
+    with ExitStack() as restoring:
+        if threading.current_thread() is threading.main_thread():
+            for stop in (signal.SIGINT, signal.SIGTERM):
+                earlier = signal.signal(stop, signal.default_int_handler)
+                restoring.callback(signal.signal, stop, earlier or signal.SIG_DFL)
+        yield
+
+
+def _arguments(words: list[str]) -> argparse.Namespace:
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    parser = _parser(words[0] if words else "")
+    if not words:
+        parser.exit(WRONG_USAGE, parser.format_help())
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown:
+        verb = arguments.parser
+        flags = re.findall(r"(?<![\w-])--?[a-z][\w-]*", verb.format_help(), re.IGNORECASE)
+        alike = difflib.get_close_matches(unknown[0], flags, 1)
+        advice = f"Did you mean {alike[0]}?" if alike else f"See: {verb.prog} --help"
+        verb.error(f"{' '.join(unknown)} is not understood. {advice}")
+    return arguments
+
+
 def _parser(first_word: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="livebody", description="Markerless motion capture with a Kinect v2."
+        prog="livebody",
+        description="Markerless motion capture with a Kinect v2.",
+        epilog="For the flags of one, run: livebody VERB --help",
     )
     parser.add_argument("--version", action="version", version=f"livebody {__version__}")
     choices = parser.add_subparsers(title="verbs", metavar="VERB", required=True)
@@ -82,7 +119,9 @@ def _parser(first_word: str) -> argparse.ArgumentParser:
     for name in [first_word] if first_word in names else names:  # load only what is needed
         verb = importlib.import_module(f"{verbs.__name__}.{name}")
         summary = (verb.__doc__ or "").partition("\n")[0]
-        verb_parser = choices.add_parser(name, help=summary, description=verb.__doc__)
+        verb_parser = choices.add_parser(
+            name, help=summary, description=verb.__doc__, allow_abbrev=False
+        )
         verb.add_arguments(verb_parser)
         verb_parser.formatter_class = _BriefUsage
         verb_parser.set_defaults(run=verb.run, parser=verb_parser)

@@ -67,6 +67,7 @@ def positive_count(word: str) -> int:
 def add_quality_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--quality",
+        type=str.lower,
         choices=[str(quality) for quality in Quality],
         default=Quality.REFINED,
         help="refined sees the whole take, and live only the past (default: refined)",
@@ -87,9 +88,19 @@ def _add_options(
             flag_of(path),
             dest=".".join((_DESTINATION + owner, *path)),
             default=argparse.SUPPRESS,
-            help=f"{declared.help} (default: {declared.default_text})".replace("%", "%%"),
+            help=_help_of(declared, path).replace("%", "%%"),
             **_argument_form(declared),
         )
+
+
+def _help_of(declared: Setting, path: tuple[str, ...]) -> str:
+    """Messages call a setting by its label, so that is given where the flag does not show it."""
+    is_label_plain = set(declared.label.lower().split()) <= set(flag_of(path).split("-"))
+    label = "" if is_label_plain else f"{declared.label}: "
+    unit = {"radians": "degrees; ", "metres": "metres; ", "seconds": "seconds; "}.get(
+        declared.unit, ""
+    )
+    return f"{label}{declared.help} ({unit}default: {declared.default_text})"
 
 
 def _argument_form(declared: Setting) -> dict[str, Any]:
@@ -97,7 +108,7 @@ def _argument_form(declared: Setting) -> dict[str, Any]:
     if isinstance(default, bool):
         return {"action": argparse.BooleanOptionalAction}
     if isinstance(default, Choice):
-        return {"choices": [str(choice) for choice in type(default)]}
+        return {"type": str.lower, "choices": [str(choice) for choice in type(default)]}
     if isinstance(default, str):
         return {"metavar": declared.unit.upper() or "TEXT"}
     if isinstance(default, tuple):

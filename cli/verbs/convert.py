@@ -18,6 +18,7 @@ from ...engine.exports.batch.running import WORKER_MODULE, run_orders
 from ...engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET, find_preset
 from ...engine.exports.settings import ExportSettings, Format
 from ...engine.exports.targets import Target, free_path, path_key
+from ...engine.takes.take import TAKE_SUFFIX
 from ...engine.tracking.settings import Quality, TrackingSettings
 from ...sensor.children.command import child_command
 from ..blender import require_blender
@@ -37,9 +38,20 @@ _EXTENSIONS: Final = [str(known) for known in Format]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", metavar="INPUT", nargs="+", type=Path, help="a recording, take or BVH file")
+    add(
+        "inputs",
+        metavar="INPUT",
+        nargs="+",
+        type=Path,
+        help="a recording, take or BVH file, or a folder of takes",
+    )
     add("-o", "--output", metavar="OUT", required=True, help="a file, or a folder for several")
-    add("--format", choices=_EXTENSIONS, help="of the files in a folder (default: bvh)")
+    add(
+        "--format",
+        type=str.lower,
+        choices=_EXTENSIONS,
+        help="of the files in a folder (default: bvh)",
+    )
     add(
         "--preset",
         metavar="NAME",
@@ -84,8 +96,12 @@ def _orders(arguments: argparse.Namespace) -> list[Order]:
     settings = settings_from_options(ExportSettings(), arguments)
     reserved = frozenset(inputs | set(map(path_key, paths)))
     targets = [Target(path, preset, settings, reserved) for path in paths]
-    if targets[0].format.needs_blender:
-        require_blender(f"{targets[0].format.label} export")
+    file_format = targets[0].format
+    for flag, only_for in (("raw", Format.CSV), ("text", Format.FBX)):
+        if getattr(settings, flag) and file_format is not only_for:
+            arguments.parser.error(f"--{flag} is for {only_for.label}, not {file_format.label}")
+    if file_format.needs_blender:
+        require_blender(f"{file_format.label} export")
     quality, tracking = (
         Quality(arguments.quality),
         changes_from_options(TrackingSettings, arguments),
@@ -97,11 +113,12 @@ def _orders(arguments: argparse.Namespace) -> list[Order]:
 
 
 def _matches(pattern: Path) -> list[Path]:
-    """The shells of Windows leave * and ? to the program."""
-    if os.path.lexists(pattern):
-        return [pattern]
-    found = glob.glob(str(pattern).replace("[", "[[]"))  # noqa: PTH207 - it may be absolute
-    return sorted(map(Path, found)) or [pattern]
+    """A folder stands for its takes. The shells of Windows leave * and ? to the program."""
+    wanted = pattern / f"*{TAKE_SUFFIX}" if os.path.isdir(pattern) else pattern  # noqa: PTH112
+    if os.path.lexists(wanted):
+        return [wanted]
+    found = glob.glob(str(wanted).replace("[", "[[]"))  # noqa: PTH207 - it may be absolute
+    return sorted(map(Path, found)) or [wanted]
 
 
 def _output_paths(
@@ -110,6 +127,8 @@ def _output_paths(
     output, is_single = Path(arguments.output), len(sources) == 1
     extension = output.suffix[1:].lower()
     names_folder = arguments.output.endswith(("/", os.sep)) or output.is_dir() or not extension
+    if extension == "blend":
+        raise OutputError("A .blend needs a character. Use: livebody bake INPUT --rig FILE -o OUT")
     if is_single and not names_folder:
         if arguments.format not in (None, extension):
             arguments.parser.error(f"--format {arguments.format} does not fit {output.name}")

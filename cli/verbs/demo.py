@@ -8,7 +8,12 @@ from ..blender import blender_with_addon
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, default=Path("demo"), metavar="DIR", help="default: demo"
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("demo"),
+        metavar="DIR",
+        help="where the files go (default: demo)",
     )
     parser.add_argument(
         "--stage",

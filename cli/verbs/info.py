@@ -12,8 +12,8 @@ _LIMBS = ("shoulder_width_m", "upper_arm_m", "forearm_m", "thigh_m", "shin_m")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", type=Path)
-    parser.add_argument("--json", action="store_true", help="for programs to read")
+    parser.add_argument("input", metavar="INPUT", type=Path, help="a recording, take or BVH file")
+    parser.add_argument("--json", action="store_true", help="print it as JSON, for programs")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -6,10 +6,9 @@ Ctrl-C.
 
 import argparse
 import math
-import signal
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
@@ -29,7 +28,14 @@ _POLL_S: Final = 0.004
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", default=KINECT, metavar="S", help=SOURCE_HELP)
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar=f"TAKE{TAKE_SUFFIX}")
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=Path,
+        metavar=f"TAKE{TAKE_SUFFIX}",
+        help="a name that is not yet in use",
+    )
     parser.add_argument("--seconds", type=positive_number, metavar="N", help="stop after this long")
     parser.add_argument(
         "--wait",
@@ -61,7 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
     with Capture(source, settings) as capture:
         recorder = _start_at_first_frame(capture, path, arguments.wait)
         has_seen_somebody = bool(capture.people)
-        with _until_told_to_stop():
+        with suppress(KeyboardInterrupt):
             for _ in _steps(capture, recorder.origin + (arguments.seconds or math.inf)):
                 has_seen_somebody |= bool(capture.people)
                 if recorder.failure:
@@ -73,17 +79,6 @@ def run(arguments: argparse.Namespace) -> None:
     if not has_seen_somebody:
         warn("Nobody was in view. Stand 2 to 3 m from the sensor, with your whole body in view.")
     print(f"Recorded {recorder.frames} frames, {recorder.seconds:.1f} s: {path}")
-
-
-@contextmanager
-def _until_told_to_stop() -> Iterator[None]:
-    """By Ctrl-C, or by a script that ends its child in the usual way."""
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with suppress(KeyboardInterrupt):
-            yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier or signal.SIG_DFL)
 
 
 def _start_at_first_frame(capture: Capture, path: Path, wait_s: float) -> Recorder:

@@ -14,7 +14,7 @@ from ..options import add_quality_option, add_setting_options, settings_from_opt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", type=Path, help="a take or a recording")
+    parser.add_argument("input", metavar="INPUT", type=Path, help="a recording, take or BVH file")
     parser.add_argument(
         "-o",
         "--output",

@@ -1,11 +1,10 @@
 """The formats of an export, and its options."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from ..errors import OutputError
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 
 MAX_FPS: Final = 240
 
@@ -28,10 +27,6 @@ class Format(Choice):
     def has_skeleton(self) -> bool:
         return self.needs_blender or self is Format.BVH
 
-    @property
-    def is_table(self) -> bool:
-        return self in (Format.CSV, Format.TXT)
-
 
 def format_of(path: Path) -> Format:
     try:
@@ -43,8 +38,7 @@ def format_of(path: Path) -> Format:
         ) from None
 
 
-@dataclass(frozen=True)
-class ExportSettings:
+class ExportSettings(SettingsGroup):
     fps: float = setting(30.0, "Frame Rate", "Frames in each second", low=1, high=MAX_FPS)
     tpose: bool = setting(False, "T-Pose First", "Add a T-pose as the first frame")
     in_place: bool = setting(False, "In Place", "Keep the hips above the origin")

@@ -31,7 +31,7 @@ class Target:
     @property
     def holds_raw_take(self) -> bool:
         """Such a file holds everybody, and nothing has to be solved for it."""
-        return self.format is Format.TAKE or (self.settings.raw and self.format.is_table)
+        return self.format is Format.TAKE or (self.settings.raw and self.format is Format.CSV)
 
     def for_person(self, place: int) -> "Target":
         """Places count from 1: <stem>, then <stem>_2 and so on."""

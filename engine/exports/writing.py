@@ -78,8 +78,6 @@ def export_raw_take(
             f"{take.name} came from a suit or a clip, so it has no raw sensor joints. "
             "Turn off Raw Joints."
         )
-    elif target.format is not Format.CSV:
-        raise OutputError("Raw joints are written as CSV. Export CSV, or turn off Raw Joints.")
     else:
         write_joint_csv(take.joints, target.path)
     outcome.written.append(target.path)

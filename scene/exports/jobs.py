@@ -44,7 +44,6 @@ def target_for(scene: Scene, choices: Any, path: Path, preset_name: str = "") ->
     preset = find_preset(preset_name or choices.preset or DEFAULT_PRESET)
     settings = preset.without_refused(read_settings(scene.livebody.exports, ExportSettings))
     file_format = format_of(path)
-    settings = replace(settings, raw=settings.raw and file_format is Format.CSV)
     with_character = file_format.needs_blender and choices.content == Content.CHARACTER
     # The user has agreed to replace this file alone, or else all that its last export wrote.
     others = (path.with_stem(safe_file_stem(take.name)) for take in scene.livebody.takes.entries)

@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..baking.keys import played_fcurves
+from ..puppets.lightening.notes import restore_modifiers
 from ..rigs.skin import meshes_of
 
 _KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "scenes")
@@ -16,6 +17,7 @@ _KINDS_MADE: Final = ("objects", "armatures", "meshes", "actions", "scenes")
 @contextmanager
 def workshop(fps: float) -> Iterator[Scene]:
     """The context's scene while it lasts. Everything that is made in it goes with it."""
+    restore_modifiers()  # a character that is lightened while live is exported whole
     before = _data_blocks()
     try:
         scene = bpy.data.scenes.new("Livebody Export")

@@ -71,6 +71,10 @@ def test_a_batch_keeps_everybody_apart_and_goes_on_past_a_bad_file(convert, tmp_
         ("wave.csv -o a.bvh --preset daz", 1, "daz-genesis8"),
         ("wave.csv -o wave.csv/a.bvh", 1, "Cannot write"),
         ("gone.csv -o a.bvh", 1, "does not exist"),
+        ("wave.csv -o a.blend", 1, "livebody bake"),
+        ("wave.csv -o a.txt --raw", 2, "--raw is for CSV"),
+        ("wave.csv -o a.bvh --presets poser", 2, "Did you mean --preset?"),
+        ("wave.csv -o a.bvh --jobs 0.5", 2, "whole number"),
         ("wave.csv -o a.bvh --fps 0", 2, "Frame Rate must be"),
         ("wave.csv -o a.bvh --format fbx", 2, "does not fit"),
     ],
@@ -111,6 +115,13 @@ def test_wildcards_work_where_the_shell_leaves_them_alone(convert, tmp_path):
     write_joint_csv(simulate(0.2), tmp_path / "day [1]" / "a.csv")
     assert main(["convert", "day [1]/*.csv", "-o", "out"]) == 0
     assert names_in(tmp_path / "out") == ["a.bvh"]
+
+
+def test_a_folder_stands_for_its_takes(convert, tmp_path):
+    assert convert("wave.csv -o takes/wave.lbtake") == 0
+    (tmp_path / "takes" / "wave.wav").touch()
+    assert convert("takes -o out --format CSV") == 0
+    assert names_in(tmp_path / "out") == ["wave.csv"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
