@@ -1,7 +1,6 @@
 """What all operators share: reporting errors, and running long jobs."""
 
 import textwrap
-from collections.abc import Iterable
 from typing import Any, Final
 
 import bpy
@@ -51,13 +50,13 @@ class LivebodyOperator(Operator):
             self.report({"INFO"}, message)
         return {"FINISHED"}
 
-    def warn(self, warnings: Iterable[str]) -> None:
+    def warn(self, *warnings: str) -> None:
         for warning in warnings:
             self.report({"WARNING"}, warning)
 
     def _report_error(self, error: LivebodyError) -> None:
         if isinstance(error, CancelledError):
-            self.warn([str(error)])
+            self.warn(str(error))
         elif self.options.is_invoke and not bpy.app.background:
             self.report({"ERROR"}, wrapped_for_popup(str(error)))
         else:

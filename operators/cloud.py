@@ -33,7 +33,7 @@ class LIVEBODY_OT_floor_from_depth(LivebodyOperator):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        cls.poll_message_set("Start capturing from a Kinect or the simulator first")
+        cls.poll_message_set("Press Start first, with a Kinect or the simulator as the source")
         return listener_or_none(FloorListener) is not None and not lacks_images()
 
     def run(self, context: Context) -> None:
@@ -70,7 +70,7 @@ class LIVEBODY_OT_export_cloud(FileOperator, JobOperator, TakeOperator):
 
     def finish(self, context: Context, result: Any) -> str:
         paths, warnings = result
-        self.warn(warnings)
+        self.warn(*warnings)
         return f"Wrote {len(paths)} PLY files to {paths[0].parent}"
 
 

@@ -25,14 +25,22 @@ def form(layout: UILayout) -> UILayout:
     return column
 
 
-def draw_settings(layout: UILayout, properties: Any, group: type, *, skip: Any = ()) -> None:
-    """The settings of `group`, in order, less nested groups and the names in `skip`."""
+def draw_settings(
+    layout: UILayout, properties: Any, group: type, *, skip: Any = (), **placeholders: str
+) -> None:
+    """The settings of `group`, in order, less nested groups and the names in `skip`.
+
+    `placeholders` say what the text fields of those names mean while they are empty.
+    """
     column = form(layout)
     for declared in settings_of(group):
         if not declared.is_group and declared.name not in skip:
             ranged = declared.low is not None and declared.high is not None and not declared.unit
             column.prop(
-                properties, declared.name, slider=ranged and type(declared.default) is float
+                properties,
+                declared.name,
+                slider=ranged and type(declared.default) is float,
+                placeholder=placeholders.get(declared.name, ""),
             )
 
 

@@ -41,10 +41,8 @@ class LIVEBODY_UL_outputs(UIList):
         selector: Any,
         selector_name: str,
     ) -> None:
-        settings, listener = (
-            read_settings(output, OutputSettings),
-            listener_or_none(NetworkListener),
-        )
+        settings = read_settings(output, OutputSettings)
+        listener = listener_or_none(NetworkListener)
         layout.alert = bool(
             listener and listener.broadcast and settings in listener.broadcast.problems
         )
@@ -103,10 +101,8 @@ class LIVEBODY_PT_record_triggering(LivebodyPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        trigger, listener = (
-            context.scene.livebody.network.trigger,
-            listener_or_none(NetworkListener),
-        )
+        trigger = context.scene.livebody.network.trigger
+        listener = listener_or_none(NetworkListener)
         fields = form(self.layout)
         for name in ("role", *_TRIGGER_FIELDS.get(trigger.role, ())):
             fields.prop(trigger, name)
@@ -114,6 +110,8 @@ class LIVEBODY_PT_record_triggering(LivebodyPanel):
             draw_message(self.layout, context, listener.trigger_status)
         elif trigger.role == TriggerRole.SECONDARY:
             draw_message(self.layout, context, "Press Start to wait for a primary.")
+        elif trigger.role != TriggerRole.PRIMARY:
+            draw_message(self.layout, context, "Records in step with other programs.")
 
 
 class LIVEBODY_PT_props(LivebodyPanel):
@@ -124,6 +122,7 @@ class LIVEBODY_PT_props(LivebodyPanel):
     def draw(self, context: Context) -> None:
         layout, network = self.layout, context.scene.livebody.network
         if not network.props:
+            draw_message(layout, context, "Objects that follow VMC trackers.")
             layout.operator("livebody.add_prop", icon="ADD")
             return
         row = layout.row()

@@ -25,7 +25,7 @@ class LIVEBODY_OT_align_floor(LivebodyOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Start capturing, or select a take")
+        cls.poll_message_set("Press Start, or select a take")
         has_take = library.selected_entry_or_none(context.scene) is not None
         return has_take or capturing_session_or_none() is not None
 

@@ -62,7 +62,7 @@ class LIVEBODY_OT_bake_clip(FileOperator):
 
     def run(self, context: Context) -> str:
         path = absolute_path(self.filepath)
-        motion = motion_from_file(path, self.animation)
+        motion = motion_from_file(path, self.animation, self.warn)
         cast_somebody(context.scene)
         return _bake_onto_character(context, motion, self.animation or path.stem)
 

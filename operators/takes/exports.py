@@ -36,7 +36,7 @@ class _ExportJob(FileOperator, JobOperator):
     bl_options = {"REGISTER"}
 
     def finish(self, context: Context, result: Outcome) -> str:
-        self.warn(result.warnings)
+        self.warn(*result.warnings)
         jobs.finish_exports(context.scene, result)
         first, count = result.written[0], len(result.written)
         return f"Exported {first}" if count == 1 else f"Exported {count} files to {first.parent}"

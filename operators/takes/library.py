@@ -63,10 +63,10 @@ class LIVEBODY_OT_import_take(LivebodyOperator, ImportHelper):
                 refusals.append(str(error))
                 continue
             names.append(take.name)
-            self.warn(take.warnings)
+            self.warn(*take.warnings)
         if not names:
             raise InputError(" ".join(refusals))
-        self.warn(refusals)
+        self.warn(*refusals)
         return f"Imported {', '.join(names)}"
 
 
@@ -140,7 +140,7 @@ class LIVEBODY_OT_keep_take(TakeOperator, JobOperator):
 
     def finish(self, context: Context, result: Any) -> str:
         path, solved = result
-        self.warn(review.finish_keeping(context.scene, path, solved))
+        self.warn(*review.finish_keeping(context.scene, path, solved))
         if self.play:
             _play_timeline(context)
         return with_hint_to_stop(f"Kept {path.stem}") if solved else f"Kept {path.stem}"

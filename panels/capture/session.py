@@ -2,6 +2,7 @@
 
 import os
 
+import bpy
 from bpy.types import Context, UILayout
 
 from ...engine.deferred import on_first_use
@@ -67,8 +68,10 @@ class LIVEBODY_PT_recording(LivebodyPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        draw_settings(self.layout, context.scene.livebody.recording, RecordingSettings)
-        form(self.layout).prop(context.scene.livebody.source, "hands_address")
+        settings = context.scene.livebody
+        usual = "//takes" if bpy.data.filepath else "Livebody's own"
+        draw_settings(self.layout, settings.recording, RecordingSettings, folder=usual)
+        form(self.layout).prop(settings.source, "hands_address", placeholder="None")
         path = wanted_take_path(context.scene, recording_settings(context.scene))
         if os.path.lexists(path):
             warning = f"{path.stem} exists. It will be kept, and the new take numbered."
@@ -91,7 +94,7 @@ class LIVEBODY_PT_audio(LivebodyPanel):
     def draw(self, context: Context) -> None:
         audio, session = context.scene.livebody.audio, session_or_none()
         self.layout.active = audio.enabled
-        draw_settings(self.layout, audio, AudioSettings, skip={"enabled"})
+        draw_settings(self.layout, audio, AudioSettings, skip={"enabled"}, device="System default")
         if session and (level := input_level_or_none(session)) is not None:
             self.layout.progress(factor=level, text="Too loud" if level >= 1 else "Level")
 

@@ -2,7 +2,7 @@
 
 from bpy.types import Context
 
-from ...engine.solving.settings import RollSettings, SmoothingSettings, SolverSettings
+from ...engine.solving.settings import RollSettings, SolverSettings
 from ...engine.tracking.settings import FloorMode, FloorSettings, HandSettings
 from ..base import LivebodyPanel, draw_settings, form
 
@@ -32,7 +32,14 @@ class LIVEBODY_PT_smoothing(TrackingPart):
     def draw(self, context: Context) -> None:
         smoothing = context.scene.livebody.tracking.smoothing
         self.layout.active = smoothing.enabled
-        draw_settings(self.layout, smoothing, SmoothingSettings, skip={"enabled"})
+        fields = form(self.layout)
+        fields.prop(smoothing, "strength", slider=True)
+        fields.prop(smoothing, "responsiveness", slider=True)
+        passes = fields.column(heading="Butterworth", align=True)
+        passes.prop(smoothing, "butterworth_positions", text="Positions")
+        passes.prop(smoothing, "butterworth_rotations", text="Rotations")
+        if smoothing.butterworth_positions or smoothing.butterworth_rotations:
+            fields.prop(smoothing, "cutoff_hz", slider=True)
         self.layout.operator("livebody.reset_smoothing", icon="LOOP_BACK")
 
 

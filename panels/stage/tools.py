@@ -52,7 +52,7 @@ class LIVEBODY_PT_skeleton_tools(LivebodyPanel):
         if armature is None:
             draw_message(layout, context, "Add or pick a character first.")
             return
-        layout.label(text=armature.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+        layout.label(text=f"On {armature.name}:", translate=False)
         for tool in Tool:
             _draw_tool(layout, scene, armature, tool)
         layout.separator()

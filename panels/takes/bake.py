@@ -35,7 +35,8 @@ class LIVEBODY_PT_bake_other(LivebodyPanel):
     def draw(self, context: Context) -> None:
         self.layout.operator("livebody.bake_clip", icon="FILEBROWSER")
         column = self.layout.column(align=True)
-        column.prop(context.scene.livebody.baking, "source_armature", text="", icon="ARMATURE_DATA")
+        baking, empty = context.scene.livebody.baking, "Armature to copy from"
+        column.prop(baking, "source_armature", text="", icon="ARMATURE_DATA", placeholder=empty)
         column.operator("livebody.bake_armature")
         self.layout.operator("livebody.key_pose", icon="KEY_HLT")
 

@@ -16,21 +16,30 @@ with on_first_use():
 
 _BROWSING_OPERATORS: Final = ("LIVEBODY_OT_export_take", "LIVEBODY_OT_export_all_takes")
 _BETTER_AS_FBX: Final = ("motionbuilder",)  # Maya reads no BVH
+_LABEL_SHARE: Final = 0.25
+
+
+def _draw_wide(layout: UILayout, choices: Any, name: str, placeholder: str = "") -> UILayout:
+    """A form's rows would cut the presets' names off. Returns the value's row."""
+    split = layout.split(factor=_LABEL_SHARE)
+    label, value = split.row(), split.row(align=True)
+    label.alignment = "RIGHT"
+    label.label(text=choices.bl_rna.properties[name].name)
+    value.prop(choices, name, text="", placeholder=placeholder)
+    return value
 
 
 def _draw_file_choices(layout: UILayout, choices: Any) -> None:
-    # Not a form: its values would have no room for the presets' names.
     column, file_format = layout.column(), Format(choices.format)
     if file_format.has_skeleton:
-        row = column.row(align=True)
-        row.prop(choices, "preset")
+        row = _draw_wide(column, choices, "preset")
         if hasattr(choices, "automatic"):
             row.operator("livebody.add_export_preset", text="", icon="ADD")
             if choices.preset and choices.preset not in BUILT_IN:
                 row.operator("livebody.remove_export_preset", text="", icon="REMOVE")
-    column.prop(choices, "format")
+    _draw_wide(column, choices, "format")
     if file_format.needs_blender:
-        column.prop(choices, "content")
+        _draw_wide(column, choices, "content")
 
 
 def _draw_options(layout: UILayout, exports: Any) -> None:
@@ -103,7 +112,7 @@ class LIVEBODY_PT_export_automatic(_ExportDetails):
             row = self.layout.box().row()
             column = row.column()
             _draw_file_choices(column, choices)
-            column.prop(choices, "folder", placeholder="Beside the take")
+            _draw_wide(column, choices, "folder", placeholder="Beside the take")
             remove = row.operator(
                 "livebody.remove_automatic_export", text="", icon="X", emboss=False
             )

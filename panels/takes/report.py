@@ -43,7 +43,9 @@ class LIVEBODY_PT_report(LivebodyPanel):
         if not stretches:
             layout.label(text="No poor stretches", icon="CHECKMARK")
         row = layout.row(align=True)
-        row.operator("livebody.mark_poor_tracking", icon="MARKER_HLT")
+        marking = row.row(align=True)
+        marking.enabled = bool(stretches)
+        marking.operator("livebody.mark_poor_tracking", icon="MARKER_HLT")
         row.operator("livebody.clear_tracking_markers", text="", icon="X")
         layout.operator("livebody.save_report", icon="URL")
 

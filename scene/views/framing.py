@@ -10,8 +10,11 @@ from mathutils import Euler, Matrix, Vector
 from ..rigs.skin import meshes_of
 from .viewports import viewports
 
-_LEGIBLE_SHARE: Final = 0.2  # of the viewport's height
-_DISTANCE_PER_SIZE: Final = 2.7  # with Blender's usual lens, this leaves room to walk
+# These three suit Blender's usual lens.
+_SIGHT_PER_DEPTH: Final = 0.6
+_LEGIBLE_WITHIN_SIZES: Final = 5.0
+_DISTANCE_PER_SIZE: Final = 2.4  # leaves room to walk
+
 _FROM_THE_FRONT: Final = (math.radians(80), 0.0, math.radians(15))
 _CUBE_REACH_M: Final = 1.0
 
@@ -64,10 +67,8 @@ def _bounds(armature: Object) -> tuple[Vector, Vector]:
 
 
 def _is_legible(view: RegionView3D, low: Vector, high: Vector) -> bool:
-    middle = view.perspective_matrix @ ((low + high) / 2).to_4d()
-    is_in_sight = max(abs(middle.x), abs(middle.y)) < middle.w
     size = max(high - low)
-    # The view is 2 high in clip space. A rig with no extent has nothing to show.
-    return not size or (
-        is_in_sight and size * view.window_matrix[1][1] > 2 * _LEGIBLE_SHARE * middle.w
-    )
+    across, up, back = view.view_rotation.inverted() @ ((low + high) / 2 - view.view_location)
+    depth = view.view_distance - back if view.view_perspective == "PERSP" else view.view_distance
+    is_in_sight = math.hypot(across, up) < _SIGHT_PER_DEPTH * depth
+    return not size or (is_in_sight and depth < _LEGIBLE_WITHIN_SIZES * size)  # no size, no rig
