@@ -1,9 +1,8 @@
 """How a motion becomes keys."""
 
 import math
-from dataclasses import dataclass
 
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 from ..tracking.settings import Quality
 
 
@@ -18,8 +17,7 @@ class TrackingSource(Choice):
     RECORDED = "recorded", "As Recorded", "Use the settings that the take was recorded with"
 
 
-@dataclass(frozen=True)
-class BakeSettings:
+class BakeSettings(SettingsGroup):
     quality: Quality = setting(Quality.REFINED, "Quality", "How the take is solved")
     tracking: TrackingSource = setting(
         TrackingSource.CURRENT, "Settings", "Which tracking settings solve the take"

@@ -1,10 +1,10 @@
 """How one character follows its performer."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Final
 
-from ...settings.declare import Choice, setting
+from ...settings.declare import Choice, SettingsGroup, setting
 
 
 class Travel(Choice):
@@ -34,8 +34,7 @@ class Fallback(Choice):
     IDLE = "idle", "Idle Action", "Blend each poorly tracked limb to a looping action"
 
 
-@dataclass(frozen=True)
-class PartSwitches:
+class PartSwitches(SettingsGroup):
     hip_movement: bool = setting(True, "Hip Movement", "Let the body travel, rise and sink")
     hips: bool = setting(True, "Hips", "Turn the hips")
     spine: bool = setting(True, "Spine", "Bend the spine")
@@ -69,8 +68,7 @@ PART_PRESETS: Final = {
 }
 
 
-@dataclass(frozen=True)
-class PostureSettings:
+class PostureSettings(SettingsGroup):
     spine: Posture = setting(Posture.AUTOMATIC, "Spine", "How the back is held")
     head: Posture = setting(Posture.OWN, "Neck", "How the neck and head are held")
     arms: Posture = setting(Posture.AUTOMATIC, "Arms", "How the arms are held")
@@ -78,8 +76,7 @@ class PostureSettings:
     fingers: Posture = setting(Posture.AUTOMATIC, "Fingers", "How the fingers are held")
 
 
-@dataclass(frozen=True)
-class SpineSettings:
+class SpineSettings(SettingsGroup):
     from_hips: float = setting(
         0.0, "Hips into Spine", "How much of the hips' tilt the spine takes instead", low=0, high=1
     )
@@ -91,8 +88,7 @@ class SpineSettings:
     )
 
 
-@dataclass(frozen=True)
-class BoneSettings:
+class BoneSettings(SettingsGroup):
     enabled: bool = setting(True, "Driven", "When off, this bone keeps its own animation")
     offset: tuple[float, float, float] = setting(
         (0.0, 0.0, 0.0),
@@ -105,8 +101,7 @@ class BoneSettings:
     )
 
 
-@dataclass(frozen=True)
-class FallbackSettings:
+class FallbackSettings(SettingsGroup):
     mode: Fallback = setting(Fallback.GUESS, "When Lost", "What poorly tracked limbs do")
     threshold: float = setting(
         0.3, "Poor Below", "The confidence under which a limb counts as lost", low=0, high=0.9
@@ -116,15 +111,13 @@ class FallbackSettings:
     )
 
 
-@dataclass(frozen=True)
-class BindingSettings:
+class BindingSettings(SettingsGroup):
     follow: Follow = setting(Follow.AUTOMATIC, "Follows", "Who drives this character")
     number: int = setting(1, "Number", "The number shown for that person", low=1, high=6)
     performer: str = setting("", "Performer", "The name of the performer's profile")
 
 
-@dataclass(frozen=True)
-class CharacterSettings:
+class CharacterSettings(SettingsGroup):
     binding: BindingSettings = setting(BindingSettings(), "Person", "Who drives this character")
     travel: Travel = setting(Travel.HIPS, "Travel", "What carries the character across the floor")
     plant_feet: bool = setting(True, "Plant Feet", "Adjust the legs so that planted feet stay put")
