@@ -36,7 +36,7 @@ class Moment:
     time: float  # on the host's clock
     stream: str
     frame: Frame
-    people: People | None  # None for props, and for a second source's hands
+    people: People | None  # None for props, for a second source's hands, and if not tracked
 
 
 class Capture:
@@ -81,7 +81,8 @@ class Capture:
         self._take_in()
         arrived, self._untracked = sorted(self._untracked, key=lambda timed: timed[0]), []
         shown = self.newest
-        moments = [self._moment(*timed) for timed in arrived[-MAX_TRACKED_PER_STEP:]]
+        moments = [Moment(*timed, None) for timed in arrived[:-MAX_TRACKED_PER_STEP]]
+        moments += [self._moment(*timed) for timed in arrived[-MAX_TRACKED_PER_STEP:]]
         self._forget_the_stale(has_news=self.newest is not shown)
         return moments
 

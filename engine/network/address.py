@@ -36,11 +36,6 @@ def is_network_address(text: str) -> bool:
     return _SCHEME.match(text) is not None
 
 
-def without_secrets(text: str) -> str:
-    """The address without its options, which may hold a pairing code."""
-    return text.partition("?")[0] if is_network_address(text) else text
-
-
 def is_loopback(host: str) -> bool:
     """Whether `host` surely means this computer alone. No name is looked up."""
     try:

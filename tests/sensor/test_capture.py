@@ -55,7 +55,9 @@ def test_stall_loses_no_frame_of_the_take_and_the_pose_catches_up(clock, tmp_pat
         capture.step()
         capture.start_recording(tmp_path / "take.lbtake")
         clock.now += 10
-        assert len(capture.step()) == MAX_TRACKED_PER_STEP
+        are_tracked = [moment.people is not None for moment in capture.step()]
+        assert len(are_tracked) > 200  # a remote sensor passes them all on
+        assert sum(are_tracked) == sum(are_tracked[-MAX_TRACKED_PER_STEP:]) == MAX_TRACKED_PER_STEP
         assert capture.people.time == pytest.approx(clock.now, abs=0.07)
         assert capture.frame_rate == pytest.approx(30, abs=1.5)
         capture.settings = replace(capture.settings, mirror=True)

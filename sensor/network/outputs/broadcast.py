@@ -21,6 +21,7 @@ class Broadcast:
         self._capture = capture
         self._online = True
         self._retry_at = 0.0
+        self._origin: float | None = None
         self._has_told_of_silence = False
 
     def keep_open(self, wanted: Iterable[OutputSettings], online: bool = True) -> None:
@@ -46,6 +47,8 @@ class Broadcast:
 
     def step(self, moments: Sequence[Moment]) -> None:
         moments = [*moments, *self._silence()]
+        if self.outputs:
+            moments = [self._timed_from_the_first(moment) for moment in moments]
         for output in self.outputs.values():
             output.step(moments)
 
@@ -62,6 +65,15 @@ class Broadcast:
             self.outputs[settings] = opened
         except LivebodyError as error:
             self.problems[settings] = error
+
+    def _timed_from_the_first(self, moment: Moment) -> Moment:
+        """Packets hold time in single precision: a week after the computer started, to 60 ms."""
+        if moment.people is None:
+            return moment
+        if self._origin is None:
+            self._origin = moment.people.time
+        people = replace(moment.people, time=moment.people.time - self._origin)
+        return replace(moment, people=people)
 
     def _silence(self) -> list[Moment]:
         """When the source stops, receivers are told once that nobody is in view."""

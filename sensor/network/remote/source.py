@@ -53,8 +53,11 @@ class RemoteSource(ImageSource):
             return replace(self._waiting, message=problem)
         if not self._is_welcome or self._feed.status is self._waiting:
             return self._waiting
-        theirs = self._feed.status
-        return replace(theirs, message=f"{self._client.place}: {tidy_name(theirs.message)}")
+        theirs, dropped = self._feed.status, self._feed.damaged_records
+        message = f"{self._client.place}: {tidy_name(theirs.message)}"
+        return replace(
+            theirs, message=f"{message}; {dropped} packets dropped" if dropped else message
+        )
 
     def images(self) -> ImageSet:
         return self._feed.images if self.image_request.kinds else self._no_images

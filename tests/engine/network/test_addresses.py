@@ -9,7 +9,6 @@ from livebody.engine.network.address import (
     is_loopback,
     output_from_address,
     source_from_address,
-    without_secrets,
 )
 from livebody.engine.network.pairing import needs_pairing, pairing_code, renew_pairing_code
 from livebody.engine.network.settings import (
@@ -59,7 +58,6 @@ def test_a_bad_address_gets_its_cause_named(address, cause):
 def test_a_source_survives_being_written_as_an_address():
     source = ReceiverSettings(Protocol.NEURON, "::1", 7003, actor="Zoë & co+1?")
     assert source_from_address(address_of_source(source)) == source
-    assert without_secrets("livebody://pc:1?code=A") == "livebody://pc:1"
 
 
 def test_every_default_is_loopback():

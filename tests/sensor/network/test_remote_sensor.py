@@ -216,6 +216,16 @@ def test_a_frame_from_the_future_does_not_move_the_clock(sockets, host_time):
     frames = [record(b"BODY", struct.pack("<2d4f", 1, t, 0, 0, 1, 1), b"") for t in (host_time, 3)]
     sockets.keep(listener.accept()[0]).sendall(FEED + b"".join(frames))
     assert {frame.host_time for frame in until(source.poll)} == {clock.now}
+    assert ("1 packets dropped" in source.status.message) == (host_time != 1e9)
+
+
+def test_a_stall_of_the_sensors_computer_costs_the_receiver_no_frame(sockets):
+    far = SensorComputer(sockets)
+    far.run_until_running(source := far.receiver())
+    far.step(4)
+    stamps = []
+    until(lambda: far.step() or stamps.extend(f.stamp for f in source.poll()) or 4 in stamps)
+    assert len(stamps) >= 120
 
 
 @given(damaged(record(b"PAIR", bytes(32)) + record(b"WANT", b'[["depth"], false, 2]', b"")))

@@ -128,3 +128,15 @@ def test_receivers_get_no_backlog_and_are_told_once_when_the_source_stops(socket
     clock.run(lambda: broadcast.step(capture.step()), 3, 0.25)
     assert [len(read_osc(receiver.recv(1 << 16))) for _ in range(3)] == [60, 60, 2]
     assert waiting(receiver) == []
+
+
+def test_sent_times_tell_frames_apart_a_month_after_the_computer_started(sockets):
+    receiver, source, clock = sockets.udp(), HandFed(), ManualClock(30 * 86400.0)
+    capture = Capture(source, TrackingSettings(), clock=clock)
+    broadcast = sockets.keep(Broadcast(capture))
+    broadcast.keep_open([output_from_address(f"vmc://127.0.0.1:{port_of(receiver)}")])
+    source.frames = [PoseFrame(t, clock.now + t, (0,), ("",), posed()) for t in (0, 0.03, 0.06)]
+    broadcast.step(capture.step())
+    messages = [message for _ in range(3) for message in read_osc(receiver.recv(1 << 16))]
+    times = [values[0] for address, *_, values in messages if address == "/VMC/Ext/T"]
+    assert times == pytest.approx([0, 0.03, 0.06], abs=1e-4)
