@@ -1,5 +1,6 @@
 """Giving the live tracker a floor from the depth image when the sensor has none."""
 
+import math
 from typing import Final
 
 from bpy.types import Scene
@@ -15,25 +16,30 @@ from ..live.session import LiveSession
 _USER: Final = "floor"
 _DEPTH: Final = ImageRequest(frozenset([ImageKind.DEPTH]))
 _NOTHING: Final = ImageRequest()
+_BETWEEN_CHECKS_S: Final = 0.2
 
 
 class FloorListener(LiveListener):
     def __init__(self) -> None:
         self.search = FloorSearch()
+        self._due = -math.inf
 
     def look_now(self, capture: Capture) -> None:
         """Even if the sensor gives a floor, and whatever the setting."""
         if self.search.found is not None:  # it must not outlast a look that fails
             capture.tracker.reset_floor()
         self.search = FloorSearch(insists=True)
+        self._due = -math.inf
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
         capture, source = session.capture, session.capture.source
         newest = capture.newest
         if not (moments and newest and isinstance(source, ImageSource)):
             return
-        if not isinstance(newest.frame, JointFrame):
+        is_due = self.search.is_looking or newest.time >= self._due
+        if not (is_due and isinstance(newest.frame, JointFrame)):
             return
+        self._due = newest.time + _BETWEEN_CHECKS_S
         is_wanted = self.search.insists or scene.livebody.views.floor_from_depth
         self.search.step(newest.time, newest.frame.floor)
         if self.search.found is not None:
