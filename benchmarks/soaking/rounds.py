@@ -24,6 +24,8 @@ _FRAMES_PER_TAKE = 3
 
 def soak_recording(rounds: int) -> None:
     receivers = _set_the_scene("Recording")
+    # The simulator keeps its last few rooms, which in colour would swing the memory by 25 MB.
+    bpy.context.scene.livebody.views.cloud.texture = "plain"
 
     def start_record_and_stop(number: int) -> None:
         bpy.context.scene.livebody.views.cloud.record = number % 5 == 0
