@@ -1,13 +1,12 @@
-"""Reading files as people save them, and writing files whole or not at all."""
+"""Files and their names: clear messages for what fails, and writing whole or not at all."""
 
-import codecs
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Final
+from typing import BinaryIO, Final
 
 from .errors import InputError, OutputError
 
@@ -15,13 +14,6 @@ MAX_FILE_STEM_BYTES: Final = 120
 
 _UNSAFE_IN_FILE_NAMES: Final = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICES: Final = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
-_BYTE_ORDER_MARKS: Final = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 
 
 @contextmanager
@@ -63,30 +55,14 @@ def naming_bad_paths() -> Iterator[None]:
         ) from error
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """The file's text with plain line feeds, whatever its encoding and line ends."""
-    with reading(path), path.open("rb") as file:
-        # A pipe or a device has no size, so the read is bounded as well.
-        too_large = os.fstat(file.fileno()).st_size > max_bytes
-        data = b"" if too_large else file.read(max_bytes + 1)
-    if too_large or len(data) > max_bytes:
-        raise InputError(f"{path.name} is larger than the limit of {max_bytes / 1e6:g} MB.")
-    text = decode_text(data)
-    if not text or text.isspace():
-        raise InputError(f"{path.name} is empty. Choose another file.")
-    return text
-
-
-def decode_text(data: bytes) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    head = data[:256]
-    if encoding is None and head.count(0) > len(head) / 3:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        text = data.decode(encoding or "cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Only a real file: opening a pipe may wait for ever, and it cannot be read twice."""
+    with reading(path):
+        if path.exists() and not path.is_file() and not path.is_dir():
+            raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
+        with path.open("rb") as file:
+            yield file
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """From any input file to the motion of each person in it."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -10,10 +9,11 @@ import numpy as np
 from .body.borrowed_hands import with_hands_of
 from .body.frames import JointRecording
 from .body.motion import Motion
+from .bvh.reader import is_bvh
 from .clips.bvh import motion_from_bvh
 from .clips.floor import stand_on_floor
 from .errors import InputError
-from .files import decode_text, reading
+from .files import open_bytes
 from .progress import Progress, no_progress
 from .recordings.reading import read_recording
 from .settings.storage import settings_from_plain
@@ -28,23 +28,18 @@ from .tracking.whole_take import track_recording
 MAX_SOLVED_HOURS: Final = 4
 
 _CONTEXT_S: Final = 30.0  # solved on either side of a trim, so that the floor and body are known
-_HEAD_BYTES: Final = 4096
-_BVH_BEGINNING: Final = re.compile(r"^\s*HIERARCHY\b", re.IGNORECASE | re.MULTILINE)
 
 
 def load_take(path: Path) -> Take:
     """A take, a recording or a BVH file, recognised by content. Show the user its `warnings`."""
-    with reading(path), path.open("rb") as file:
-        if not file.seekable():  # what is read here would be missing when it is opened again
-            raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
-        head = file.read(_HEAD_BYTES)
-    suffix = path.suffix.lower()
-    if head.startswith(SIGNATURE) or suffix == TAKE_SUFFIX:
+    with open_bytes(path) as file:
+        is_take = file.read(len(SIGNATURE)) == SIGNATURE
+    if is_take or path.suffix.lower() == TAKE_SUFFIX:
         return _with_gap_named(read_take(path))
-    if _BVH_BEGINNING.search(decode_text(head)) or suffix == ".bvh":
-        motion = motion_from_bvh(path)
-        return Take(path.stem, motion.seconds, motions=(motion,), path=path)
     warnings: list[str] = []
+    if is_bvh(path):
+        motion = motion_from_bvh(path, warnings.append)
+        return Take(path.stem, motion.seconds, motions=(motion,), path=path, warnings=(*warnings,))
     joints = read_recording(path, warnings.append)
     seconds = float(joints.times[-1])
     return _with_gap_named(Take(path.stem, seconds, joints, path=path, warnings=tuple(warnings)))

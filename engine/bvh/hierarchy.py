@@ -14,14 +14,14 @@ from .values import MAX_VALUE, words_of
 MAX_JOINTS: Final = 2000
 MAX_DEPTH: Final = 200
 
-_SPACING: Final = ' \t\n\xa0,;"'
+_SPACING: Final = ' \t\n,;"'
 _CHANNEL: Final = re.compile(r"[XYZ](?:position|rotation|scale)", re.IGNORECASE | re.ASCII)
 _COMMENT: Final = re.compile(r"\s(//|#\s).*")
 # A name runs to the end of its line, or to the brace of a file written on one line.
 _STATEMENT: Final = re.compile(
     rf"""[\s,;"]*+(?:
         (?:ROOT|JOINT)\b(?P<name>[^\n]{{0,300}}?)(?=\{{(?:\s|OFFSET|$)|\n|$)
-      | (?P<end>End[ \t_,;]*Site\b[^\n{{]*)
+      | (?P<end>End[\s_,;]*+Site\b[^\n{{]*)
       | OFFSET[\s,;:]*+(?P<offset>(?:[-+\u2212.,;"\d\s]|(?<=[\d.])E(?=[-+\d]))++)
       | CHANNELS[\s,;:]*+(?P<count>[0-9])(?P<channels>(?:[\s,;]+{_CHANNEL.pattern})*+)
       | (?P<brace>[{{}}])

@@ -87,7 +87,7 @@ def _up_to_motion(lines: Iterator[Line]) -> tuple[str, str]:
     parts, size, last, has_joints = [], 0, 1, False
     for number, line in lines:
         parts.append("\n" * (number - last))
-        has_joints = has_joints or "{" in line
+        has_joints = has_joints or "offset" in line.lower()
         if has_joints and (motion := _MOTION.search(line)):
             return "".join(parts) + line[: motion.start(1)], line[motion.start(1) :]
         parts.append(line)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import Warn
-from ..text.words import number_or_none
+from ..text.words import NUMBERS_TO_COMPARE, is_cut_number, number_or_none
 
 MAX_FRAMES: Final = 500_000
 MAX_JOINT_FRAMES: Final = 50_000_000  # joints times frames
@@ -17,6 +17,7 @@ MAX_VALUE: Final = 1e9
 
 _BLOCK_VALUES: Final = 100_000
 _COMMENT: Final = re.compile(r"(^|\s)(#|//).*")
+_NO_VALUES: Final = re.compile(r'[\s,;"]*+(#|//|$)')
 _SPACES: Final = re.compile(r'[\s;"]+')
 
 
@@ -33,7 +34,7 @@ def read_values(rows: Iterator[str], width: int, joints: int, declared: int, war
 
     A ValueError says what is wrong, and a warning is a sentence without its subject.
     """
-    rows = (row for row in rows if row.lstrip()[:1].isdigit() or words_of(row, width))
+    rows = (row for row in rows if not _NO_VALUES.match(row))
     first = next(rows, None)
     if first is None or not width:
         return np.empty((0, width))
@@ -54,8 +55,8 @@ def read_values(rows: Iterator[str], width: int, joints: int, declared: int, war
 def _by_line(rows: Iterator[str], width: int, declared: int, warn: Warn) -> Iterator[Floats]:
     count = 0
     while block := list(islice(rows, 1 + _BLOCK_VALUES // width)):
-        if not block[-1].endswith("\n") and 1 < count + len(block) < declared:
-            block.pop()  # it may stop within its last number
+        if count + len(block) > 1 and _stops_short(block, width, declared - count):
+            block.pop()
         values = _plain_block_or_none(block, width)
         if values is None:
             frames = [_frame_or_none(row, width) for row in block]
@@ -67,6 +68,14 @@ def _by_line(rows: Iterator[str], width: int, declared: int, warn: Warn) -> Iter
                 return
         count += len(values)
         yield values
+
+
+def _stops_short(rows: list[str], width: int, declared: int) -> bool:
+    """Whether the file may end within the last number of these rows."""
+    if rows[-1].endswith("\n"):
+        return False
+    *earlier, last = ("".join(words_of(row, width)[-1:]) for row in rows[-1 - NUMBERS_TO_COMPARE :])
+    return len(rows) < declared or is_cut_number(last, earlier)
 
 
 def _plain_block_or_none(rows: list[str], width: int) -> Floats | None:

@@ -11,6 +11,7 @@ from ..arrays import Bools, Floats, Ints
 from ..exports.decimals import decimal_rows
 from ..files import replacing
 
+_FRAMES_AT_ONCE: Final = 4096
 _POSITION_DECIMALS: Final = 5
 _ANGLE_DECIMALS: Final = 4
 _POSITION_CHANNELS: Final = ("Xposition", "Yposition", "Zposition")
@@ -49,7 +50,9 @@ def write_bvh(
         decimals += [_ANGLE_DECIMALS] * 3
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         file.write("\n".join(header))
-        file.writelines(decimal_rows(np.concatenate(columns, axis=1), decimals, " "))
+        for start in range(0, len(degrees), _FRAMES_AT_ONCE):
+            table = np.hstack([column[start : start + _FRAMES_AT_ONCE] for column in columns])
+            file.writelines(decimal_rows(table, decimals, " "))
 
 
 def _joint_lines(

@@ -1,12 +1,11 @@
 """Measuring a performer live: count down, wait for a T-pose, and have it held."""
 
 import math
-from dataclasses import dataclass
 from typing import Final
 
 from ..deferred import on_first_use
 from ..errors import InputError
-from ..settings.declare import setting
+from ..settings.declare import SettingsGroup, setting
 
 with on_first_use():
     import numpy as np
@@ -23,8 +22,7 @@ _FORGIVEN_SECONDS: Final = 0.3
 _NOBODY_ADVICE: Final = "Step into the sensor's view"
 
 
-@dataclass(frozen=True)
-class CountdownSettings:
+class CountdownSettings(SettingsGroup):
     countdown: float = setting(
         5.0, "Countdown", "Time to get into place", low=0, high=60, unit="seconds"
     )

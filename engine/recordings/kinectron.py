@@ -26,6 +26,8 @@ from .rows import (
     tracking_id,
 )
 
+MAX_ROWS: Final = 500_000
+
 _OWN_KEY: Final = re.compile(r"\b(cameraX|record_timestamp)\s*\S?\s*:", re.IGNORECASE)
 _ENTRY_KEYS: Final = ("bodies", "joints", "floorclipplane")
 _JOINT_KEYS: Final = (
@@ -43,10 +45,23 @@ def kinectron_log_or_none(file: TextFile, warn: Warn) -> Log | None:
     beginning = file.beginning()
     if "{" not in beginning or not _OWN_KEY.search(beginning):
         return None
+    _check_row_count(file)
     rows, blocks = _rows(file, warn), list[Rows]()
     while block := list(islice(rows, _BLOCK_ROWS)):
         blocks.append(_as_array(block))
     return Log(file.name, "entry", joined(blocks), "milliseconds")
+
+
+def _check_row_count(file: TextFile) -> None:
+    """Ahead of the reading, so that a file past the limit costs neither time nor memory."""
+    entries = bodies = 0
+    for piece in map(str.lower, file.pieces()):
+        entries += piece.count("record_timestamp")
+        bodies += piece.count("joints")
+        if max(entries, bodies) > MAX_ROWS:
+            raise InputError(
+                f"{file.name} has more than the limit of {MAX_ROWS:,} frames or bodies. Split it."
+            )
 
 
 def _rows(file: TextFile, warn: Warn) -> Iterator[_Row]:

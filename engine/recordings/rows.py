@@ -1,5 +1,6 @@
 """What every recording format is read into: one body in one frame to a row, as it was logged."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ Rows = NDArray[Any]  # of either
 
 _JOINT_STATES: Final = {plain_name(state.name): state.value for state in JointState}
 _HAND_STATES: Final = {plain_name(state.name): state.value for state in HandState}
+_WHOLE_NUMBER: Final = re.compile(r"(\d{1,19}|\d{1,3}(?:\W\d{3}){2,5})(?:[.,]0*)?")
 _FARTHEST: Final = 1e9  # in any unit; keeps squares and single precision finite
 
 
@@ -99,10 +101,9 @@ def floors_from_camera(planes: Floats) -> Floats:
 def tracking_id(label: str) -> int:
     """Real ids lie above 2^56, where floats merge neighbours. Any other label serves too."""
     label = label.strip().strip("'=\"")  # which keep a spreadsheet from rounding a long number
-    whole, _, fraction = label.replace(",", ".").partition(".")
-    if whole.isdecimal() and len(whole) <= 19 and not fraction.strip("0"):
-        return int(whole)
-    return zlib.crc32(label.casefold().encode(errors="replace"))
+    if whole := _WHOLE_NUMBER.fullmatch(label):
+        return int(re.sub(r"\D", "", whole[1]))
+    return zlib.crc32(label.casefold().replace(",", ".").encode(errors="replace"))
 
 
 def _codes_or(values: Floats, highest: int, otherwise: int) -> Codes:

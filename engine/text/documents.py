@@ -14,13 +14,13 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..maths import quaternions
-from .edited_json import MAX_NESTING, JsonError, is_only_gap, value_at
+from .edited_json import MAX_NESTING, TYPED_WINDOWS_PATH, JsonError, is_only_gap, value_at
 from .file import read_text
 from .words import number_or_none, plain_name
 
 MAX_DOCUMENT_BYTES: Final = 1_000_000
 
-_TITLE: Final = re.compile(r'(?:(?!\s*/[*/])[^\n{\["]*\n)*+')
+_TITLE: Final = re.compile(r'(?:(?![ \t]*+/[*/])[^\n{\["]*+\n)*+')
 _SWITCH_WORDS: Final = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
@@ -162,9 +162,10 @@ def _refuse_slip(key: str, missing: dict[str, str]) -> None:
 
 
 def _parsed(text: str) -> Any:
+    has_path = TYPED_WINDOWS_PATH.search(text)
     with suppress(ValueError, RecursionError):  # the quick way, for a document as we wrote it
         document = json.loads(text, object_pairs_hook=_without_repeats)
-        if isinstance(document, dict) and _is_shallow(document):
+        if isinstance(document, dict) and _is_shallow(document) and not has_path:
             return document
     title = _TITLE.match(text)
     try:

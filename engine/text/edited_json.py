@@ -7,7 +7,9 @@ from typing import Any, Final
 
 MAX_NESTING: Final = 32
 
-GAP: Final = r"(?:[\s,;`]+|(?://|\#)[^\n]*|/\*.*?\*/)*+"
+GAP: Final = r"(?:[\s,;`]+|(?://|\#)[^\n]*|/\*.*?(?:\*/|\Z))*+"
+TYPED_WINDOWS_PATH: Final = re.compile(r"\b[A-Za-z]:\\(?!\\)")  # its \t is no tab
+
 _TOKEN: Final = re.compile(
     GAP
     + r"""(?:(?P<mark>[][{}:])
@@ -99,8 +101,8 @@ def _string(text: str, token: re.Match[str]) -> str:
         place = token.end() - len(token["mark"] or "")
         raise _fault(f"{text[place : place + 1]!r} is out of place", text, place)
     content = token[token.lastgroup]
-    if "\\" in content:
-        with suppress(ValueError):  # else a Windows path, typed with single backslashes
+    if "\\" in content and not TYPED_WINDOWS_PATH.match(content):
+        with suppress(ValueError):
             return json.loads('"{}"'.format(content.replace("\\'", "'")), strict=False)
     return content
 

@@ -1,8 +1,8 @@
 """Reading a text file in any encoding and with any line ends, within limits."""
 
 import io
+import os
 import re
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, Final
 
 from ..errors import InputError
-from ..files import reading
+from ..files import open_bytes
 from .encodings import encoding_of
 
 MAX_LINES: Final = 2_000_000
@@ -46,7 +46,7 @@ class TextFile:
         self._check_line_count()
         self._text.seek(0)
         for number, raw in enumerate(iter(partial(self._text.readline, MAX_LINE_LENGTH + 1), "")):
-            line = _without_filler(raw)
+            line = _without_filler(raw).replace("\N{NO-BREAK SPACE}", " ")
             if len(raw) > MAX_LINE_LENGTH and not raw.endswith(("\n", "\0")):
                 raise InputError(
                     f"{self.name}, line {number + 1} is longer than the limit of "
@@ -70,20 +70,17 @@ class TextFile:
 
 @contextmanager
 def open_text(path: Path, max_bytes: float) -> Iterator[TextFile]:
-    with reading(path):
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
-            raise InputError(f"{path} is a pipe or a device. Save its content to a file first.")
-        with path.open("rb") as data:
-            if status.st_size > max_bytes:
-                raise InputError(
-                    f"{path.name} is larger than the limit of {max_bytes / 1e6:g} MB. "
-                    "Split it, or choose another file."
-                )
-            file = TextFile(path.name, data)
-            if status.st_size <= _BEGINNING and not file.beginning().strip():
-                raise InputError(f"{path.name} is empty. Choose another file.")
-            yield file
+    with open_bytes(path) as data:
+        size = os.fstat(data.fileno()).st_size
+        if size > max_bytes:
+            raise InputError(
+                f"{path.name} is larger than the limit of {max_bytes / 1e6:g} MB. "
+                "Split it, or choose another file."
+            )
+        file = TextFile(path.name, data)
+        if size <= _BEGINNING and not file.beginning().strip():
+            raise InputError(f"{path.name} is empty. Choose another file.")
+        yield file
 
 
 def read_text(path: Path, max_bytes: int) -> str:

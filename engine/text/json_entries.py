@@ -6,18 +6,19 @@ That takes little memory, and saves what a cut-off file still holds.
 import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any, Final
 
 from ..errors import InputError, Warn
 from .edited_json import GAP, CutOffError, JsonError, value_at
 from .file import TextFile
 
-MAX_ENTRIES: Final = 500_000
 MAX_ENTRY_LENGTH: Final = 1_000_000
 
-_BEFORE_ENTRIES: Final = re.compile(r"(?:[^{/#]+|(?://|#)[^\n]*|/\*.*?\*/|/)*+", re.DOTALL)
+_BEFORE_ENTRIES: Final = re.compile(r"(?:[^{/#]+|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|/)*+", re.DOTALL)
 _WRAPPER: Final = re.compile(r'\{(?:\s*"[^"]*"\s*:[^][{},]*,)*+\s*"([^"]*)"\s*:\s*(?=[\[{])')
 _BETWEEN_ENTRIES: Final = re.compile(rf'(?:{GAP}(?:[][}}]|null|"\d+"\s*:))*+{GAP}', re.DOTALL)
+_USUAL_LENGTH: Final = 150_000  # of six bodies, indented
 _DECODER: Final = json.JSONDecoder()
 
 
@@ -31,13 +32,13 @@ def entries_of(file: TextFile, own_keys: Collection[str], warn: Warn) -> Iterato
     place, lines_before = _end_of(_BEFORE_ENTRIES, text, 0), 0
     if (wrapper := _WRAPPER.match(text, place)) and wrapper[1].strip() not in own_keys:
         place = wrapper.end()
-    for _ in range(MAX_ENTRIES + 1):
-        while True:
-            while len(text) - place <= MAX_ENTRY_LENGTH and (piece := next(pieces, "")):
-                lines_before += text.count("\n", 0, place)
-                text, place = text[place:] + piece, 0
-            if place == (place := _end_of(_BETWEEN_ENTRIES, text, place)):
-                break
+    while True:
+        while len(text) - place <= MAX_ENTRY_LENGTH and (piece := next(pieces, "")):
+            lines_before += text.count("\n", 0, place)
+            text, place = text[place:] + piece, 0
+        if (start := _end_of(_BETWEEN_ENTRIES, text, place)) > place:
+            place = start
+            continue
         if place == len(text):
             return
         try:
@@ -49,21 +50,19 @@ def entries_of(file: TextFile, own_keys: Collection[str], warn: Warn) -> Iterato
             warn(f"{file.name}: the last entry is cut off and was left out.")
             return
         yield entry
-    raise InputError(
-        f"{file.name} has more than the limit of {MAX_ENTRIES:,} entries. Split the file."
-    )
 
 
 def _entry_at(text: str, place: int) -> tuple[Any, int]:
+    with suppress(ValueError, RecursionError):
+        # A slice, because a failure costs as much as all the text before it.
+        entry, length = _DECODER.raw_decode(text[place : place + _USUAL_LENGTH])
+        return entry, place + length
     try:
-        entry, end = _DECODER.raw_decode(text, place)
-    except (ValueError, RecursionError):
-        try:
-            entry, end = value_at(text, place)
-        except CutOffError:
-            if len(text) - place <= MAX_ENTRY_LENGTH:
-                raise
-            end = len(text)
+        entry, end = value_at(text, place)
+    except CutOffError:
+        if len(text) - place <= MAX_ENTRY_LENGTH:
+            raise
+        entry, end = None, len(text)
     if end - place > MAX_ENTRY_LENGTH:
         cause = f"an entry is longer than the limit of {MAX_ENTRY_LENGTH:,} characters"
         raise JsonError(cause, place)

@@ -10,7 +10,7 @@ from typing import Final
 from ..errors import InputError, Warn
 from .cells import Cells, thousands_mark_in
 from .file import Line, TextFile
-from .words import clock_seconds_or_none, number_or_none
+from .words import NUMBERS_TO_COMPARE, clock_seconds_or_none, is_cut_number, number_or_none
 
 MAX_TITLE_LINES: Final = 100
 MAX_COLUMNS: Final = 2000
@@ -18,13 +18,12 @@ MAX_COLUMNS: Final = 2000
 _DELIMITERS: Final = (";", "\t", ",", "|", " ")
 _BLOCK_ROWS: Final = 512
 _BLOCK_CHARACTERS: Final = 2_000_000
-_BLANK: Final = ' \t\n,;|"\xa0'
+_BLANK: Final = ' \t\n,;|"'
 _COMMENT: Final = re.compile(r"//|#(?!N/A|[A-Z/0]+[!?])")  # not a spreadsheet's #REF!
 _DIGIT: Final = re.compile(r"\d")
 _ONE_QUOTED_CELL: Final = re.compile(r'"((?:[^"]|"")*+)"')
 _MAX_LINES_IN_A_CELL: Final = 20
 _MAX_FOOTER_LINES: Final = 20
-_ROWS_TO_COMPARE: Final = 8
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Table:
         """
         thousands_mark, width = None, len(self.first_cells)
         for lines in _in_blocks(self._without_loose_end(self._rows(), warn)):
-            texts = self._cells_of_even_rows_or_none(lines) or [
+            texts = self._cells_of_even_rows_or_none(lines, thousands_mark != "") or [
                 cell for line in lines for cell in self._cells(line, max(columns) + 1, brief)
             ]
             if thousands_mark is None:
@@ -84,7 +83,7 @@ class Table:
         last: list[Line] = []
         for row in rows:
             last.append(row)
-            if len(last) > _MAX_FOOTER_LINES + _ROWS_TO_COMPARE:
+            if len(last) > _MAX_FOOTER_LINES + NUMBERS_TO_COMPARE:
                 yield last.pop(0)
         left_out = 0
         while last and self._is_loose(last):
@@ -95,24 +94,24 @@ class Table:
 
     def _is_loose(self, rows: list[Line]) -> bool:
         """Whether the last of `rows` is cut off or a footer."""
-        *earlier, cells = (self._split(text) for _, text in rows[-1 - _ROWS_TO_COMPARE :])
+        *earlier, cells = (self._split(text) for _, text in rows[-1 - NUMBERS_TO_COMPARE :])
         width = len(_without_empty_end(self.first_cells))
         filled = _without_empty_end(cells)
         if len(cells) < width and not (earlier and len(cells) == len(earlier[-1]) > width / 2):
             return True
         if not any(map(_is_value, filled[:1] if len(filled) < 4 else filled)):
             return True
-        if rows[-1][1].endswith("\n") or len(earlier) < _ROWS_TO_COMPARE:
-            return False
-        # A file that stops within its last number has the right number of cells.
-        return all(len(row) == len(cells) and _is_cut(cells[-1], row[-1]) for row in earlier)
+        ends = [row[-1] for row in earlier if len(row) == len(cells)]
+        return not rows[-1][1].endswith("\n") and is_cut_number(cells[-1], ends)
 
-    def _cells_of_even_rows_or_none(self, lines: list[Line]) -> list[str] | None:
+    def _cells_of_even_rows_or_none(self, lines: list[Line], keep_marks: bool) -> list[str] | None:
         """The quick way, for rows as a program writes them."""
         delimiter, gaps = self.delimiter, len(self.first_cells) - 1
         if delimiter == " " or any(text.count(delimiter) != gaps for _, text in lines):
             return None
         joined = delimiter.join([_bare(text, delimiter) for _, text in lines])
+        if delimiter != "," and not keep_marks and "." not in joined:
+            joined = joined.replace(",", ".")
         cells = joined.split(delimiter)
         return cells if '"' not in joined and len(cells) == len(lines) * (gaps + 1) else None
 
@@ -184,13 +183,3 @@ def _without_empty_end(cells: list[str]) -> list[str]:
 
 def _is_value(cell: str) -> bool:
     return number_or_none(cell) is not None or clock_seconds_or_none(cell) is not None
-
-
-def _is_cut(cell: str, whole: str) -> bool:
-    """Whether `cell` has fewer decimals than the number `whole`, or fewer digits if it has none."""
-    if not whole or not _is_value(whole):
-        return False
-    decimals, whole_decimals = (text.replace(",", ".").partition(".")[2] for text in (cell, whole))
-    if whole_decimals:
-        return len(decimals) < len(whole_decimals)
-    return len(cell.lstrip("-")) < len(whole.lstrip("-"))

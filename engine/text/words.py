@@ -3,7 +3,10 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Final
+
+NUMBERS_TO_COMPARE: Final = 8
 
 _LONGEST_WORD: Final = 400
 _NO_VALUE: Final = frozenset(
@@ -47,6 +50,19 @@ def may_be_thousands(word: str, mark: str) -> bool:
     """True of 2,451 and a comma, but not of 0,451 or 2,45."""
     grouped = _THOUSANDS.fullmatch(word.strip())
     return grouped is not None and grouped[1] == mark
+
+
+def is_cut_number(word: str, earlier: Sequence[str]) -> bool:
+    """Whether a file's last word has fewer digits than each of those above it in its column."""
+
+    def digits(number: str) -> tuple[int, int]:
+        whole, _, decimals = number.strip('-"').replace(",", ".").partition(".")
+        return len(decimals), 0 if decimals else len(whole)
+
+    above = earlier[-NUMBERS_TO_COMPARE:]
+    return len(above) == NUMBERS_TO_COMPARE and all(
+        number_or_none(each) is not None and digits(word) < digits(each) for each in above
+    )
 
 
 def clock_seconds_or_none(word: str) -> float | None:

@@ -63,3 +63,11 @@ def kinectron_text(recording):
             for time, points in zip(recording.times, camera_positions(recording), strict=True)
         ]
     )
+
+
+def assert_same_motion(recording, original=None, atol_m=1e-5):
+    original = original or short_recording()
+    np.testing.assert_allclose(recording.times, original.times - original.times[0], atol=1e-3)
+    np.testing.assert_allclose(
+        recording.bodies["positions"], original.bodies["positions"], atol=atol_m
+    )

@@ -38,35 +38,31 @@ def built_in_preset(name: str) -> Preset:
     return read_preset(Path(__file__).parent / "built_in" / f"{name}.json")
 
 
-def user_preset_path(name: str) -> Path:
-    return _user_presets_folder() / f"{name}.json"
-
-
 def user_preset_names() -> list[str]:
-    names = (path.stem for path in _user_presets_folder().glob("*.json"))
-    return sorted(name for name in names if name.lower() not in BUILT_IN and name[0] != ".")
+    return sorted(_user_presets())
 
 
 def find_preset(name: str) -> Preset:
     """By name, or by the path of a preset file or of a figure's own BVH."""
     if name.lower() in BUILT_IN:
         return built_in_preset(name.lower())
-    own = user_preset_names()
-    if name in own:
-        return read_preset(user_preset_path(name))
+    own = _user_presets()
+    if path := own.get(name) or {key.casefold(): own[key] for key in own}.get(name.casefold()):
+        return read_preset(path)
     if Path(name).suffix.lower() == ".json":
         return read_preset(Path(name))
     if Path(name).suffix.lower() == ".bvh":
         return _made_from(Path(name))
     raise InputError(
-        f"There is no export preset named {name!r}. Choose one of {', '.join([*BUILT_IN, *own])}."
+        f"There is no export preset named {name!r}. Choose one of {', '.join([*BUILT_IN, *sorted(own)])}."
     )
 
 
 def add_user_preset(bvh_path: Path, name: str = "") -> Preset:
     """Store a preset made from a figure's own BVH, under a name that is still free."""
     preset, stem = _made_from(bvh_path), safe_file_stem(name or bvh_path.stem, "Figure")
-    path = unused_path(user_preset_path(f"my {stem}" if stem.lower() in BUILT_IN else stem))
+    stem = f"my {stem}" if stem.lower() in BUILT_IN else stem
+    path = unused_path(_user_presets().get(stem, _user_presets_folder() / f"{stem}.json"))
     preset = replace(preset, name=path.stem, label=path.stem)
     write_preset(preset, path)
     return preset
@@ -75,7 +71,7 @@ def add_user_preset(bvh_path: Path, name: str = "") -> Preset:
 def remove_user_preset(name: str) -> None:
     if name not in user_preset_names():
         raise InputError("Only your own presets can be removed. Choose one of those first.")
-    with writing(path := user_preset_path(name)):
+    with writing(path := _user_presets()[name]):
         path.unlink()
 
 
@@ -83,6 +79,11 @@ def _made_from(bvh_path: Path) -> Preset:
     from .from_bvh import preset_from_bvh  # brings in the bone mapper, which few exports need
 
     return preset_from_bvh(bvh_path, kin=tuple(map(built_in_preset, BUILT_IN)))
+
+
+def _user_presets() -> dict[str, Path]:
+    paths = _user_presets_folder().glob("[!.]*.[jJ][sS][oO][nN]")
+    return {path.stem: path for path in paths if path.stem.lower() not in BUILT_IN}
 
 
 def _user_presets_folder() -> Path:

@@ -1,9 +1,5 @@
-import contextlib
-
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from livebody.engine.body.kinect_joints import KINECT_INDEX
 from livebody.engine.errors import InputError
@@ -11,6 +7,7 @@ from livebody.engine.recordings import reading
 from livebody.engine.recordings.joint_csv import write_joint_csv
 from support.recordings import (
     as_text,
+    assert_same_motion,
     joint_csv_rows,
     kinectron_text,
     labanotation_text,
@@ -26,25 +23,6 @@ TEXTS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "capture.dat"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return reading.read_recording(path, read.warnings.append)
-
-    read.warnings = []
-    return read
-
-
-def assert_is_the_original(recording, original=None):
-    original = original or short_recording()
-    np.testing.assert_allclose(recording.times, original.times - original.times[0], atol=1e-3)
-    np.testing.assert_allclose(
-        recording.bodies["positions"], original.bodies["positions"], atol=1e-5
-    )
-
-
 def changed(row, column, value):
     rows = [list(cells) for cells in ROWS]
     rows[row][column] = value
@@ -55,7 +33,7 @@ def changed(row, column, value):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_each_format_is_recognised_however_it_was_saved(read, text, encoding, line_end):
-    assert_is_the_original(read(text.replace("\n", line_end).encode(encoding)))
+    assert_same_motion(read(text.replace("\n", line_end).encode(encoding)))
     assert not read.warnings
 
 
@@ -73,7 +51,7 @@ SPREADSHEET_FORMS = {
 
 @pytest.mark.parametrize("text", SPREADSHEET_FORMS.values(), ids=SPREADSHEET_FORMS)
 def test_joint_csv_from_a_spreadsheet_reads_as_a_clean_one(read, text):
-    assert_is_the_original(read(text))
+    assert_same_motion(read(text))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +64,7 @@ def test_joint_csv_from_a_spreadsheet_reads_as_a_clean_one(read, text):
     ],
 )
 def test_other_units_are_recognised_and_named(read, scale, unit):
-    assert_is_the_original(read(as_text(joint_csv_rows(short_recording(), **scale))))
+    assert_same_motion(read(as_text(joint_csv_rows(short_recording(), **scale))))
     assert unit in read.warnings[0]
 
 
@@ -111,12 +89,12 @@ def test_cut_off_file_keeps_its_whole_frames_and_says_so(read, text):
 
 
 def test_repeated_time_is_left_out_and_named(read):
-    assert_is_the_original(read(as_text(ROWS[:6] + ROWS[5:])))
+    assert_same_motion(read(as_text(ROWS[:6] + ROWS[5:])))
     assert "line 7: the time repeats" in read.warnings[0]
 
 
 def test_rows_that_overtook_each_other_are_put_in_order(read):
-    assert_is_the_original(read(as_text([*ROWS[:5], ROWS[6], ROWS[5], *ROWS[7:]])))
+    assert_same_motion(read(as_text([*ROWS[:5], ROWS[6], ROWS[5], *ROWS[7:]])))
     assert "backwards" in read.warnings[0]
 
 
@@ -164,21 +142,6 @@ def test_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(reading.MAX_RECORDING_BYTES + 1)
     with pytest.raises(InputError, match="larger than the limit"):
         reading.read_recording(tmp_path / "huge.csv")
-
-
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.sampled_from(sorted(TEXTS)),
-    st.integers(0, 6000),
-    st.integers(0, 40),
-    st.one_of(st.binary(max_size=8), st.sampled_from([b"1e999", b'"', b"\n", b",", b"{", b"-"])),
-)
-def test_damage_gives_frames_or_a_message_never_a_crash(read, kind, place, removed, added):
-    data = TEXTS[kind].encode()[:12000]
-    with contextlib.suppress(InputError):
-        recording = read(data[:place] + added + data[place + removed :])
-        assert (np.diff(recording.times) > 0).all()
-        assert not np.isinf(recording.bodies["positions"]).any()
 
 
 @pytest.mark.parametrize("path", shared_files("data/recordings/*/*.[cj]s*"))

@@ -1,0 +1,190 @@
+"""What loggers write in their own ways, and what a spreadsheet makes of it."""
+
+import json
+import re
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from livebody.engine.body.kinect_joints import KINECT_INDEX, KINECT_JOINTS, HandState, JointState
+from livebody.engine.errors import InputError
+from support.recordings import (
+    as_text,
+    assert_same_motion,
+    joint_csv_rows,
+    kinectron_text,
+    labanotation_text,
+    short_recording,
+)
+
+HEADER, *BODY = ROWS = joint_csv_rows(short_recording())
+CLEAN = as_text(ROWS)
+KINECTRON = kinectron_text(short_recording())
+
+
+def timed(spell, name="time"):
+    return [[name, *HEADER[1:]], *([spell(float(row[0])), *row[1:]] for row in BODY)]
+
+
+def clock(pattern, start):
+    return lambda seconds: pattern(datetime.fromisoformat(start) + timedelta(seconds=seconds))
+
+
+def with_columns(names, cells):
+    return as_text([HEADER + names, *(row + cells for row in BODY)])
+
+
+def renamed(pattern, replacement):
+    return as_text([[re.sub(pattern, replacement, name) for name in HEADER], *BODY])
+
+
+SAME_AS_CLEAN = {
+    "ISO times over midnight": as_text(
+        timed(clock(lambda t: t.isoformat() + "Z", "2024-12-31 23:59:59.5"))
+    ),
+    "a 12-hour clock over one o'clock": as_text(
+        timed(clock(lambda t: f"{t:%m/%d/%Y %I:%M:%S.%f %p}", "2024-01-02 12:59:59.5"))
+    ),
+    "minutes and seconds over the hour": as_text(
+        timed(clock(lambda t: f"{t:%M:%S.%f}", "2024-01-02 08:59:59.5"))
+    ),
+    "milliseconds after a colon": as_text(
+        timed(clock(lambda t: f"{t:%H:%M:%S:%f}"[:-3], "2024-01-02 08:00:00"))
+    ),
+    "a unit in the time's name": as_text(timed(lambda t: f"{t * 1e3:.1f}", "Timestamp (ms)")),
+    "seconds since 1970": as_text(timed(lambda t: f"{t + 1.7e9:.4f}")),
+    "names of the SDK": renamed(r"(\w+)\.(.)", r"JointType_\1.Position.\2"),
+    "axes in brackets": renamed(r"\.(.)", r" [\1] (m)"),
+    "the side first": renamed(r"(\w+)(Left|Right)\.", r"\2_\1_"),
+    "a commented header": "# " + CLEAN,
+    "a delimiter hint and a title": 'sep=;\n"Zoë, 5\'6"""\n' + as_text(ROWS, ";"),
+    "each row one quoted cell": "".join(f'"{line}";;;\n' for line in CLEAN.splitlines()),
+    "empty cells of another delimiter": CLEAN.replace("\n", ";;\n"),
+    "quoted decimal commas": as_text([[f'"{c}"'.replace(".", ",") for c in row] for row in ROWS]),
+    "a note over two lines": with_columns(["note"], ['"good,\n2 takes"']),
+    "a stray quote in a note": with_columns(["note"], ['6" off']),
+    "an index column": as_text([["", *HEADER], *([str(n), *row] for n, row in enumerate(BODY))]),
+    "columns padded with spaces": as_text([[f"{cell:>22}" for cell in row] for row in ROWS], ""),
+    "doubled returns": CLEAN.replace("\n", "\r\r\n"),
+    "zeros after a crash": CLEAN + "\0" * 1_500_000,
+    "two files joined": "\ufeff" + as_text(ROWS[:9]) + "\ufeff" + as_text([HEADER, *ROWS[9:]]),
+    "no last line end": CLEAN.rstrip(),
+    "JSON with comments": "// take {1}\n" + KINECTRON.replace("}]", "}, /* hm */],\n"),
+    "JSON as a script": f"var take = {KINECTRON.replace(chr(34), chr(39))};",
+    "JSON within an object": f'{{"name": "a", "frames": {KINECTRON}}}',
+    "JSON by index": json.dumps(dict(enumerate(json.loads(KINECTRON))), indent=1),
+    "JSON lines in capitals": "\n".join(map(json.dumps, json.loads(KINECTRON))).upper(),
+    "JSON with quoted decimal commas": re.sub(r"(-?\d+)\.([-\de]+)", r'"\1,\2"', KINECTRON),
+}
+
+
+@pytest.mark.parametrize("text", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_form_reads_as_the_clean_file_without_a_word(read, text):
+    assert_same_motion(read(text))
+    assert not read.warnings
+
+
+MENDED = {
+    "read as days": as_text(timed(lambda t: f"{45000.5 + t / 86400:.11f}")),
+    "read as ticks": as_text(timed(lambda t: str(638_400_000_000_000_000 + round(t * 1e7)))),
+    "read as microseconds": as_text(timed(lambda t: f"{t * 1e6:.0f}", "time (s)")),
+    "read as milliseconds": re.sub(
+        r"(?m)^(\d+)(\d{4})", r"\1.\2", labanotation_text(short_recording())
+    ),
+    "put in order": as_text([HEADER, *BODY[::-1]]),
+    "line 2: the time is far": as_text([HEADER, ["-1.7e9", *BODY[0][1:]], *BODY]),
+    "line 9: the time is far": as_text([*ROWS[:8], ["9000", *BODY[0][1:]], *ROWS[8:]]),
+    "line 33 is cut off": CLEAN + as_text([["2.0", *BODY[0][1:]]])[:-4],
+    "line 33 is cut off or is no frame": CLEAN + "Total,31\nSaved by KinectLog 2.1\n",
+    "told apart by place": as_text([HEADER, *([r[0], str(n), *r[2:]] for n, r in enumerate(BODY))]),
+}
+
+
+@pytest.mark.parametrize(("warning", "text"), MENDED.items(), ids=MENDED)
+def test_flaw_is_mended_and_named(read, warning, text):
+    recording = read(text)
+    assert_same_motion(recording)
+    assert len(set(recording.bodies["tracking_id"])) == 1
+    assert [warning in each for each in read.warnings] == [True]
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_whole_millimetres_with_a_thousands_mark_are_not_decimals(read, mark):
+    rows = joint_csv_rows(short_recording(), metre=1000, second=1000)
+    whole = [[f"{round(float(cell)):,}".replace(",", mark) for cell in row] for row in rows[1:]]
+    assert_same_motion(read(as_text([HEADER, *whole], ";")), atol_m=1e-3)
+
+
+def test_a_long_table_with_decimal_commas_keeps_its_labels_and_values(read):
+    header, *rows = joint_csv_rows(original := short_recording(20))
+    recording = read(as_text([header]).replace(",", ";") + as_text(rows, ";").replace(".", ","))
+    assert_same_motion(recording, original)
+    assert recording.bodies["tracking_id"].tolist() == original.bodies["tracking_id"].tolist()
+
+
+def test_a_unit_in_the_header_decides_where_the_rate_is_unusual(read):
+    slow = read(as_text(timed(lambda t: f"{t * 1e7:.0f}", "time_us")))
+    assert np.median(np.diff(slow.times)) == pytest.approx(1 / 3, rel=0.05)
+
+
+def people_by_place(recording):
+    ids, across = recording.bodies["tracking_id"], recording.bodies["positions"][:, 0, 0]
+    return sorted(across[ids == each].round(4).tolist() for each in set(ids))
+
+
+@pytest.mark.parametrize("label", ["7.20576E+16", ""])
+def test_people_whose_ids_are_lost_are_told_apart(read, label):
+    header, *rows = joint_csv_rows(short_recording(people=3))
+    clean = read(as_text([header, *rows]))
+    rows[3:6] = rows[5:2:-1]
+    recording = read(as_text([header, *([row[0], label, *row[2:]] for row in rows)]))
+    assert people_by_place(recording) == people_by_place(clean)
+
+
+def test_bodies_that_were_stamped_one_by_one_share_their_frames(read):
+    header, *rows = joint_csv_rows(original := short_recording(people=3))
+    late = ([f"{float(row[0]) + n % 3 * 2e-4:.6f}", *row[1:]] for n, row in enumerate(rows))
+    recording = read(as_text([header, *late]))
+    assert recording.frame_of_row.tolist() == original.frame_of_row.tolist()
+
+
+def test_the_sdks_hand_state_is_not_taken_for_the_hand_joints(read):
+    names = [f"{joint}_TrackingState" for joint in KINECT_JOINTS] + ["HandLeftState"]
+    body = read(with_columns(names, ["Inferred"] * 25 + ["Closed"])).bodies[0]
+    assert (body["states"] == JointState.INFERRED).all()
+    assert body["hand_states"].tolist() == [HandState.CLOSED, HandState.UNKNOWN]
+    body = read(with_columns([f"{joint}State" for joint in KINECT_JOINTS], ["1"] * 25)).bodies[0]
+    assert (body["states"][KINECT_INDEX["HandLeft"]], body["hand_states"][0]) == (1, 0)
+
+
+def test_a_row_that_ends_before_its_joints_is_an_empty_frame(read):
+    recording = read(as_text([*ROWS[:5], ROWS[5][:1], *ROWS[6:]]))
+    assert (len(recording), len(recording.bodies)) == (len(BODY), len(BODY) - 1)
+
+
+def in_pixels(row):
+    return [*row[:2], *(f"{float(c) * (1 if n % 3 == 2 else 140)}" for n, c in enumerate(row[2:]))]
+
+
+def mangled(cell):
+    """As a spreadsheet that expects decimal commas saves 2.694670, and leaves 0.367822."""
+    return f"{round(float(cell) * 1e6):,}".replace(",", ".") if abs(float(cell)) >= 1 else cell
+
+
+REFUSED = {
+    "pixels": as_text([HEADER, *map(in_pixels, BODY)]),
+    "metres": as_text([HEADER, *([*row[:2], *map(mangled, row[2:])] for row in BODY)], ";"),
+    "spreadsheet may have rounded it": as_text(timed(lambda t: f"00:{t:04.1f}")),
+    "'00:00:00:00' is not a number": as_text(timed(lambda t: f"00:00:00:{round(t * 30):02}")),
+    "'0.9' is not a tracking state": with_columns(["Head.state"], ["0.9"]),
+    "line 6 has 76 values": as_text([*ROWS[:5], ROWS[5][:-1], *ROWS[6:]]),
+    "workbook": "PK\x03\x04\x14\x00\x06\x00[Content_Types].xml",
+    "line 2: a colon is missing": KINECTRON.replace('"tracked":', '\n"tracked"', 1),
+}
+
+
+@pytest.mark.parametrize(("cause", "text"), REFUSED.items(), ids=REFUSED)
+def test_what_could_be_misread_is_refused(read, cause, text):
+    with pytest.raises(InputError, match=cause):
+        read(text)

@@ -1,0 +1,68 @@
+"""Each stored JSON document, from the bytes to its use."""
+
+import numpy as np
+
+from livebody.engine.gestures.gesture import Gesture
+from livebody.engine.network.saved import load_serve_settings
+from livebody.engine.pipeline import solve_take
+from livebody.engine.profiles.store import profile_folder, read_profile, save_profile
+from livebody.engine.retarget.mapping.templates import fitted_to, read_template, write_template
+from livebody.engine.takes.take import Take
+from livebody.engine.tracking.settings import TrackingSettings
+from support.exports import simulated
+from support.fuzzing import fuzz
+from support.mutations import JSON_MUTATIONS
+from support.recordings import short_recording
+from support.shared_data import CHECKOUT
+
+
+def samples(name):
+    """A fixture as it is, and with a comment, which takes it to the reader of edited JSON."""
+    data = (CHECKOUT / "tests/fixtures" / name).read_bytes()
+    return [data, data, b"// mine\n" + data]
+
+
+def test_mapping(saved, tmp_path):
+    def check(data):
+        template = read_template(saved(data))
+        fitted_to(template, ("pelvis", "rig:Head"))
+        write_template(tmp_path / "again.json", template)
+        assert read_template(tmp_path / "again.json") == template
+
+    fuzz(check, samples("mapping-v1.json"), JSON_MUTATIONS)
+
+
+def test_profile(saved, assert_exports):
+    take = Take("Take", 0.2, short_recording(0.2))
+
+    def check(data):
+        profile = read_profile(saved(data))
+        for old in profile_folder().glob("*"):
+            old.unlink()
+        save_profile(profile)
+        assert_exports(solve_take(take, TrackingSettings(profile=profile.name))[0])
+
+    fuzz(check, samples("profile-v1.json"), JSON_MUTATIONS, quick=30)
+
+
+def test_export_preset(saved, assert_exports):
+    def check(data):
+        assert_exports(simulated(0.1), str(saved(data, "mine.json")))
+
+    fuzz(check, samples("export-preset-v1.json"), JSON_MUTATIONS, quick=100)
+
+
+def test_gesture():
+    def check(data):
+        gesture = Gesture.from_stored(data.decode(errors="replace"))
+        assert np.isfinite(gesture.motion().poses.positions()).all()
+
+    fuzz(check, samples("gesture-v1.json"), JSON_MUTATIONS)
+
+
+def test_saved_settings(livebody_home):
+    def check(data):
+        (livebody_home / "serve.json").write_bytes(data)
+        load_serve_settings()
+
+    fuzz(check, samples("saved-settings-1.json"), JSON_MUTATIONS)
