@@ -1,10 +1,11 @@
 """The few lengths by which the sensor's bodies can be told apart, whatever their pose."""
 
+import math
 from typing import Final
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, all_of
 from ..maths.vectors import length
 from .frames import Bodies
 from .kinect_joints import KINECT_PARENTS, JointState, kinect_joints
@@ -19,8 +20,8 @@ _PARTS: Final = {
 }
 PROPORTIONS: Final = tuple(_PARTS)
 
-_SPREADS: Final = np.array([spread for _, spread in _PARTS.values()])
-_BONES: Final = [kinect_joints(*bones) for bones, _ in _PARTS.values()]
+_SPREADS: Final = [spread for _, spread in _PARTS.values()]
+_BONES: Final = [kinect_joints(*bones).tolist() for bones, _ in _PARTS.values()]
 _PARENT_OR_SELF: Final = np.maximum(KINECT_PARENTS, 0)
 _SHORTEST_M: Final = 0.01
 
@@ -29,25 +30,29 @@ def median_of_known(values: Floats) -> Floats:
     """Along the first axis, skipping NaN; NaN where nothing is known. Quiet, unlike nanmedian."""
     if not len(values):
         return np.full(values.shape[1:], np.nan)
-    ordered, known = np.sort(values, axis=0), np.isfinite(values).sum(axis=0)[None]
+    ordered, is_known = np.sort(values, axis=0), np.isfinite(values)
+    if all_of(is_known):
+        return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    known = is_known.sum(axis=0)[None]
     middle = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2])
-    return np.take_along_axis(ordered, middle, axis=0).mean(axis=0)
+    return np.take_along_axis(ordered, middle, axis=0).sum(axis=0) / 2
 
 
 def tracked_bone_lengths_m(bodies: Bodies) -> Floats:
     """(rows, 25): the bone that ends at each joint; NaN unless both ends are tracked."""
-    tracked = bodies["states"] == JointState.TRACKED.value
-    positions = np.where(tracked[..., None], bodies["positions"], np.nan).astype(np.float64)
-    return length(positions - positions[:, _PARENT_OR_SELF])
+    positions = bodies["positions"].astype(np.float64)
+    positions[bodies["states"] != JointState.TRACKED.value] = np.nan
+    return length(positions - positions.take(_PARENT_OR_SELF, 1))
 
 
 def proportions_of(bone_lengths_m: Floats) -> Floats:
     """(rows, 25) to (4,) metres, by PROPORTIONS; NaN for a part that was never seen."""
-    typical = median_of_known(bone_lengths_m)
-    sums = np.array([typical[bones].sum() for bones in _BONES])
-    return np.where(sums > _SHORTEST_M, sums, np.nan)
+    typical = median_of_known(bone_lengths_m).tolist()
+    sums = [sum(typical[bone] for bone in bones) for bones in _BONES]
+    return np.array([total if total > _SHORTEST_M else math.nan for total in sums])
 
 
 def misfit(a: Floats, b: Floats) -> float:
     """About 4 between two takes of one person. Parts that either lacks count as usual."""
-    return float(np.nan_to_num((np.log(a / b) / _SPREADS) ** 2, nan=1.0).sum())
+    ratios = zip(np.log(a / b).tolist(), _SPREADS, strict=True)
+    return sum(1.0 if math.isnan(ratio) else (ratio / spread) ** 2 for ratio, spread in ratios)

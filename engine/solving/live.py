@@ -66,7 +66,7 @@ class LiveSolver:
 
         sighting, headings = repair_sides(Sighting.of(bodies), sensor, elapsed, memory)
         points, tracked = sighting.landmarks()
-        figure = self._learner.figure(present, points, tracked, elapsed)
+        figure = self._learner.figure(time, present, points, tracked, elapsed)
         points, bridged = bridge(points, tracked, headings, figure, elapsed, memory)
         doubt = doubt_m2(points, tracked, bridged, figure)
         if smoothing.enabled:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, all_of, any_of
 from ..body.frames import BODY, Bodies, JointRecording, blank_bodies
-from ..body.kinect_joints import KINECT_JOINT_COUNT, HandState, JointState, kinect_joints
+from ..body.kinect_joints import HandState, JointState, kinect_joints
 from ..errors import InputError
 
 MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origins pass too
@@ -17,7 +17,9 @@ MIN_TRUNK_JOINTS: Final = 3
 
 _MAX_UNIT_PART: Final = 2.0  # of a quaternion or a lean, with room to spare
 _AT_SENSOR_M: Final = 0.01
-_LEGS: Final = np.isin(np.arange(KINECT_JOINT_COUNT), kinect_joints("Knee", "Ankle", "Foot"))
+_LEGS: Final = [
+    slice(knee, foot + 1) for knee, foot in kinect_joints("Knee", "Foot").reshape(2, 2).T
+]
 _TRUNK: Final = kinect_joints(
     "SpineBase", "SpineMid", "SpineShoulder", "Neck", "Head", "Shoulder", "Hip"
 )
@@ -27,7 +29,8 @@ _KNOWN_HAND_STATES: Final = bytes(HandState)
 _OVER_AXES: Final = np.ones(3, np.float32)
 
 # A body's fields of floats lie side by side, so that one test covers them all.
-_FLOATS: Final = slice(*(BODY.fields[name][1] // 4 for name in ("positions", "states")))
+_STARTS: Final = {name: field[1] // 4 for name, field in (BODY.fields or {}).items()}
+_FLOATS: Final = slice(_STARTS["positions"], _STARTS["states"])
 
 
 def _floats_in(data: bytes | bytearray) -> NDArray[np.float32]:
@@ -75,8 +78,8 @@ def _middles(positions: NDArray[np.float32]) -> tuple[NDArray[np.float32], Bools
     return middles, is_known[:, MIN_TRUNK_JOINTS - 1]
 
 
-def _drop(bodies: Bodies, joints: Bools) -> None:
-    """In place. `joints` is (rows, 25)."""
+def _drop(bodies: Bodies, joints: Bools | tuple[Bools | slice, slice]) -> None:
+    """In place. `joints` indexes (rows, 25)."""
     bodies["positions"][joints], bodies["states"][joints] = np.nan, _NOT_TRACKED
 
 
@@ -99,6 +102,7 @@ def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats
     return replace(recording, bodies=bodies[is_person], frame_of_row=frames), middles[is_person]
 
 
-def drop_legs(bodies: Bodies, rows: Bools) -> None:
+def drop_legs(bodies: Bodies, rows: Bools | slice) -> None:
     """In place."""
-    _drop(bodies, rows[:, None] & _LEGS)
+    for leg in _LEGS:
+        _drop(bodies, (rows, leg))

@@ -1,9 +1,7 @@
 """Everything that changes how joint frames become poses. A take stores these."""
 
-from dataclasses import dataclass
-
 from ..body.names import FingerPose
-from ..settings.declare import Choice, setting
+from ..settings.declare import Choice, SettingsGroup, setting
 from ..solving.settings import RollSettings, SmoothingSettings, SolverSettings
 
 
@@ -23,15 +21,13 @@ class FloorMode(Choice):
     MANUAL = "manual", "Manual", "Use the sensor position and rotation given here"
 
 
-@dataclass(frozen=True)
-class HandSettings:
+class HandSettings(SettingsGroup):
     open: FingerPose = setting(FingerPose.RELAXED, "Open", "Fingers when the hand is open")
     closed: FingerPose = setting(FingerPose.FIST, "Closed", "Fingers when the hand is closed")
     lasso: FingerPose = setting(FingerPose.METAL, "Lasso", "Fingers when two fingers are held out")
 
 
-@dataclass(frozen=True)
-class FingerSettings:
+class FingerSettings(SettingsGroup):
     enabled: bool = setting(True, "Finger Poses", "Pose the fingers; when off they stay relaxed")
     smoothing: float = setting(
         1.0, "Finger Smoothing", "How slowly fingers move between poses", low=0, high=4
@@ -40,8 +36,7 @@ class FingerSettings:
     right: HandSettings = setting(HandSettings(), "Right Hand", "Poses of the right hand")
 
 
-@dataclass(frozen=True)
-class FloorSettings:
+class FloorSettings(SettingsGroup):
     mode: FloorMode = setting(FloorMode.AUTOMATIC, "Floor", "How the floor is found")
     position: tuple[float, float, float] = setting(
         (0.0, -2.5, 1.0), "Position", "Where the sensor is", low=-100, high=100, unit="metres"
@@ -51,8 +46,7 @@ class FloorSettings:
     )
 
 
-@dataclass(frozen=True)
-class TrackingSettings:
+class TrackingSettings(SettingsGroup):
     mode: BodyMode = setting(BodyMode.FULL, "Body", "Which part of the body is tracked")
     mirror: bool = setting(False, "Mirror", "Move the character as your reflection would")
     smoothing: SmoothingSettings = setting(SmoothingSettings(), "Smoothing", "Removes jitter")

@@ -1,10 +1,11 @@
 """The time since each person's last frame."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Numbers
+from ...arrays import Bools, Floats, Numbers
 
 
 class Elapsed:
@@ -12,7 +13,7 @@ class Elapsed:
         self.seconds = seconds
         self._is_shared = seconds.count(seconds[0]) == len(seconds)
 
-    def against(self, values: Floats) -> Floats | float:
+    def against(self, values: Floats | Bools) -> Any:
         """The seconds, fit to multiply (people, ...) values.
 
         Unless somebody missed a frame that is one float, and sums with it need no numpy.

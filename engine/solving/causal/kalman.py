@@ -8,7 +8,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Numbers
 from ...body.kinect_joints import SENSOR_FPS
 from ..model.curves import clamp
 from ..model.sliders import agility, jitter_scale
@@ -112,9 +112,7 @@ def filter_landmarks(
     return (position + _LEAD_SECONDS * velocity).dot(_TO_POINTS).reshape(points.shape)
 
 
-def _shake_m2(
-    seen: Floats, none: Floats, step: Floats, seconds: Floats | float, memory: Memory
-) -> Floats:
+def _shake_m2(seen: Floats, none: Floats, step: Floats, seconds: Numbers, memory: Memory) -> Floats:
     """How much each part has zigzagged of late. Real motion does not, however quick it is."""
     recall, keep = memory.recall, memory.keep
     velocity = keep("seen velocity", (keep("seen", seen) - recall("seen", seen)) / step)

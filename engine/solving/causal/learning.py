@@ -16,69 +16,91 @@ _WELL_SEEN_SECONDS: Final = 0.005
 _OUTLIER_M: Final = 0.03
 _OPEN_MINDED_SECONDS: Final = 0.5
 _LATE_FRAMES_FAVOUR: Final = 2.0
-# Someone whose legs stay hidden would be measured for ever, so this is done now and then only.
-_SLOW_LEARNING_AFTER_SECONDS: Final = 2 * LEARNING_SECONDS
-_SLOW_LEARNING_SECONDS: Final = 0.2
+# The longer somebody has been watched, the less one frame adds, so the fewer are measured.
+# Pauses end at whole multiples on the clock, so that everybody is measured in the same frames.
+_PAUSES: Final = ((12.0, 0.2), (3.0, 0.1))  # seconds watched, and between measurings
 _LONGEST_FRAME_SECONDS: Final = 0.1
+_MEAN_OF_TWO: Final = np.full(2, 0.5)
+
+
+class _Pupil:
+    """One person's part in the learning."""
+
+    def __init__(self) -> None:
+        self.given: BodyShape | None = None
+        self.measures_m = MEAN_MEASURES_M
+        self.seen_seconds = np.zeros(len(MEASURES))
+        self.least_seen_seconds = 0.0
+        self._watched_seconds = self._unmeasured_seconds = self._measured_at = 0.0
+
+    def due_seconds(self, time: float, seconds: float) -> float:
+        """The time that this frame stands for, or 0 if it is not to be measured."""
+        if self.given or self.least_seen_seconds >= LEARNING_SECONDS:
+            return 0.0
+        self._watched_seconds += min(seconds, _LONGEST_FRAME_SECONDS)
+        self._unmeasured_seconds += min(seconds, _LONGEST_FRAME_SECONDS)
+        pause = next((pause for after, pause in _PAUSES if self._watched_seconds > after), None)
+        if pause and time // pause == self._measured_at // pause:
+            return 0.0
+        seconds, self._unmeasured_seconds, self._measured_at = self._unmeasured_seconds, 0.0, time
+        return seconds
 
 
 class ShapeLearner:
     """Each length is a robust running mean, which stops once it has been seen for long enough."""
 
     def __init__(self, capacity: int) -> None:
-        self._given: list[BodyShape | None] = [None] * capacity
-        self._measures_m = np.tile(MEAN_MEASURES_M, (capacity, 1))
-        self._seen_seconds = np.zeros((capacity, len(MEASURES)))
-        self._watched_seconds = np.zeros(capacity)
+        self._pupils = [_Pupil() for _ in range(capacity)]
         self._slots: list[int] = []
         self._figure: Figure | None = None
-        self._learning = False
 
     def use_shape(self, slot: int, shape: BodyShape | None) -> None:
-        if shape is not self._given[slot]:
-            self._given[slot], self._figure = shape, None
+        if shape is not self._pupils[slot].given:
+            self._pupils[slot].given, self._figure = shape, None
 
     def forget(self, slot: int) -> None:
-        self._given[slot], self._figure = None, None
-        self._measures_m[slot] = MEAN_MEASURES_M
-        self._seen_seconds[slot] = self._watched_seconds[slot] = 0
+        self._pupils[slot], self._figure = _Pupil(), None
 
-    def figure(self, slots: list[int], points: Floats, tracked: Bools, elapsed: Elapsed) -> Figure:
+    def figure(
+        self, time: float, slots: list[int], points: Floats, tracked: Bools, elapsed: Elapsed
+    ) -> Figure:
         """Learn from this frame's landmarks, and return the figures of those present."""
-        seconds = np.array(elapsed.seconds)
-        is_due = self._learning and self._is_due(slots, seconds)
-        if self._figure is not None and slots == self._slots and not is_due:
-            return self._figure
-        self._learn(slots, points, tracked, np.minimum(seconds, _LONGEST_FRAME_SECONDS))
-        seen = self._seen_seconds[slots]
-        measures = with_unseen_guessed(
-            self._measures_m[slots], np.minimum(seen / _WELL_SEEN_SECONDS, 1.0)
-        )
-        given = [self._given[slot] for slot in slots]
-        shapes = [shape or BodyShape(own) for shape, own in zip(given, measures, strict=True)]
-        unfinished = (seen < LEARNING_SECONDS).any(axis=1)
-        self._learning = bool((unfinished & [shape is None for shape in given]).any())
-        self._slots = slots
-        self._figure = figure_of(
-            np.array([shape.measures_m for shape in shapes]),
-            np.array([shape.neutral for shape in shapes]),
-            np.array([shape.limits for shape in shapes]),
-        )
+        due = [
+            self._pupils[slot].due_seconds(time, elapsed.seconds[row])
+            for row, slot in enumerate(slots)
+        ]
+        if self._figure is None or slots != self._slots or any(due):
+            pupils = [self._pupils[slot] for slot in slots]
+            if any(due):
+                _learn(pupils, points, tracked, np.array(due)[:, None])
+            self._slots, self._figure = slots, _figure_of(pupils)
         return self._figure
 
-    def _is_due(self, slots: list[int], seconds: Floats) -> bool:
-        before = self._watched_seconds[slots]
-        now = self._watched_seconds[slots] = before + seconds
-        ticked = now // _SLOW_LEARNING_SECONDS > before // _SLOW_LEARNING_SECONDS
-        return bool(((now < _SLOW_LEARNING_AFTER_SECONDS) | ticked).any())
 
-    def _learn(self, slots: list[int], points: Floats, tracked: Bools, seconds: Floats) -> None:
-        values, weights = measure_frames(points, tracked)
-        measures, seen = self._measures_m[slots], self._seen_seconds[slots]
-        weights *= seconds[:, None, None] / 2 * (seen < LEARNING_SECONDS)[..., None]
-        leeway = (_OUTLIER_M * (1 + _OPEN_MINDED_SECONDS / (seen + TINY)))[..., None]
-        pull = (weights * clamp(values - measures[..., None], -leeway, leeway)).sum(axis=2)
-        seen = self._seen_seconds[slots] = seen + weights.sum(axis=2)
-        # Later frames count for more, as a person who has only just been found is seen badly.
-        gain = _LATE_FRAMES_FAVOUR / (seen + (_LATE_FRAMES_FAVOUR - 1) * weights.sum(axis=2) + TINY)
-        self._measures_m[slots] = measures + gain * pull
+def _learn(pupils: list[_Pupil], points: Floats, tracked: Bools, seconds: Floats) -> None:
+    values, weights = measure_frames(points, tracked)
+    measures = np.array([pupil.measures_m for pupil in pupils])
+    seen = np.array([pupil.seen_seconds for pupil in pupils])
+    counted = (seen < LEARNING_SECONDS) * seconds
+    leeway = (_OUTLIER_M + _OUTLIER_M * _OPEN_MINDED_SECONDS / (seen + TINY))[..., None]
+    pull = (weights * clamp(values - measures[..., None], -leeway, leeway)).dot(_MEAN_OF_TWO)
+    added = weights.dot(_MEAN_OF_TWO) * counted
+    # Later frames count for more, as a person who has only just been found is seen badly.
+    measures += _LATE_FRAMES_FAVOUR * counted * pull / (seen + _LATE_FRAMES_FAVOUR * added + TINY)
+    seen += added
+    for row, pupil in enumerate(pupils):
+        pupil.measures_m, pupil.seen_seconds = measures[row], seen[row]
+        pupil.least_seen_seconds = min(pupil.seen_seconds.tolist())
+
+
+def _figure_of(pupils: list[_Pupil]) -> Figure:
+    measures = np.array([pupil.measures_m for pupil in pupils])
+    if any(pupil.least_seen_seconds < _WELL_SEEN_SECONDS for pupil in pupils):
+        seen = np.array([pupil.seen_seconds for pupil in pupils])
+        measures = with_unseen_guessed(measures, np.minimum(seen / _WELL_SEEN_SECONDS, 1.0))
+    shapes = [pupil.given or BodyShape(measures[row]) for row, pupil in enumerate(pupils)]
+    return figure_of(
+        np.array([shape.measures_m for shape in shapes]),
+        np.array([shape.neutral for shape in shapes]),
+        np.array([shape.limits for shape in shapes]),
+    )

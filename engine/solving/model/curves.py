@@ -1,7 +1,7 @@
 """Small response curves. On a live frame, the number of numpy calls decides their cost."""
 
 from functools import cache
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _EASE_POINTS: Final = 65
 
 def clamp(values: Numbers, low: Numbers | float, high: Numbers | float) -> Numbers:
     if type(values) is float:
-        return low if values < low else min(values, high)
+        return high if values >= high else values if low < values else low  # noqa: FURB136
     return np.minimum(np.maximum(values, low), high)
 
 
@@ -21,7 +21,8 @@ def ease(values: Numbers, start: float, end: float) -> Numbers:
     if type(values) is float:
         share = (values - start) / (end - start)
         return 0.0 if share < 0.0 else 1.0 if share > 1.0 else share * share * (3.0 - 2.0 * share)
-    return np.interp(values, *_ease_table(start, end))
+    eased: Any = np.interp(values, *_ease_table(start, end))
+    return eased
 
 
 @cache

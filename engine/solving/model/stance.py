@@ -4,12 +4,13 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, any_of
 from ...maths.vectors import TINY, length, unit_or_zero, without_part_along
 from ..sensing.landmarks import (
     ANKLES,
     HIPS,
     KNEES,
+    LANDMARK_COUNT,
     LIMB_ENDS,
     LIMB_MIDDLES,
     LIMB_ROOTS,
@@ -28,20 +29,24 @@ _FLOOR_DOUBT_M: Final = (0.02, 0.14)  # hips that seem a little too low still me
 _TELLING_BEND_M: Final = 0.05
 # Where a straight limb bends to: elbows back and down, knees forward and up.
 _HINGE_WAYS: Final = np.array([-1.0, -1.0, 1.0, 1.0])[:, None]
+# A turn about Z for rows of points, flattened: the parts that go with its cosine and sine.
+_TURN: Final = np.array([[1.0, 0, 0, 0, 1, 0, 0, 0, 0], [0, 1, 0, -1, 0, 0, 0, 0, 0]])
+_UPRIGHT: Final = np.diag([0.0, 0.0, 1.0]).reshape(1, 9)
+_EACH_TRUNK_JOINT: Final = np.ones(LANDMARK_COUNT)[TRUNK]
+_LEGS_UNDER_HIPS: Final = np.outer(np.isin(np.arange(LANDMARK_COUNT), LEG_JOINTS), (0.5, 0.5))
 
 
 def turned_standing(figure: Figure, heading: Floats) -> Floats:
     """(n, landmarks, 3): at ease at the origin, facing `heading`."""
-    cosine, sine = np.cos(heading)[:, None], np.sin(heading)[:, None]
-    x, y, z = np.moveaxis(figure.standing, -1, 0)
-    return np.stack(np.broadcast_arrays(cosine * x - sine * y, sine * x + cosine * y, z), axis=-1)
+    turns = np.exp(1j * heading).view(np.float64).reshape(-1, 2).dot(_TURN) + _UPRIGHT
+    return figure.standing @ turns.reshape(-1, 3, 3)
 
 
 def trunk_shift(points: Floats, others: Floats) -> tuple[Floats, Bools]:
     """(n, 3) from `others` to the trunk joints that both have, and (n,) whether there are any."""
     shifts = points[:, TRUNK] - others[:, TRUNK]
-    count = (~np.isnan(shifts[..., 0])).sum(axis=1)
-    return or_zero(shifts).sum(axis=1) / np.maximum(count, 1)[:, None], count > 0
+    count = np.isfinite(shifts[..., 0]).dot(_EACH_TRUNK_JOINT)
+    return _EACH_TRUNK_JOINT @ or_zero(shifts) / np.maximum(count, 1.0)[:, None], count > 0.0
 
 
 def at_ease(points: Floats, standing: Floats, heading: Floats, figure: Figure) -> Floats:
@@ -49,21 +54,17 @@ def at_ease(points: Floats, standing: Floats, heading: Floats, figure: Figure) -
 
     `standing` is `turned_standing`, moved to where the trunk is.
     """
-    eased = standing.copy()
-    hips = np.where(np.isnan(points[:, HIPS]), standing[:, HIPS], points[:, HIPS])
-    under_hips = (hips - standing[:, HIPS]).mean(axis=1, keepdims=True)
-    eased[:, KNEES] += under_hips
-    eased[:, ANKLES] += under_hips
-
+    eased = standing + _LEGS_UNDER_HIPS @ or_zero(points[:, HIPS] - standing[:, HIPS])
     floor = figure.standing[:, ANKLES, 2]
-    leg = figure.standing[:, HIPS, 2] - floor
     sunk = floor - eased[:, ANKLES, 2]
-    fold = np.minimum(sunk * ease(sunk, *_FLOOR_DOUBT_M), leg)
-    forward = np.sqrt(fold * (2 * leg - fold)) / 2
-    eased[:, KNEES, 0] += forward * np.sin(heading)[:, None]
-    eased[:, KNEES, 1] -= forward * np.cos(heading)[:, None]
-    eased[:, KNEES, 2] += fold / 2
-    eased[:, ANKLES, 2] += fold
+    if any_of(sunk > _FLOOR_DOUBT_M[0]):
+        leg = figure.standing[:, HIPS, 2] - floor
+        fold = np.minimum(sunk * ease(sunk, *_FLOOR_DOUBT_M), leg)
+        forward = np.sqrt(fold * (2.0 * leg - fold)) / 2.0
+        eased[:, KNEES, 0] += forward * np.sin(heading)[:, None]
+        eased[:, KNEES, 1] -= forward * np.cos(heading)[:, None]
+        eased[:, KNEES, 2] += fold / 2.0
+        eased[:, ANKLES, 2] += fold
     eased[:, LIMB_ENDS] += or_zero(points[:, LIMB_MIDDLES] - eased[:, LIMB_MIDDLES])
     return eased
 
@@ -74,7 +75,7 @@ def reach_for_seen_ends(points: Floats, bridged: Bools, heading: Floats, figure:
     Left where they were, they would drag it along.
     """
     hidden = bridged[:, LIMB_MIDDLES] & ~bridged[:, LIMB_ENDS]
-    if not hidden.any():
+    if not any_of(hidden):
         return
     roots = points[:, LIMB_ROOTS]
     upper, lower = figure.seen_lengths_m[:, LIMB_MIDDLES], figure.seen_lengths_m[:, LIMB_ENDS]
@@ -84,7 +85,7 @@ def reach_for_seen_ends(points: Floats, bridged: Bools, heading: Floats, figure:
     # The hinge lies on a circle, where the spheres about the limb's root and its end meet.
     centre = clamp((distance**2 + upper**2 - lower**2) / (2 * distance), -upper, upper)
     aside = without_part_along(points[:, LIMB_MIDDLES] - roots, along)
-    ahead = np.stack([np.sin(heading), -np.cos(heading), np.ones(len(heading))], axis=-1)
+    ahead = np.array([np.sin(heading), -np.cos(heading), np.ones(len(heading))]).T
     usual = unit_or_zero(without_part_along(_HINGE_WAYS * ahead[:, None], along))
     aside = unit_or_zero(aside + usual * np.maximum(_TELLING_BEND_M - length(aside), 0)[..., None])
     hinges = roots + along * centre[..., None] + aside * np.sqrt(upper**2 - centre**2)[..., None]

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats, all_of, any_of
+from ...arrays import Floats, any_of
 from ...body.kinect_joints import SENSOR_FPS
 from ...maths.vectors import length
 from ..model.figure import Figure
@@ -20,9 +20,9 @@ _LOSS_JUMPS_SQUARED: Final = np.eye(4).repeat(3, axis=0) / LOSS_JUMP_M**2
 
 
 def may_have_leapt(steps: Floats) -> bool:
-    """False only if `loss_jumps_m` finds nothing, and no step is NaN. This is far quicker."""
+    """False only if `loss_jumps_m` finds nothing, and far quicker."""
     own = steps.reshape(len(steps), -1).dot(_ENDS_FROM_ROOTS)
-    return not all_of((own * own).dot(_LOSS_JUMPS_SQUARED) <= 1.0)
+    return any_of((own * own).dot(_LOSS_JUMPS_SQUARED) > 1.0)
 
 
 def loss_jumps_m(steps: Floats, neighbouring_steps: Floats, seconds: Floats) -> Floats:

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats, Ints, read_only
+from ...arrays import Floats, Ints, any_of, read_only
 from ...body.kinect_joints import kinect_joints
 
 _KINDS: Final = ("SpineShoulder", "Head", "Shoulder", "Hip", "Elbow", "Knee", "Wrist", "Ankle")
@@ -66,5 +66,6 @@ def own_parts(shares: Floats) -> Floats:
 
 
 def or_zero(values: Floats) -> Floats:
-    """NaN becomes 0, in a tenth of the time that np.nan_to_num takes."""
-    return np.where(np.isnan(values), 0.0, values)
+    """A copy in which NaN is 0, in a tenth of the time that np.nan_to_num takes."""
+    absent = np.isnan(values)
+    return np.where(absent, 0.0, values) if any_of(absent) else values.copy()

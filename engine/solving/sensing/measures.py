@@ -4,9 +4,9 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats, read_only
+from ...arrays import Bools, Floats, any_of, read_only
 from ...maths.vectors import TINY, dot, length
-from ..model.curves import ease
+from ..model.curves import clamp, ease
 from .landmarks import (
     ANKLES,
     BONES,
@@ -16,6 +16,7 @@ from .landmarks import (
     KNEES,
     LANDMARK_COUNT,
     PARENT,
+    RIGHT_HIP,
     SHOULDERS,
     or_zero,
 )
@@ -44,11 +45,13 @@ MOST_M: Final = read_only(np.append(1.7 * MEAN_MEASURES_M[:8], [0.12, 0.2]))
 
 # Each measure is taken twice in a frame: left and right, or the same value again.
 _TWICE: Final = np.array([CHEST, CHEST, HEAD, HEAD, *range(2, LANDMARK_COUNT)])
+_LEAST_TWICE_M, _MOST_TWICE_M = LEAST_M.repeat(2)[None], MOST_M.repeat(2)[None]
+_CHEST: Final = slice(CHEST, CHEST + 1)
 _INFERRED_WEIGHT: Final = 0.02
 # The sensor shortens a folded leg and a crouching trunk, so upright frames count for more.
-_CROUCH_MATTERS: Final = np.isin(
-    np.arange(len(MEASURES)), (TRUNK_M, THIGH_M, SHIN_M, SHOULDER_DROP_M, ANKLE_HEIGHT_M)
-)[:, None]
+_CROUCHING: Final = [TRUNK_M, THIGH_M, SHIN_M, SHOULDER_DROP_M, ANKLE_HEIGHT_M]
+_CROUCH_MATTERS: Final = np.kron(np.isin(np.arange(len(MEASURES)), _CROUCHING), np.eye(2))
+_CROUCH_IS_HARMLESS: Final = 1 - _CROUCH_MATTERS.sum(axis=0, keepdims=True)
 _UPRIGHT_SHARE: Final = (0.85, 0.97)
 _CROUCHED_WEIGHT: Final = 0.15
 _RAISED_FOOT_M: Final = (0.05, 0.02)
@@ -56,28 +59,27 @@ _RAISED_FOOT_M: Final = (0.05, 0.02)
 
 def measure_frames(points: Floats, tracked: Bools) -> tuple[Floats, Floats]:
     """(n, landmarks, 3), NaN where absent, to (n, measures, 2) values and their weights."""
-    absent = np.isnan(points[..., 0])
-    points = or_zero(points)
+    sure = np.maximum(tracked.astype(np.float64), _INFERRED_WEIGHT)
+    if any_of(absent := np.isnan(points)):
+        sure[absent[..., 0]] = 0.0
+        points = or_zero(points)
     bones = BONES @ points
     lengths = length(bones)
-    sure = np.where(tracked, 1.0, _INFERRED_WEIGHT) * ~absent
-    sure = np.minimum(sure, sure[:, PARENT])
-    sure[:, CHEST] = np.minimum(sure[:, CHEST], sure[:, HIPS].min(axis=1))
+    sure = np.minimum(sure, sure.take(PARENT, 1))
+    sure[:, CHEST] = np.minimum(sure[:, CHEST], sure[:, RIGHT_HIP])
 
-    values, weights = np.empty((2, len(points), len(MEASURES), 2))
-    values[:, :SHOULDER_DROP_M] = lengths[:, _TWICE].reshape(len(points), -1, 2)
-    weights[:, :SHOULDER_DROP_M] = sure[:, _TWICE].reshape(len(points), -1, 2)
-    up = bones[:, CHEST] / (lengths[:, CHEST, None] + TINY)
-    values[:, SHOULDER_DROP_M] = -dot(bones[:, SHOULDERS], up[:, None])
-    weights[:, SHOULDER_DROP_M] = sure[:, SHOULDERS] * sure[:, CHEST, None]
-    heights = values[:, ANKLE_HEIGHT_M] = points[:, ANKLES, 2]
-    weights[:, ANKLE_HEIGHT_M] = sure[:, ANKLES] * ease(heights - heights[:, ::-1], *_RAISED_FOOT_M)
+    drops = dot(bones[:, SHOULDERS], bones[:, _CHEST]) / (-TINY - lengths[:, _CHEST])
+    heights = points[:, ANKLES, 2]
+    values = np.concatenate([lengths.take(_TWICE, 1), drops, heights], axis=1)
+    on_floor = sure[:, ANKLES] * ease(heights - heights[:, ::-1], *_RAISED_FOOT_M)
+    of_drops = sure[:, SHOULDERS] * sure[:, _CHEST]
+    weights = np.concatenate([sure.take(_TWICE, 1), of_drops, on_floor], axis=1)
 
     legs = lengths[:, KNEES] + lengths[:, ANKLES] + TINY
     upright = ease((points[:, HIPS, 2] - heights) / legs, *_UPRIGHT_SHARE)
-    weights *= np.where(_CROUCH_MATTERS, np.maximum(upright, _CROUCHED_WEIGHT)[:, None], 1.0)
-    weights *= (values > LEAST_M[:, None]) & (values < MOST_M[:, None])
-    return values, weights
+    weights *= np.maximum(upright, _CROUCHED_WEIGHT).dot(_CROUCH_MATTERS) + _CROUCH_IS_HARMLESS
+    weights *= (values > _LEAST_TWICE_M) & (values < _MOST_TWICE_M)
+    return values.reshape(-1, len(MEASURES), 2), weights.reshape(-1, len(MEASURES), 2)
 
 
 def with_unseen_guessed(measures_m: Floats, seen: Floats) -> Floats:
@@ -86,5 +88,5 @@ def with_unseen_guessed(measures_m: Floats, seen: Floats) -> Floats:
     size = ((counts * measures_m[:, :SHOULDER_DROP_M]).sum(axis=1, keepdims=True)) / (
         counts @ MEAN_MEASURES_M[:SHOULDER_DROP_M, None]
     )
-    guess = np.clip(size * MEAN_MEASURES_M, LEAST_M, MOST_M)
+    guess = clamp(size * MEAN_MEASURES_M, LEAST_M, MOST_M)
     return guess + seen * (measures_m - guess)

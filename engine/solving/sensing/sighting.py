@@ -56,7 +56,9 @@ class Sighting:
             head_rotation[~has_part.all(axis=-1)] = 0
         if all_of(is_finite) and _NOT_TRACKED not in states.tobytes():
             return Sighting(joints, tracked, head_rotation)
-        absent = (states == _NOT_TRACKED) | ~is_finite.all(axis=-1)
+        absent = (states == _NOT_TRACKED) | ~(
+            is_finite[..., 0] & is_finite[..., 1] & is_finite[..., 2]
+        )
         joints[absent] = np.nan
         tracked &= ~absent
         if any_of(no_chest := absent[:, _CHEST]):
@@ -70,7 +72,7 @@ class Sighting:
         if not any_of(absent):
             return weights @ self.joints
         sums = weights @ np.where(absent, 0.0, self.joints)
-        sums[np.abs(weights) @ absent.astype(np.float64) > 0] = 0
+        sums[np.abs(weights) @ absent.astype(np.float64) > 0.0] = 0.0
         return sums
 
     def landmarks(self) -> tuple[Floats, Bools]:

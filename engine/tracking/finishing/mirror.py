@@ -1,42 +1,58 @@
 """Poses as their reflection would hold them."""
 
+import math
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
 
+from ...arrays import Floats
 from ...body.hands import MIRROR_ROTATION
 from ...body.kinect_joints import ClippedEdge, FaceProperty
 from ...body.poses import Poses
 from ...body.skeleton import OTHER_SIDE
 from ...maths import quaternions
-from ...maths.vectors import Z_AXIS, dot
+from ...maths.bilinear import mapped
+from ...maths.vectors import Z_AXIS
 from ..settings import FloorSettings
 
 _FLIP_X: Final = np.array([-1.0, 1.0, 1.0])
+_FLIP_LEAN: Final = _FLIP_X[:2]
 _EYES: Final = [FaceProperty.LEFT_EYE_CLOSED, FaceProperty.RIGHT_EYE_CLOSED]
-_LEFT, _RIGHT = ClippedEdge.LEFT.value, ClippedEdge.RIGHT.value
+_OTHER_EYE: Final = np.arange(len(FaceProperty))
+_OTHER_EYE[_EYES] = _EYES[::-1]
+_SIDE_EDGES: Final = int(ClippedEdge.LEFT | ClippedEdge.RIGHT)
+_OTHER_EDGES: Final = np.array(
+    [code ^ _SIDE_EDGES if (code & _SIDE_EDGES).bit_count() == 1 else code for code in range(256)],
+    np.uint8,
+)
 
 
 def mirrored(poses: Poses, floor: FloorSettings) -> Poses:
     """Reflected in the upright plane through the sensor's line of sight."""
-    turn = floor.rotation[2]
-    across = np.array([np.cos(turn), np.sin(turn), 0.0])
-    rotations = poses.rotations[..., OTHER_SIDE, :] * MIRROR_ROTATION
-    if turn:
-        # Reflecting in x = 0 and then in the turned plane is a rotation by twice the turn.
-        rotations = quaternions.multiply(quaternions.from_axis_angle(Z_AXIS, 2 * turn), rotations)
-    face, edges = poses.face.copy(), poses.clipped_edges
-    face[..., _EYES] = poses.face[..., _EYES[::-1]]
-    one_side_clipped = ((edges & _LEFT) > 0) != ((edges & _RIGHT) > 0)
+    of_points, shift, of_rotations = _reflection(floor.position, floor.rotation[2])
     return Poses(
-        root=poses.root - 2 * dot(poses.root - floor.position, across)[..., None] * across,
-        rotations=rotations,
-        offsets=poses.offsets[..., OTHER_SIDE, :] * _FLIP_X,
-        confidence=poses.confidence[..., OTHER_SIDE],
+        root=poses.root.dot(of_points) + shift,
+        rotations=mapped(poses.rotations.take(OTHER_SIDE, -2), of_rotations),
+        offsets=poses.offsets.take(OTHER_SIDE, -2) * _FLIP_X,
+        confidence=poses.confidence.take(OTHER_SIDE, -1),
         contacts=poses.contacts[..., ::-1, :],
         hand_states=poses.hand_states[..., ::-1],
         hand_confidence=poses.hand_confidence[..., ::-1],
-        lean=poses.lean * _FLIP_X[:2],
-        clipped_edges=np.where(one_side_clipped, edges ^ (_LEFT | _RIGHT), edges).astype(np.uint8),
-        face=face,
+        lean=poses.lean * _FLIP_LEAN,
+        clipped_edges=_OTHER_EDGES.take(poses.clipped_edges),
+        face=poses.face.take(_OTHER_EYE, -1),
+    )
+
+
+@lru_cache(maxsize=1)
+def _reflection(sensor: tuple[float, float, float], turn: float) -> tuple[Floats, Floats, Floats]:
+    """A matrix and a shift for rows of points, and a matrix for rows of rotations."""
+    across = np.array([math.cos(turn), math.sin(turn), 0.0])
+    # Reflecting in x = 0 and then in the turned plane is a rotation by twice the turn.
+    twice = quaternions.from_axis_angle(Z_AXIS, 2 * turn)
+    return (
+        np.eye(3) - 2 * np.outer(across, across),
+        2 * across.dot(sensor) * across,
+        quaternions.multiply(twice, np.diag(MIRROR_ROTATION)),
     )

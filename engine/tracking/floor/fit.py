@@ -6,11 +6,13 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, any_of
 from ...body.frames import Bodies
+from ...body.kinect_joints import kinect_joints
+from ...body.proportions import median_of_known
 from ...maths.vectors import Z_AXIS, angle_between, unit_or_zero
-from .planes import has_up, is_whole, with_unit_normal
-from .stances import Stances, stances_of
+from .planes import has_height, has_up, with_unit_normal
+from .stances import ANKLE_HEIGHT_M, Stances, stances_of
 
 _PATCH_M: Final = 0.25
 # Posture and footprints are each wrong in a steady way, which more frames do not average out.
@@ -22,6 +24,8 @@ _REWEIGHTINGS: Final = 3
 _FULL_PATCH_ROWS: Final = 3
 _UNDER_A_FALSE_FLOOR_M: Final = 0.2
 _STRAIGHT_WEIGHT: Final = 0.5
+_IDENTITY: Final = np.eye(3)
+_ANKLES_AND_FEET: Final = kinect_joints("Ankle", "Foot")
 
 
 class Evidence(IntEnum):
@@ -46,31 +50,36 @@ def fit_floor_or_none(
 
     A legless trunk within `usual_lean` of the sensor's own up is no sign of a tilted sensor.
     """
-    stances = stances_of(bodies)
-    whole = sensor_planes[is_whole(sensor_planes)]
+    sensor_planes = sensor_planes[has_up(sensor_planes)]
+    whole = sensor_planes[has_height(sensor_planes)]
     if len(whole):
-        plane = with_unit_normal(np.median(whole, axis=0))
-        if not _is_above_the_feet(plane, stances):
+        plane = with_unit_normal(median_of_known(whole))
+        if not _is_above_the_feet(plane, bodies):
             return Floor(plane, Evidence.PLANE)
+    stances = stances_of(bodies)
     if not len(stances):
         return None
-    ups = sensor_planes[has_up(sensor_planes), :3]
-    up = unit_or_zero(np.median(ups, axis=0)) if len(ups) else _up_by_posture(stances)
+    ups = sensor_planes[:, :3]
+    up = unit_or_zero(median_of_known(ups)) if len(ups) else _up_by_posture(stances)
     if not stances.has_legs:
         if not len(ups) and angle_between(up, Z_AXIS) < usual_lean:
             up = Z_AXIS
-        height_m = -np.median(stances.ground_points(up) @ up)
+        height_m = -median_of_known(stances.ground_points(up) @ up)
         return Floor(np.append(up, height_m), Evidence.UPPER_BODY, is_sure=False)
     plane = _plane_under_feet(stances, up, may_tilt=not len(ups))
-    return Floor(plane, Evidence.FEET, bool(np.median(stances.weights) > _STRAIGHT_WEIGHT))
+    return Floor(plane, Evidence.FEET, bool(median_of_known(stances.weights) > _STRAIGHT_WEIGHT))
 
 
-def _is_above_the_feet(plane: Floats, stances: Stances) -> bool:
+def _is_above_the_feet(plane: Floats, bodies: Bodies) -> bool:
     """The sensor can take a table or a bed for the floor."""
+    joint_heights_m = bodies["positions"].take(_ANKLES_AND_FEET, 1).dot(plane[:3]) + plane[3]
+    if not any_of(joint_heights_m < ANKLE_HEIGHT_M - _UNDER_A_FALSE_FLOOR_M):
+        return False  # as nearly always, which saves working out the stances
+    stances = stances_of(bodies)
     if not stances.has_legs:
         return False
     heights_m = stances.ground_points(plane[:3]) @ plane[:3] + plane[3]
-    return bool(np.median(heights_m) < -_UNDER_A_FALSE_FLOOR_M)
+    return bool(median_of_known(heights_m) < -_UNDER_A_FALSE_FLOOR_M)
 
 
 def _up_by_posture(stances: Stances) -> Floats:
@@ -91,13 +100,13 @@ def _plane_under_feet(stances: Stances, posture_up: Floats, *, may_tilt: bool) -
     up = posture_up
     height_m = -float(_weighted_median(footprints @ up[:, None], trust)[0])
     for _ in range(_REWEIGHTINGS):
-        weights = trust / (1 + ((footprints @ up + height_m) / _OFF_THE_FLOOR_M) ** 2) ** 2
+        weights = trust / (1.0 + ((footprints @ up + height_m) / _OFF_THE_FLOOR_M) ** 2) ** 2
         weights /= weights.sum()
         middle = weights @ footprints
         if may_tilt:
             spread = footprints - middle
             stiffness = (spread.T * weights) @ spread * (_POSTURE_ERROR / _FOOTPRINT_ERROR_M) ** 2
-            up = unit_or_zero(np.linalg.solve(stiffness + np.eye(3), posture_up))
+            up = unit_or_zero(np.linalg.solve(stiffness + _IDENTITY, posture_up))
         height_m = -float(middle @ up)
     return np.append(up, height_m)
 
@@ -108,7 +117,10 @@ def _footprints(points: Floats, up: Floats) -> tuple[Floats, Floats]:
     So a long stand does not outweigh a walk, and jumps fall out.
     """
     heights_m = points @ up
-    patches = np.floor((points - heights_m[:, None] * up)[:, :2] / _PATCH_M) @ (1, 1j)
-    _, patch_of_row, counts = np.unique(patches, return_inverse=True, return_counts=True)
-    medians = np.lexsort((heights_m, patch_of_row))[counts.cumsum() - counts // 2 - 1]
-    return points[medians], np.minimum(counts / _FULL_PATCH_ROWS, 1) * np.log1p(counts)
+    across, along = np.floor((points - heights_m[:, None] * up)[:, :2] / _PATCH_M).T
+    order = np.lexsort((heights_m, along, across))
+    patches = (across + 1j * along).take(order)
+    edges = np.concatenate(([True], patches[1:] != patches[:-1], [True])).nonzero()[0]
+    counts = edges[1:] - edges[:-1]
+    medians = order.take(edges[1:] - counts // 2 - 1)
+    return points.take(medians, 0), np.minimum(counts / _FULL_PATCH_ROWS, 1.0) * np.log1p(counts)

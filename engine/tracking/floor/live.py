@@ -6,7 +6,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, any_of
 from ...body.frames import Bodies, joined_bodies
 from ...maths.vectors import transform_points
 from ..settings import FloorMode, FloorSettings
@@ -45,7 +45,7 @@ class LiveFloor:
         self._began: float | None = None
         self._next_sample = self._next_fit = self._time = -math.inf
         self._place = self._fitted_place = _USUAL_PLACE
-        self._had_height = False
+        self._had_height = self._is_walking = self._wants_long_fit = False
         self._plane: Floats | None = None
         self._goal: Floats | None = None
         self._shift_m = np.zeros(2)
@@ -74,7 +74,7 @@ class LiveFloor:
     def _observe(self, time: float, plane: Floats, bodies: Bodies, middles: Floats) -> bool:
         """Keep what this frame says. True if a fit is due."""
         self._planes.append(plane)
-        due = time >= self._next_fit
+        due = self._wants_long_fit or time >= self._next_fit
         if not self._had_height and plane[3] > 0:
             due = self._had_height = True
         if len(bodies) and (time >= self._next_sample or len(self._samples) < _RECENT_SAMPLES):
@@ -91,15 +91,23 @@ class LiveFloor:
         return math.dist(self._place, self._fitted_place) > _FIT_AFTER_TRAVEL_M
 
     def _refit(self, time: float) -> bool:
-        """True if the floor had to jump."""
-        if self._began is None and self._samples:
-            self._began = time
-        age = math.inf if self._began is None else time - self._began
-        self._next_fit = time + min(max(age / 2, _FIT_SECONDS[0]), _FIT_SECONDS[1])
-        is_walking, self._fitted_place = self._has_travelled(), self._place
-        found = self._fit_or_none()
-        if found is None:
-            return False
+        """True if the floor had to jump.
+
+        Where recent samples do not settle it, the next frame fits them all, so that no frame
+        pays for two fits.
+        """
+        if self._wants_long_fit:
+            found, self._wants_long_fit = self._long_fit_or_none(), False
+        else:
+            if self._began is None and self._samples:
+                self._began = time
+            age = math.inf if self._began is None else time - self._began
+            self._next_fit = time + min(max(age / 2, _FIT_SECONDS[0]), _FIT_SECONDS[1])
+            self._is_walking, self._fitted_place = self._has_travelled(), self._place
+            found = self._recent_fit_or_none()
+        return found is not None and self._adopt(found)
+
+    def _adopt(self, found: Floor) -> bool:
         self.found = found
         angle, height_m = (
             (math.inf, math.inf)
@@ -107,7 +115,7 @@ class LiveFloor:
             else difference(found.plane, self._plane, self._foot_place(self._plane))
         )
         tolerated_angle, tolerated_m = _TOLERATED[found.evidence]
-        if is_walking and found.evidence is Evidence.FEET:
+        if self._is_walking and found.evidence is Evidence.FEET:
             tolerated_m = _TOLERATED_WALKING_M
         if angle <= tolerated_angle and height_m <= tolerated_m:
             return False
@@ -118,14 +126,15 @@ class LiveFloor:
         self._plane, self._goal = found.plane, None
         return True
 
-    def _fit_or_none(self) -> Floor | None:
+    def _fit_or_none(self, samples: list[Bodies]) -> Floor | None:
         planes = np.array(self._planes if self.offered is None else [self.offered])
         known = self.found
-        if known is not None and known.evidence is Evidence.PLANE and not is_whole(planes).any():
+        if known is not None and known.evidence is Evidence.PLANE and not any_of(is_whole(planes)):
             planes = known.plane[None]  # the sensor has lost sight of a floor that is still there
-        recent = fit_floor_or_none(
-            planes, joined_bodies(self._samples[-_RECENT_SAMPLES:]), _USUAL_LEAN
-        )
+        return fit_floor_or_none(planes, joined_bodies(samples), _USUAL_LEAN)
+
+    def _recent_fit_or_none(self) -> Floor | None:
+        known, recent = self.found, self._fit_or_none(self._samples[-_RECENT_SAMPLES:])
         if recent is None or recent.evidence is Evidence.PLANE:
             return recent
         if len(self._samples) <= _RECENT_SAMPLES:
@@ -135,7 +144,11 @@ class LiveFloor:
             if angle > _SENSOR_MOVED_ANGLE or known.evidence is Evidence.UPPER_BODY:
                 del self._samples[:-_RECENT_SAMPLES]
                 return recent
-        found = fit_floor_or_none(planes, joined_bodies(self._samples), _USUAL_LEAN)
+        self._wants_long_fit = True
+        return None
+
+    def _long_fit_or_none(self) -> Floor | None:
+        known, found = self.found, self._fit_or_none(self._samples)
         lost_the_feet = found is not None and found.evidence is Evidence.UPPER_BODY
         return known if lost_the_feet and known is not None and known.is_sure else found
 

@@ -19,19 +19,23 @@ _UNIT_TOLERANCE: Final = 0.1
 
 
 def has_up(planes: Floats) -> Bools:
-    """Which of the sensor's (..., 4) planes at least say where up is.
+    """Which of the sensor's (4,) or (n, 4) planes at least say where up is.
 
     Exactly level with no height is a placeholder, not a measurement.
     """
+    x, y, z, height_m = planes.T
     with np.errstate(over="ignore", invalid="ignore"):
-        is_unit = np.abs(length(planes[..., :3]) - 1) < _UNIT_TOLERANCE
-    is_placeholder = ~planes[..., (0, 1, 3)].any(axis=-1)
-    return is_unit & (planes[..., 2] > MIN_UP_COSINE) & ~is_placeholder
+        is_unit = np.abs(np.hypot(np.hypot(x, y), z) - 1.0) < _UNIT_TOLERANCE
+        return is_unit & (z > MIN_UP_COSINE) & np.logical_or(np.logical_or(x, y), height_m)
+
+
+def has_height(planes: Floats) -> Bools:
+    return (planes[..., 3] > 0.0) & (planes[..., 3] < _MAX_SENSOR_HEIGHT_M)
 
 
 def is_whole(planes: Floats) -> Bools:
-    """Which of the sensor's (..., 4) planes give both up and a height."""
-    return has_up(planes) & (planes[..., 3] > 0) & (planes[..., 3] < _MAX_SENSOR_HEIGHT_M)
+    """Which of the sensor's (4,) or (n, 4) planes give both up and a height."""
+    return has_up(planes) & has_height(planes)
 
 
 def with_unit_normal(plane: Floats) -> Floats:
@@ -40,22 +44,22 @@ def with_unit_normal(plane: Floats) -> Floats:
 
 def difference(a: Floats, b: Floats, place: Floats) -> tuple[float, float]:
     """The angle between two planes, and how far apart they are at a place in sensor space."""
-    return float(angle_between(a[:3], b[:3])), abs(float((a - b) @ np.append(place, 1)))
+    apart = a - b
+    return float(angle_between(a[:3], b[:3])), abs(float(apart[:3].dot(place) + apart[3]))
 
 
 def placement_of(settings: FloorSettings) -> Floats:
     """(4, 4) world from sensor: rolled about its line of sight, tilted up, then turned."""
-    (cos_tilt, cos_roll, cos_turn), (sin_tilt, sin_roll, sin_turn) = (
-        np.cos(settings.rotation),
-        np.sin(settings.rotation),
-    )
+    cos_tilt, cos_roll, cos_turn = map(math.cos, settings.rotation)
+    sin_tilt, sin_roll, sin_turn = map(math.sin, settings.rotation)
+    turn = np.array([[cos_turn, -sin_turn, 0.0], [sin_turn, cos_turn, 0.0], [0.0, 0.0, 1.0]])
+    tilt = np.array([[1.0, 0.0, 0.0], [0.0, cos_tilt, -sin_tilt], [0.0, sin_tilt, cos_tilt]])
+    roll = np.array([[cos_roll, 0.0, sin_roll], [0.0, 1.0, 0.0], [-sin_roll, 0.0, cos_roll]])
     world_from_sensor = np.eye(4)
-    world_from_sensor[:3, :3] = (
-        np.array([[cos_turn, -sin_turn, 0], [sin_turn, cos_turn, 0], [0, 0, 1]])
-        @ np.array([[1, 0, 0], [0, cos_tilt, -sin_tilt], [0, sin_tilt, cos_tilt]])
-        @ np.array([[cos_roll, 0, sin_roll], [0, 1, 0], [-sin_roll, 0, cos_roll]])
+    world_from_sensor[:3, :3], world_from_sensor[:3, 3] = (
+        turn.dot(tilt).dot(roll),
+        settings.position,
     )
-    world_from_sensor[:3, 3] = settings.position
     return world_from_sensor
 
 

@@ -5,13 +5,14 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Codes, Floats, Ints
+from ...arrays import Bools, Codes, Floats, Ints, any_of
 from ...body.frames import Bodies
 from ...body.kinect_joints import JointState, kinect_joints
-from ...maths.vectors import Z_AXIS, angle_between, cross, dot, length, unit_or_zero
+from ...maths.vectors import Z_AXIS, angle_between, cross, length, unit_or_zero
+from ...solving.sensing.landmarks import or_zero
 from .planes import MIN_UP_COSINE
 
-_ANKLE_HEIGHT_M: Final = 0.085
+ANKLE_HEIGHT_M: Final = 0.085
 _FOOT_HEIGHT_M: Final = 0.03
 _CHEST_HEIGHT_PER_TRUNK: Final = 2.66
 _USUAL_TRUNK_M: Final = 0.5
@@ -25,6 +26,7 @@ _LEG_PER_TRUNK: Final = (0.8, 2.4)
 _MAX_HIP_BEND: Final = np.radians(125.0)
 _STANDING_MISFIT: Final = 9.0
 _MIN_SHARE_WITH_LEGS: Final = 0.2
+_MEAN_OF_TWO: Final = np.full(2, 0.5)
 
 _BASE, _CHEST = kinect_joints("SpineBase", "SpineShoulder").tolist()
 _SHOULDERS, _HIPS, _KNEES, _ANKLES, _FEET = kinect_joints(
@@ -52,7 +54,7 @@ class Stances:
         if not self.has_legs:
             return self.chests - _CHEST_HEIGHT_PER_TRUNK * self.trunks_m[:, None] * up
         under_ankles, under_feet = (
-            self.ankles - _ANKLE_HEIGHT_M * up,
+            self.ankles - ANKLE_HEIGHT_M * up,
             self.feet - _FOOT_HEIGHT_M * up,
         )
         soles = np.where(np.isnan(under_feet), under_ankles, (under_ankles + under_feet) / 2)
@@ -64,48 +66,49 @@ def stances_of(bodies: Bodies) -> Stances:
     positions = bodies["positions"].astype(np.float64)
     hips = _joint_or_middle(positions, _BASE, _HIPS)
     chests = _joint_or_middle(positions, _CHEST, _SHOULDERS)
-    trunks, ankles = chests - hips, positions[:, _ANKLES]
-    legs = hips - ankles.mean(axis=1)
-    hip_bend = angle_between(legs, trunks)
-    knees = positions[:, _KNEES]
-    unfolded_m = (length(hips[:, None] - knees) + length(knees - ankles)).mean(axis=1)
-    leg_per_trunk = unfolded_m / np.maximum(length(trunks), _FOOT_HEIGHT_M)
+    knees, ankles = positions.take(_KNEES, 1), positions.take(_ANKLES, 1)
+    trunks, legs = chests - hips, hips - (ankles[:, 0] + ankles[:, 1]) / 2.0
+    hip_bend, trunks_m = angle_between(legs, trunks), length(trunks)
+    unfolded_m = (length(hips[:, None] - knees) + length(knees - ankles)).dot(_MEAN_OF_TWO)
+    leg_per_trunk = unfolded_m / np.maximum(trunks_m, _FOOT_HEIGHT_M)
     # A bent knee, a stride and a lifted foot all bring the hips nearer to the ankles' middle.
-    shortening = 1 - length(legs) / np.maximum(unfolded_m, _FOOT_HEIGHT_M)
+    shortening = 1.0 - length(legs) / np.maximum(unfolded_m, _FOOT_HEIGHT_M)
     misfit = (hip_bend / _HIP_BEND_SCALE) ** 2 + (shortening / _LEG_SHORTENING_SCALE) ** 2
     with_legs = (
-        _has_real_ankles(ankles, bodies["states"][:, _ANKLES], misfit < _STANDING_MISFIT)
+        _has_real_ankles(ankles, bodies["states"].take(_ANKLES, 1), misfit < _STANDING_MISFIT)
         & (leg_per_trunk > _LEG_PER_TRUNK[0])
         & (leg_per_trunk < _LEG_PER_TRUNK[1])
         & (hip_bend < _MAX_HIP_BEND)
     )
-    has_legs = bool(with_legs.sum() > _MIN_SHARE_WITH_LEGS * len(bodies))
+    has_legs = bool(np.count_nonzero(with_legs) > _MIN_SHARE_WITH_LEGS * len(bodies))
     if has_legs:
-        across = np.nan_to_num(positions[:, _SHOULDERS[0]] - positions[:, _SHOULDERS[1]])
+        across = or_zero(positions[:, _SHOULDERS[0]] - positions[:, _SHOULDERS[1]])
         ups = unit_or_zero(legs + trunks)
         ups = unit_or_zero(ups - _STANDING_LEAN * unit_or_zero(cross(across, ups)))
         weights, kept = np.exp(-misfit) + _LEAST_WEIGHT, with_legs
     else:
         ups, weights = unit_or_zero(trunks), np.ones(len(bodies))
         kept = np.isfinite(hips[:, 0]) & np.isfinite(chests[:, 0])
-    lying = ~(dot(ups, Z_AXIS) > MIN_UP_COSINE)
+    lying = ~(ups[:, 2] > MIN_UP_COSINE)
     ups[lying], weights[lying] = Z_AXIS, _LEAST_WEIGHT**2
     is_guessed = lying | (bodies["states"][:, _BASE] != JointState.TRACKED.value)
-    trunks_m = np.where(is_guessed, _USUAL_TRUNK_M, length(trunks))
-    columns = (ups, weights, chests, trunks_m, ankles, positions[:, _FEET])
-    ups, weights, chests, trunks_m, ankles, feet = (column[kept] for column in columns)
+    trunks_m = np.where(is_guessed, _USUAL_TRUNK_M, trunks_m)
+    columns = (ups, weights, chests, trunks_m, ankles, positions.take(_FEET, 1))
+    ups, weights, chests, trunks_m, ankles, feet = (column.compress(kept, 0) for column in columns)
     return Stances(ups, weights, chests, trunks_m, ankles, feet, has_legs)
 
 
 def _joint_or_middle(positions: Floats, joint: int, pair: Ints) -> Floats:
     own = positions[:, joint]
-    return np.where(np.isnan(own), positions[:, pair].mean(axis=1), own)
+    if not any_of(absent := np.isnan(own)):
+        return own
+    return np.where(absent, _MEAN_OF_TWO @ positions.take(pair, 1), own)
 
 
 def _has_real_ankles(ankles: Floats, states: Codes, is_standing: Bools) -> Bools:
     """Legs that leave the view get invented, or folded up into it and even called tracked."""
-    tracked = np.all(states == JointState.TRACKED.value, axis=1)
-    below_sight = np.arctan2(-ankles[..., 2], ankles[..., 1]).max(axis=1)
+    tracked = np.logical_and(*(states == JointState.TRACKED.value).T)
+    below_sight = np.maximum(*np.arctan2(-ankles[..., 2], ankles[..., 1]).T)
     return np.where(
         is_standing, tracked | (below_sight < _VIEW_EDGE), tracked & (below_sight < _WELL_IN_VIEW)
     )

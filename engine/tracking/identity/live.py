@@ -38,19 +38,43 @@ class Track:
     slot: int | None = None
     is_on_trial: bool = True
     next_sample: float = -math.inf
-    bone_lengths_m: deque[Floats] = field(default_factory=lambda: deque(maxlen=_MAX_SAMPLES))
-    earlier_lengths_m: list[Floats] = field(default_factory=list)  # from before they returned
     taken_for: "Track | None" = None  # whose number they were given, while that is on trial
+    _lengths_m: deque[Floats] = field(default_factory=lambda: deque(maxlen=_MAX_SAMPLES))
+    _earlier_lengths_m: list[Floats] = field(default_factory=list)  # from before they returned
+    _proportions: Floats | None = None
+    _own_proportions: Floats | None = None
 
     @property
     def is_ghost(self) -> bool:
         return self.is_on_trial and self.time - self.began < GHOST_SECONDS
 
-    def known_lengths_m(self) -> list[Floats]:
-        return [*self.earlier_lengths_m, *self.bone_lengths_m][-_MAX_SAMPLES:]
+    def add_sample(self, bone_lengths_m: Floats) -> None:
+        self._lengths_m.append(bone_lengths_m)
+        self._proportions = self._own_proportions = None
+        is_early = self.time - self.began < _TRIAL_SECONDS
+        pause = _TRIAL_SAMPLE_SECONDS if is_early else _SAMPLE_SECONDS
+        self.next_sample = (
+            self.time + pause if len(self._lengths_m) >= _EARLY_SAMPLES else -math.inf
+        )
+
+    def take_for(self, former: "Track | None") -> None:
+        """Count their measurements as this person's too, or with None, no longer."""
+        self.taken_for, self._proportions = former, None
+        self._earlier_lengths_m = former._known_lengths_m() if former else []
 
     def proportions(self) -> Floats:
-        return proportions_of(np.array(self.known_lengths_m()))
+        if self._proportions is None:
+            self._proportions = proportions_of(np.array(self._known_lengths_m()))
+        return self._proportions
+
+    def own_proportions(self) -> Floats:
+        """By this tracking id alone."""
+        if self._own_proportions is None:
+            self._own_proportions = proportions_of(np.array(self._lengths_m))
+        return self._own_proportions
+
+    def _known_lengths_m(self) -> list[Floats]:
+        return [*self._earlier_lengths_m, *self._lengths_m][-_MAX_SAMPLES:]
 
 
 class Roster:
@@ -66,20 +90,18 @@ class Roster:
     ) -> tuple[list[tuple[int, int]], list[int]]:
         """(slot, row) by rising slot, and the slots whose past no longer applies."""
         ids = bodies["tracking_id"].tolist()
-        tracks, measured = [], False
+        tracks, seats, lengths_m = [], [], None
         for row, place in enumerate(middles.tolist()):
             track = self._follow((ids[row], ids[:row].count(ids[row])), time, place)
-            if time >= track.next_sample or len(track.bone_lengths_m) < _EARLY_SAMPLES:
-                track.bone_lengths_m.append(tracked_bone_lengths_m(bodies[row : row + 1])[0])
-                pause = (
-                    _TRIAL_SAMPLE_SECONDS
-                    if time - track.began < _TRIAL_SECONDS
-                    else _SAMPLE_SECONDS
-                )
-                track.next_sample, measured = time + pause, True
+            if time >= track.next_sample:
+                lengths_m = tracked_bone_lengths_m(bodies) if lengths_m is None else lengths_m
+                track.add_sample(lengths_m[row])
             tracks.append(track)
-        undecided = measured or any(track.slot is None for track in tracks)
-        changed = self._assign(time, tracks) if undecided else []
+            if track.slot is not None:
+                seats.append((track.slot, row))
+        if lengths_m is None and len(seats) == len(tracks):
+            return sorted(seats), []
+        changed = self._assign(time, tracks)
         seats = [(track.slot, row) for row, track in enumerate(tracks) if track.slot is not None]
         return sorted(seats), changed
 
@@ -96,6 +118,8 @@ class Roster:
         for track in present:
             changed += self._take_back_if_mistaken(time, track, present)
             track.is_on_trial &= track.slot is None or time - track.began < _TRIAL_SECONDS
+        if not any(track.is_on_trial for track in present):
+            return changed
         newcomers = sorted((t for t in present if t.is_on_trial), key=lambda t: t.tracking_id)
         away = [slot for slot, owner in self.owners.items() if owner not in present]
         gains = [
@@ -120,7 +144,7 @@ class Roster:
         if owner.time >= newcomer.began:
             return -math.inf  # they were in view together
         known = {*present, *(each for each in self.owners.values() if not each.is_ghost)}
-        own = proportions_of(np.array(newcomer.bone_lengths_m))
+        own = newcomer.own_proportions()
         return likeness(
             Sighting(owner.tracking_id, owner.time, owner.place, owner.proportions()),
             Sighting(newcomer.tracking_id, newcomer.began, newcomer.first_place, own),
@@ -135,7 +159,8 @@ class Roster:
         if not is_measured or self._likeness(former, track, present) > -_TRIAL_LIKENESS:
             return []
         self._seat(slot, former)
-        former.is_on_trial, track.taken_for, track.earlier_lengths_m = False, None, []
+        former.is_on_trial = False
+        track.take_for(None)
         return [slot]
 
     def _give_back(self, slot: int, track: Track) -> list[int]:
@@ -143,9 +168,8 @@ class Roster:
         for other in vacated:
             del self.owners[other]
         former = self.owners[slot]
-        track.earlier_lengths_m = former.known_lengths_m()
-        track.taken_for, former.taken_for = former, None
-        track.is_on_trial = False
+        track.take_for(former)
+        former.taken_for, track.is_on_trial = None, False
         self._seat(slot, track)
         return vacated
 
