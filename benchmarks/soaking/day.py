@@ -143,7 +143,7 @@ def soak_a_day(seconds: float) -> None:
     expected_ms = early.tick_ms * late.yardstick_ms / early.yardstick_ms
     report("A day live, a late tick", late.tick_ms, expected_ms, "ms", at_most=1.25)
     report("A day live, limbs' error", late.error_mm, early.error_mm, "mm", at_most=1.25)
-    report("A day live, rigs' error", late.rig_error_degrees, 2, "degrees", at_most=1)
+    report("A day live, rigs' error", late.rig_error_degrees, 0.5, "degrees", at_most=1)
     report("A day live, takes", day.frames_saved, day.frames_due, "frames", at_least=1, at_most=1)
 
 
