@@ -33,6 +33,12 @@ def settings_from_plain(base: Group, plain: object) -> Group:
     return replace(base, **changes)  # type: ignore[type-var]
 
 
+def changed_settings(base: Group, changes: Mapping[str, Any]) -> Group:
+    """As `settings_from_plain`, for what a person has typed: an unknown name is a slip."""
+    _refuse_unknown_names(base, changes)
+    return settings_from_plain(base, changes)
+
+
 def checked(declared: Setting, value: object) -> Any:
     """`value` in the setting's own type, or an error that says what is allowed."""
     default = declared.default
@@ -53,6 +59,17 @@ def checked(declared: Setting, value: object) -> Any:
     if isinstance(default, int) and not number.is_integer():
         raise _refusal(declared, value, "a whole number")
     return type(default)(number)
+
+
+def _refuse_unknown_names(group: Any, changes: Mapping[str, Any]) -> None:
+    known = {declared.name: declared for declared in settings_of(group)}
+    for name, value in changes.items():
+        if name not in known:
+            raise InputError(f"There is no setting {name!r:.60}. Choose from {', '.join(known)}.")
+        if known[name].is_group:
+            if not isinstance(value, Mapping):
+                raise _refusal(known[name], value, "a dict of its settings")
+            _refuse_unknown_names(known[name].default, value)
 
 
 def _number_in_range(declared: Setting, value: object) -> float:
