@@ -9,7 +9,7 @@ from ...live.timeline import frames_per_second, is_timeline_playing
 from ..owned import owned
 from .colliders import RIGID_BODY, capsules_in, pin_capsules, unpin_capsules
 
-_LAST_FRAME: Final = 1_000_000
+_LAST_FRAME: Final = 54_000  # Blender keeps every simulated frame, and searches them at each step
 _MOST_FRAMES_PER_TICK: Final = 4
 _EARLIER_FRAME_KEY: Final = "livebody_frame_before_live"
 _EARLIER_END_KEY: Final = "livebody_cache_end_before_live"
