@@ -10,6 +10,7 @@ import sys
 from devtools.environments import MAIN_BLENDER, PYTHON_OF_BLENDER, blender_python, package_link
 from devtools.extension import build_extension
 from devtools.system import ROOT, SetupError, run
+from devtools.windows import run_windows_tests
 
 # These need Linux and a quiet machine, so only `test --all` runs them, one at a time.
 _RUN_ALONE = "windows or window or real_time"
@@ -27,12 +28,16 @@ def test(options: argparse.Namespace, rest: list[str]) -> None:
         run(blender_python(blender), "-m", "pytest", "-q", "-m", markers, *more, *rest)
 
     in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
+    if options.windows:
+        run_windows_tests(*in_parallel, *rest, whole=True)
+        return
     pytest(options.blender, f"not ({_RUN_ALONE})", *in_parallel)
     if options.all:
         for blender in PYTHON_OF_BLENDER:
             if blender != (options.blender or MAIN_BLENDER):
                 pytest(blender, f"blender and not (slow or {_RUN_ALONE})", *in_parallel)
         pytest(options.blender, _RUN_ALONE)
+        run_windows_tests(*in_parallel, *rest, whole=False)
 
 
 def lint(_options: argparse.Namespace, _rest: list[str]) -> None:
@@ -83,6 +88,9 @@ def main() -> None:
                 "--all",
                 action="store_true",
                 help="also the other Blender versions, Windows Python and a real window",
+            )
+            verb_parser.add_argument(
+                "--windows", action="store_true", help="only the engine's tests, in Windows Python"
             )
     options, rest = parser.parse_known_args()
     try:

@@ -1,6 +1,7 @@
 import os
 import sys
 import tempfile
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,11 +19,13 @@ settings.load_profile("seeded")
 # Tests must not see or change the user's own Blender or Livebody settings.
 _SCRATCH = tempfile.TemporaryDirectory(prefix="livebody-tests-", ignore_cleanup_errors=True)
 os.environ["BLENDER_USER_RESOURCES"] = _SCRATCH.name
+_HOME_NUMBERS = count()
 
 
 @pytest.fixture(autouse=True)
 def livebody_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
+    # pytest's own numbering lists all earlier folders each time.
+    home = tmp_path_factory.mktemp(f"home{next(_HOME_NUMBERS)}", numbered=False)
     monkeypatch.setenv("LIVEBODY_HOME", str(home))
     return home
 

@@ -19,8 +19,6 @@ from livebody.engine.maths.timeline import frame_times
 from livebody.engine.simulation.curves import eased
 from livebody.sensor.source import Source, SourceState, SourceStatus
 
-from .live import Live
-
 DOWN, OUT, UP, AHEAD = (0, 80), (0, 0), (0, -82), (-90, 0)  # an arm's turn forward and down
 
 
@@ -62,6 +60,8 @@ def live_with(scene, motion, monkeypatch, people=1):
     from livebody.scene.live import session
     from livebody.scene.properties.capture import tracking_settings
     from livebody.sensor.capture import Capture
+
+    from .live import Live
 
     def open_capture(scene, source, clock, warn):
         return Capture(MotionSource(motion, clock, people), tracking_settings(scene), clock=clock)
