@@ -47,12 +47,15 @@ class LimbKind:
     end_reach: tuple[float, float]  # how far the hand or foot goes on
     half_span: tuple[float, float]  # from the body's middle to where the limb starts
     max_stem: float  # the side bones before it, such as a clavicle
+    stubby_below: float = 0.0  # of the rig's size; a shorter limb has no smaller an end for that
 
 
 ARM: Final = LimbKind(
     (Part.UPPER_ARM, Part.FOREARM, Part.HAND), 1.08, (0.15, 0.55), (0.24, 0.7), 0.5
 )
-LEG: Final = LimbKind((Part.THIGH, Part.SHIN, Part.FOOT), 1.02, (0.08, 0.45), (0.06, 0.5), 0.2)
+LEG: Final = LimbKind(
+    (Part.THIGH, Part.SHIN, Part.FOOT), 1.02, (0.08, 0.45), (0.06, 0.5), 0.2, 0.25
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,9 +174,13 @@ def _kind_scores(anatomy: Anatomy, runs: Runs, kind: LimbKind) -> Floats:
     # With no hand the second segment's length is a guess, and nothing may hang beyond it.
     is_flesh = anatomy.carries_skin & ~anatomy.is_tip
     goes_on = np.array([is_flesh[children].any() for children in anatomy.children])
+    least, most = kind.end_reach
+    reach_costs = excess(anatomy.reaches[end] / total, least, np.inf, 0.25)
+    usual = np.maximum(total, kind.stubby_below * anatomy.size)
+    reach_costs += excess(anatomy.reaches[end] / usual, 0, most, 0.25)
     end_costs = np.where(
         has_end,
-        excess(anatomy.reaches[end] / total, *kind.end_reach, 0.25).clip(max=_MAX_END_COST),
+        reach_costs.clip(max=_MAX_END_COST),
         _BARE_BONE_COST * goes_on[lower],
     )
     scores = names - excess(imbalance, 0, 0, 0.4) * np.where(has_end, 1, 0.4) - end_costs

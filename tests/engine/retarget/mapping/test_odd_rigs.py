@@ -49,6 +49,26 @@ def test_a_rest_pose_in_mid_action_is_mapped_on_any_build(build):
     assert_found(rig, truth, rigs.nameless(rig))
 
 
+SKIRT = "Hips: S1.{L}=~UpLeg+0.08,-0.1,0 S2.{L}=UpLeg/Leg+0.12,-0.15,0 S3.{L}=~Leg+0.15,-0.2,0"
+HIND_LEG = (
+    "Hips: Hip.{L}=~UpLeg+-0.1,-0.35,0 Thigh.{L}=UpLeg Shin.{L}=Leg Hock.{L}=Foot "
+    "Pastern.{L}=~Foot+0,-0.1,-0.3 Toe.{L}=~Foot+0,-0.4,-0.4"
+)
+
+
+@pytest.mark.parametrize(
+    ("build", "legs"),
+    [
+        ("stubby", ["Hips: Thigh.{L}=UpLeg Shin.{L}=Leg Foot.{L}=Foot Toe.{L}=ToeBase"]),
+        ("dinosaur", [HIND_LEG]),
+        ("person", ["Hips: Thigh.{L}=UpLeg Shin.{L}=Leg", SKIRT]),
+    ],
+)
+def test_long_feet_hip_bones_and_skirts_are_not_taken_for_legs(build, legs):
+    rig, truth = odd_rig([*ODD_RIGS["plain"][:2], *legs], build)
+    assert_found(rig, truth, rigs.nameless(rig))
+
+
 def test_a_head_too_large_for_a_stray_hand_still_joins_the_body():
     assert_found(*odd_rig(ODD_RIGS["head on the root"], "toddler"))
 
