@@ -5,15 +5,13 @@ from bpy.types import Context
 
 from ...engine.deferred import on_first_use
 from ...scene.live.leftovers import CLEARING_EVENTS
-from ...scene.properties.swarm import swarm_settings
 from ..base import JobOperator, LivebodyOperator
 
 with on_first_use():
-    from ...engine.swarm.flight import Flight, fly
     from ...scene.jobs import Work
     from ...scene.stage.owned import is_anything_marked
     from ...scene.swarm import objects
-    from ...scene.swarm.baking import characters_between
+    from ...scene.swarm.baking import bake_swarm_over_range
     from ...scene.swarm.live import Beekeeper
 
 
@@ -49,13 +47,10 @@ class LIVEBODY_OT_bake_swarm(JobOperator):
         return objects.swarm_or_none(context.scene) is not None
 
     def prepare(self, context: Context) -> Work:
-        scene, settings = context.scene, swarm_settings(context.scene)
-        positions = characters_between(scene, scene.frame_start, scene.frame_end)
-        return lambda progress: fly(positions, settings, progress)
+        return lambda _progress: None  # all of it needs the scene, so it is done in slices
 
-    def finish(self, context: Context, result: Flight) -> str:
-        scene = context.scene
-        objects.store_flight(scene, result, scene.frame_start)
+    def finish(self, context: Context, result: None) -> str:
+        bake_swarm_over_range(scene := context.scene)
         return f"Baked the swarm from frame {scene.frame_start} to {scene.frame_end}"
 
 
