@@ -40,7 +40,7 @@ class Effect(Choice):
     START_RECORDING = "start_recording", "Start Recording", "Start a take"
     STOP_RECORDING = "stop_recording", "Stop Recording", "End the take"
     KEEP_TAKE = "keep_take", "Keep Take", "Keep the take that was just recorded"
-    DROP_TAKE = "drop_take", "Drop Take", "Delete the take that was just recorded"
+    DELETE_TAKE = "delete_take", "Delete Take", "Delete the take that was just recorded"
     PLAY_ACTION = "play_action", "Play Action", "Play an action once, on any object"
     SET_PROPERTY = "set_property", "Set Property", "Set a scene property that drivers can read"
     ADD_MARKER = "add_marker", "Drop Marker", "Put a marker on the timeline"

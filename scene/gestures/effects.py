@@ -7,28 +7,29 @@ from typing import Any, Final
 import bpy
 from bpy.types import Scene
 
-from ...engine.errors import InputError
+from ...engine.errors import InputError, LivebodyError
 from ...engine.gestures.recogniser import Firing, Matcher
 from ...engine.gestures.settings import Effect, PropertyValue
 from ..network.messages import send_osc
 from ..puppets.cast import active_character
 from ..takes.library import selected_entry_or_none
-from ..takes.review import drop_take, keep_take
+from ..takes.review import drop_take
 from .playing import Player
 
-REVIEW_EFFECTS: Final = (Effect.KEEP_TAKE, Effect.DROP_TAKE)
+REVIEW_EFFECTS: Final = (Effect.KEEP_TAKE, Effect.DELETE_TAKE)
 
 _LONGEST_PROPERTY_NAME_BYTES: Final = 63
 
 
 def review_take(scene: Scene, entry: Any) -> bool:
-    """Keep or drop the selected take if it is new, and say whether it was."""
+    """Keep or delete the selected take if it is new, and say whether it was."""
     take = selected_entry_or_none(scene)
     if take is None or not take.is_new:  # a stray movement must never delete a take that was kept
         return False
-    try:
-        (keep_take if entry.effect == Effect.KEEP_TAKE else drop_take)(scene)
-    finally:
+    if entry.effect == Effect.KEEP_TAKE:
+        _press_keep(scene)
+    else:
+        drop_take(scene)
         push_undo_step(entry.name)
     return True
 
@@ -78,6 +79,17 @@ def push_undo_step(name: str) -> None:
     for window in bpy.context.window_manager.windows[:1]:
         with bpy.context.temp_override(window=window):
             bpy.ops.ed.undo_push(message=name)
+
+
+def _press_keep(scene: Scene) -> None:
+    """As the button does it: with progress and an undo step, while the session goes on."""
+    windows = bpy.context.window_manager.windows
+    window = next((each for each in windows if each.scene == scene), windows[0])
+    try:
+        with bpy.context.temp_override(window=window, scene=scene):
+            bpy.ops.livebody.keep_take("INVOKE_DEFAULT", True)
+    except RuntimeError as report:  # this is how an operator's error reaches its caller
+        raise LivebodyError(str(report).removeprefix("Error: ").strip()) from None
 
 
 def _value(scene: Scene, entry: Any, matchers: list[Matcher]) -> float:

@@ -221,7 +221,7 @@ def test_action_on_the_character_wins_over_the_performer(addon, scene, monkeypat
 
 @pytest.mark.parametrize(
     ("effect", "is_new", "left"),
-    [("keep_take", True, [False]), ("drop_take", True, []), ("drop_take", False, [False])],
+    [("keep_take", True, [False]), ("delete_take", True, []), ("delete_take", False, [False])],
 )
 @pytest.mark.slow
 def test_only_a_new_take_is_kept_or_dropped(scene, monkeypatch, effect, is_new, left):
@@ -236,7 +236,7 @@ def test_only_a_new_take_is_kept_or_dropped(scene, monkeypatch, effect, is_new, 
 
 @pytest.mark.slow
 def test_two_people_who_gesture_twice_drop_only_the_last_take(scene, monkeypatch):
-    hands_up(scene, "drop_take")
+    hands_up(scene, "delete_take")
     live = live_with(scene, arm_motion(TWICE), monkeypatch, people=2)
     live.record(0.1, "First")
     live.record(0.1, "Second")
