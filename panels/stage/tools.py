@@ -88,7 +88,7 @@ def _draw_tool(layout: UILayout, scene: Scene, armature: Object, tool: Tool) -> 
 def _draw_prop(layout: UILayout, entry: Any, index: int) -> None:
     row = layout.row(align=True)
     row.label(
-        text=entry.prop.name if entry.prop else "Deleted", icon="OBJECT_DATA", translate=False
+        text=entry.object.name if entry.object else "Deleted", icon="OBJECT_DATA", translate=False
     )
     row.operator("livebody.remove_held_prop", text="", icon="X").index = index
     draw_settings(layout, entry, GripSettings)

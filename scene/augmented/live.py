@@ -36,12 +36,16 @@ class AugmentedView(LiveListener):
     def __init__(self) -> None:
         self.picture: RoomPicture | None = None
         self._hid_at: float | None = None
+        self._is_on = False
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        # A preview shows the past, with which the live picture has nothing to do.
+        was_on, self._is_on = self._is_on, session.preview is None and is_augmented(scene)
+        if not (was_on or self._is_on):
+            return
         source, newest = session.capture.source, session.capture.newest
         images, settings = ImageSet(), None
-        # A preview shows the past, with which the live picture has nothing to do.
-        if is_augmented(scene) and session.preview is None:
+        if self._is_on:
             settings = read_settings(scene.livebody.augmented, AugmentedSettings)
         if isinstance(source, ImageSource):
             source.want_images(_IMAGE_USER, _request(settings) if settings else ImageRequest())

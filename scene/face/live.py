@@ -47,6 +47,8 @@ class FaceListener(LiveListener):
         self._edits = Edits.count
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        if not bpy.data.shape_keys:
+            return
         people, now, puppeteer = session.people, session.capture.clock(), puppeteer_or_none()
         if people is self._people or puppeteer is None:
             return

@@ -11,8 +11,7 @@ from bpy.types import Context, PropertyGroup
 
 from ...engine.body.names import JOINTS
 from ...engine.retarget.mapping.labels import joint_label
-
-_OVERRIDABLE: Final = {"LIBRARY_OVERRIDABLE"}
+from .declared import OVERRIDABLE
 
 
 def _on_edit(joint: str) -> Callable[[Any, Context], None]:
@@ -30,10 +29,10 @@ def _on_edit(joint: str) -> Callable[[Any, Context], None]:
 class LivebodyMapping(PropertyGroup):
     version: props.IntProperty(
         description="The version of the stored mapping; 0 while bones are found afresh each time",
-        override=_OVERRIDABLE,
+        override=OVERRIDABLE,
     )
-    doubtful: props.StringProperty(description="Joints worth checking", override=_OVERRIDABLE)
-    problem: props.StringProperty(description="Why no bones were found", override=_OVERRIDABLE)
+    doubtful: props.StringProperty(description="Joints worth checking", override=OVERRIDABLE)
+    problem: props.StringProperty(description="Why no bones were found", override=OVERRIDABLE)
     page: props.EnumProperty(
         name="Rows",
         description="Which joints to list",
@@ -41,7 +40,7 @@ class LivebodyMapping(PropertyGroup):
             ("BODY", "Body", "Show the trunk, arms and legs"),
             ("FINGERS", "Fingers", "Show the fingers"),
         ),
-        override=_OVERRIDABLE,
+        override=OVERRIDABLE,
     )
 
 
@@ -51,7 +50,7 @@ LivebodyMapping.__annotations__.update(
             name=joint_label(joint),
             description="The bone that starts at this joint. Leave it empty if the rig has none",
             update=_on_edit(joint),
-            override=_OVERRIDABLE,
+            override=OVERRIDABLE,
         )
         for joint in JOINTS
     }

@@ -21,7 +21,7 @@ def _restyle(settings: Any, context: Context) -> None:
 
 @with_settings(GripSettings)
 class LivebodyHeldProp(PropertyGroup):
-    prop: bpy.props.PointerProperty(type=Object, name="Prop", description="The object to pick up")
+    object: bpy.props.PointerProperty(type=Object, name="Prop", description="The object to pick up")
 
 
 @with_settings(ToolSettings, _restyle)

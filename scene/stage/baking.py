@@ -34,9 +34,9 @@ def bake_followers(
     frames, body, poses = np.arange(first, last + 1.0), MappedBody(armature), []
     entries = [] if hand_states is None else prop_entries(scene, armature)
     for entry in entries:
-        unkey_prop(entry.prop)
+        unkey_prop(entry.object)
     with playhead_kept(scene):
-        if any(entry.prop.rigid_body for entry in entries):
+        if any(entry.object.rigid_body for entry in entries):
             for frame in range(rewind_physics(scene), first):
                 scene.frame_set(frame)
         handlings = [(entry, Handling()) for entry in entries]
@@ -45,9 +45,9 @@ def bake_followers(
             poses.append(body.read(armature))
             for entry, handling in handlings:
                 handling.step(entry, body, poses[-1], np.asarray(hand_states)[key])
-                handling.note_frame(entry.prop)
+                handling.note_frame(entry.object)
         for entry, handling in handlings:
-            handling.key(entry.prop, frames)
+            handling.key(entry.object, frames)
         whole = BodyPose(
             np.array([p.positions for p in poses]), np.array([p.rotations for p in poses])
         )

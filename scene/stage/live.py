@@ -16,7 +16,7 @@ from ..live.session import LiveSession, listener_or_none
 from ..puppets.cast import cast_armatures
 from ..puppets.live import puppeteer_or_none
 from .body import MappedBody
-from .owned import bring_own_keys_back, owned, set_own_keys_aside
+from .owned import bring_own_keys_back, owned, owns_anything, set_own_keys_aside
 from .tools.first_person import FIRST_PERSON, LiveFirstPerson
 from .tools.held import Handling, free_for_live, prop_entries, send_home
 from .tools.physics import LivePhysics, end_live_physics
@@ -40,8 +40,12 @@ class Stagehand(LiveListener):
         self._handlings: dict[tuple[int, int], Handling] = {}  # by prop and armature
         self._physics = LivePhysics()
         self._people: People | None = None
+        self._is_idle = False
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
+        was_idle, self._is_idle = self._is_idle, not _has_tools_or_props(scene)
+        if was_idle and self._is_idle:
+            return
         now = session.capture.clock()
         if session.people is not self._people:
             self._people = session.people
@@ -80,7 +84,7 @@ class Stagehand(LiveListener):
         for camera in owned(scene, FIRST_PERSON, armature):
             set_own_keys_aside(camera)
         for entry in entries:
-            free_for_live(entry.prop)
+            free_for_live(entry.object)
         pose = followers.body.read(armature)
         followers.trails.step(scene, armature, now, pose)
         followers.camera.step(scene, armature, followers.body, now, pose)
@@ -88,7 +92,7 @@ class Stagehand(LiveListener):
         if character.person in people.numbers:
             hand_states = people.poses.hand_states[people.numbers.index(character.person)]
         for entry in entries:
-            handling = self._handlings.setdefault((entry.prop.session_uid, key), Handling())
+            handling = self._handlings.setdefault((entry.object.session_uid, key), Handling())
             handling.step(entry, followers.body, pose, hand_states)
 
     def _held_props(self, scene: Scene) -> list[Object]:
@@ -112,6 +116,10 @@ def needs_poses(scene: Scene, armature: Object) -> bool:
     return any(owned(scene, role, armature) for role in (TRAIL, FIRST_PERSON)) or bool(
         hasattr(armature, "livebody") and prop_entries(scene, armature)
     )
+
+
+def _has_tools_or_props(scene: Scene) -> bool:
+    return owns_anything(scene) or any(each.livebody.stage.props for each in cast_armatures(scene))
 
 
 def stagehand_or_none() -> Stagehand | None:

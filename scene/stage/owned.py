@@ -50,6 +50,10 @@ def is_anything_marked() -> bool:
     return any(key.startswith("livebody_") for each in blocks for key in each.keys())  # noqa: SIM118
 
 
+def owns_anything(scene: Scene) -> bool:
+    return _collection_or_none(scene) is not None
+
+
 def look_through(scene: Scene, camera: Object) -> None:
     """The user's own camera comes back when the last of ours is removed."""
     if scene.camera and _ROLE_KEY not in scene.camera:
@@ -119,4 +123,7 @@ def bring_own_keys_back(keyed: Object) -> None:
 
 
 def _collection_or_none(scene: Scene) -> Any:
+    """Most files have none, which is quicker to see among all collections than down the tree."""
+    if not any(_ROLE_KEY in each for each in bpy.data.collections):
+        return None
     return next((each for each in scene.collection.children_recursive if _ROLE_KEY in each), None)

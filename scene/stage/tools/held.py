@@ -31,25 +31,25 @@ def add_prop(armature: Object, prop: Object | None) -> None:
     if prop.library:
         raise InputError(f"{prop.name} is linked from another file. Make it local, or override it.")
     for holder in bpy.data.objects:
-        props = [entry.prop for entry in holder.livebody.stage.props] if holder.pose else []
+        props = [entry.object for entry in holder.livebody.stage.props] if holder.pose else []
         if prop in props and holder != armature and not holder.library:
             remove_prop(holder, props.index(prop))
     entries = armature.livebody.stage.props
-    if all(entry.prop != prop for entry in entries):
-        entries.add().prop = prop
+    if all(entry.object != prop for entry in entries):
+        entries.add().object = prop
 
 
 def remove_prop(armature: Object, index: int) -> None:
     entries = armature.livebody.stage.props
     if index < len(entries):
-        if prop := entries[index].prop:
+        if prop := entries[index].object:
             unkey_prop(prop)
         entries.remove(index)
 
 
 def prop_entries(scene: Scene, armature: Object) -> list[Any]:
     entries = armature.livebody.stage.props
-    return [entry for entry in entries if entry.prop and entry.prop.name in scene.objects]
+    return [entry for entry in entries if entry.object and entry.object.name in scene.objects]
 
 
 def unkey_prop(prop: Object) -> None:
@@ -91,7 +91,7 @@ class Handling:
         return self._grip.side is not None
 
     def step(self, entry: Any, body: MappedBody, pose: BodyPose, hand_states: Codes) -> None:
-        prop, hands = entry.prop, joints("Hand")
+        prop, hands = entry.object, joints("Hand")
         palms = palm_matrices(pose.positions[hands], pose.rotations[hands], body.size)
         held = self._grip.step(
             read_settings(entry, GripSettings),
