@@ -10,7 +10,8 @@ from ..engine.deferred import on_first_use
 from ..engine.errors import InputError
 from ..scene.live.session import listener_or_none, session_or_none
 from ..scene.properties.declared import read_settings, with_settings
-from .base import FileOperator, JobOperator, LivebodyOperator
+from .base import FileOperator, LivebodyOperator
+from .jobs import JobOperator
 from .takes.library import TakeOperator
 
 with on_first_use():

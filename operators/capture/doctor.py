@@ -5,6 +5,7 @@ from typing import Any, Final
 from bpy.types import Context, Event, Operator
 
 from ...engine.deferred import on_first_use
+from ..base import POPUP_COLUMNS
 
 with on_first_use():
     from ...engine.doctor.findings import Findings
@@ -14,7 +15,6 @@ with on_first_use():
     from ...scene.views.viewports import redraw_viewports
 
 _STEP_S: Final = 0.03
-_POPUP_COLUMNS: Final = 70
 
 
 class LIVEBODY_OT_diagnose(Operator):
@@ -78,7 +78,7 @@ class LIVEBODY_OT_diagnose(Operator):
 
 def _show(context: Context, verdict: Verdict) -> None:
     def draw(popup: Any, _context: Context) -> None:
-        for line in verdict_lines(verdict, _POPUP_COLUMNS):
+        for line in verdict_lines(verdict, POPUP_COLUMNS):
             popup.layout.label(text=line)
         popup.layout.separator()
         where = f'The report is on the clipboard, and in the text "{doctor.REPORT_NAME}".'

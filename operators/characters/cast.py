@@ -1,33 +1,23 @@
-"""Choosing and adjusting characters, and keeping their live pose on top of their animation."""
+"""Choosing the characters that are driven."""
 
-from typing import Any, Final
+from typing import Final
 
 import bpy
-from bpy import props
 from bpy.types import Context, Object, Scene
 
 from ...engine.deferred import on_first_use
-from ...engine.errors import RigError
-from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
-from ...scene.live.leftovers import RESTORING_EVENTS
 from ...scene.live.session import listener_or_none
-from ...scene.properties.characters import note_edit
-from ...scene.properties.declared import choice_items, write_settings
 from ..base import LivebodyOperator
 
 with on_first_use():
     from ...scene.puppets.cast import (
         active_character,
-        active_character_or_none,
         add_to_cast,
         cast_armatures,
         remove_active_from_cast,
     )
     from ...scene.puppets.casting import armature_of_or_none
-    from ...scene.puppets.earlier_pose import put_back_noted_poses
     from ...scene.puppets.live import Puppeteer
-    from ...scene.puppets.reference_pose import store_reference_pose
-    from ...scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
     from ...scene.views.framing import bring_into_view, hide_default_cube
 
 
@@ -37,13 +27,6 @@ def show_character(operator: LivebodyOperator, scene: Scene, armature: Object) -
         bring_into_view(scene, armature)
         if hide_default_cube(scene, armature):
             operator.report({"INFO"}, f"Hid the cube that {armature.name} stood in. Alt H shows it")
-
-
-class CharacterOperator(LivebodyOperator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Pick a character first")
-        return active_character_or_none(context.scene) is not None
 
 
 class LIVEBODY_OT_cast_selected(LivebodyOperator):
@@ -94,97 +77,6 @@ class LIVEBODY_OT_remove_character(LivebodyOperator):
         remove_active_from_cast(context.scene)
 
 
-class LIVEBODY_OT_choose_parts(CharacterOperator):
-    """Switch on the body parts of a preset"""
-
-    bl_idname = "livebody.choose_parts"
-    bl_label = "Choose Body Parts"
-
-    preset: props.EnumProperty(
-        name="Preset", description="Which parts to drive", items=choice_items(PartPreset)
-    )
-
-    @classmethod
-    def description(cls, _context: Context, properties: Any) -> str:
-        return PartPreset(properties.preset).help
-
-    def run(self, context: Context) -> None:
-        parts = active_character(context.scene).livebody.character.parts
-        write_settings(parts, PART_PRESETS[PartPreset(self.preset)])
-
-
-class LIVEBODY_OT_add_bone_settings(CharacterOperator):
-    """Give the bones that are selected in Pose Mode their own switch, offset and bend weight"""
-
-    bl_idname = "livebody.add_bone_settings"
-    bl_label = "Add Bones"
-
-    def run(self, context: Context) -> None:
-        armature = active_character(context.scene)
-        character, selected = armature.livebody.character, context.selected_pose_bones or ()
-        names = [bone.name for bone in selected if bone.id_data == armature] or [""]
-        for name in names:
-            if name not in character.bones:
-                character.bones.add().name = name
-        character.active_bone = character.bones.keys().index(names[-1])
-
-
-class LIVEBODY_OT_remove_bone_settings(CharacterOperator):
-    """Let this bone follow the character's general settings again"""
-
-    bl_idname = "livebody.remove_bone_settings"
-    bl_label = "Remove Bone"
-
-    def run(self, context: Context) -> None:
-        character = active_character(context.scene).livebody.character
-        if 0 <= character.active_bone < len(character.bones):
-            try:
-                character.bones.remove(character.active_bone)
-            except TypeError:
-                raise RigError("That row comes from the linked file. Remove it there.") from None
-        character.active_bone = min(character.active_bone, len(character.bones) - 1)
-        note_edit()
-
-
-class LIVEBODY_OT_preview_t_pose(CharacterOperator):
-    """Show the T-pose that the character is driven from, or go back to the pose it had"""
-
-    bl_idname = "livebody.preview_t_pose"
-    bl_label = "Preview T-Pose"
-
-    def run(self, context: Context) -> None:
-        armature = active_character(context.scene)
-        if listener_or_none(Puppeteer):
-            raise RigError("The character is live. Press Stop first.")
-        (hide_t_pose if shows_t_pose(armature) else show_t_pose)(armature)
-
-
-class LIVEBODY_OT_use_current_pose(CharacterOperator):
-    """Take the present pose as this character's T-pose: upright, arms out and palms down"""
-
-    bl_idname = "livebody.use_current_pose"
-    bl_label = "Use Current Pose"
-
-    def run(self, context: Context) -> str:
-        armature = active_character(context.scene)
-        store_reference_pose(armature)
-        hide_t_pose(armature)
-        return f"{armature.name} is now driven from that pose"
-
-
-class LIVEBODY_OT_use_inferred_pose(CharacterOperator):
-    """Forget the pose that was taken, and infer the T-pose from the rig again"""
-
-    bl_idname = "livebody.use_inferred_pose"
-    bl_label = "Use Inferred Pose"
-
-    def run(self, context: Context) -> None:
-        armature = active_character(context.scene)
-        armature.livebody.character.reference_pose = ""
-        if shows_t_pose(armature):
-            show_t_pose(armature)
-
-
 class LIVEBODY_OT_recentre(LivebodyOperator):
     """Bring each character back to its own spot, wherever its performer stands now"""
 
@@ -202,38 +94,9 @@ class LIVEBODY_OT_recentre(LivebodyOperator):
             puppeteer.recentre()
 
 
-def _pose_over_the_action(*_: object) -> None:
-    """Each frame change writes the action's pose. The live one goes on top before it is drawn."""
-    if puppeteer := listener_or_none(Puppeteer):
-        puppeteer.pose_again()
-
-
-def _save_without_the_live_pose(*_: object) -> None:
-    if puppeteer := listener_or_none(Puppeteer):
-        puppeteer.put_back(bpy.context.scene)
-
-
-def _catch_up_with_restored_data(*_: object) -> None:
-    note_edit()
-    if listener_or_none(Puppeteer) is None:
-        put_back_noted_poses()
-
-
-HANDLERS: Final = {
-    "frame_change_post": _pose_over_the_action,
-    "save_pre": _save_without_the_live_pose,
-    **dict.fromkeys(RESTORING_EVENTS, _catch_up_with_restored_data),
-}
-LIVE_LISTENERS: Final = (Puppeteer,)
 CLASSES: Final = (
     LIVEBODY_OT_cast_selected,
     LIVEBODY_OT_drive_selected,
     LIVEBODY_OT_remove_character,
-    LIVEBODY_OT_choose_parts,
-    LIVEBODY_OT_add_bone_settings,
-    LIVEBODY_OT_remove_bone_settings,
-    LIVEBODY_OT_preview_t_pose,
-    LIVEBODY_OT_use_current_pose,
-    LIVEBODY_OT_use_inferred_pose,
     LIVEBODY_OT_recentre,
 )

@@ -5,7 +5,8 @@ from bpy.types import Context
 
 from ...engine.deferred import on_first_use
 from ...scene.live.leftovers import CLEARING_EVENTS
-from ..base import JobOperator, LivebodyOperator
+from ..base import LivebodyOperator
+from ..jobs import JobOperator
 
 with on_first_use():
     from ...scene.jobs import Work

@@ -8,8 +8,10 @@ from bpy.types import Context
 from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
 from ...scene.properties.baking import bake_settings
-from ..base import FileOperator, JobOperator, LivebodyOperator
-from .library import TakeOperator, with_hint_to_stop
+from ..base import FileOperator, LivebodyOperator
+from ..jobs import JobOperator
+from .library import TakeOperator
+from .review import with_hint_to_stop
 
 with on_first_use():
     from ...engine.body.motion import Motion

@@ -12,7 +12,8 @@ from ...engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET
 from ...engine.exports.settings import Format
 from ...scene.properties.declared import choice_items
 from ...scene.properties.exports import ExportSource
-from ..base import FileOperator, JobOperator, LivebodyOperator
+from ..base import FileOperator, LivebodyOperator
+from ..jobs import JobOperator
 
 with on_first_use():
     from ...engine.exports.presets.catalogue import (

@@ -10,7 +10,8 @@ from bpy_extras.io_utils import ExportHelper
 from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
 from ...scene.properties.capture import tracking_settings
-from ..base import JobOperator, LivebodyOperator
+from ..base import LivebodyOperator
+from ..jobs import JobOperator
 from .library import TakeOperator
 
 with on_first_use():

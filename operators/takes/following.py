@@ -1,0 +1,46 @@
+"""Keeping the list of takes in step with their files through undo, loading and saving."""
+
+from typing import Any
+
+import bpy
+
+from ...engine.deferred import is_loaded, on_first_use
+from ...scene.live.session import notices
+
+with on_first_use():
+    from ...scene.takes import library, recovery
+
+
+def _forget_offers() -> None:
+    if is_loaded(recovery):
+        recovery.offered_takes.cache_clear()
+
+
+def _after_undo(*_scene: Any) -> None:
+    for scene in bpy.data.scenes:
+        library.follow_files_after_undo(scene)
+
+
+def _after_load(*_file: Any) -> None:
+    library.forget_file_history()
+    _forget_offers()
+    notices.clear()
+    for scene in bpy.data.scenes:
+        library.follow_files(scene)
+
+
+def _before_save(blend_path: str = "", *_unused: Any) -> None:
+    for scene in bpy.data.scenes:
+        library.follow_files(scene, blend_path)
+
+
+HANDLERS = {
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_post": _after_load,
+    "save_pre": _before_save,
+}
+
+
+def register() -> None:
+    _forget_offers()
