@@ -1,46 +1,51 @@
-"""What tracking costs beside the live solver, and how fast a whole take is refined."""
+"""Live tracking alone, in the situations that cost it most, against its ordinary frame.
 
-import time
-from unittest.mock import patch
+Each figure is over 510 simulated frames that follow three seconds of warming up, and each frame's
+time is the least of three runs.
+"""
+
+from dataclasses import replace
 
 import numpy as np
-from measure import best_seconds, finish, report
+from measure import finish, report, seconds_of
 
+from livebody.engine.body.frames import JointRecording
 from livebody.engine.simulation.simulate import simulate
-from livebody.engine.solving.live import LiveSolver
 from livebody.engine.tracking.live import LiveTracker
-from livebody.engine.tracking.settings import Quality, TrackingSettings
-from livebody.engine.tracking.whole_take import track_recording
+from livebody.engine.tracking.settings import BodyMode, TrackingSettings
 
-LIVE_SECONDS = 15
-TAKE_SECONDS = 120
+SECONDS, WARM_UP, RUNS = 20, 90, 3
+USUAL = TrackingSettings(recognise=False)
 
 
-def live_medians_ms(people: int) -> tuple[float, float]:
-    """Of a frame's tracking less its solving, and of its solving."""
-    solve, solving_s, whole_s = LiveSolver.step, [], []
+def frame_ms(recording: JointRecording, settings: TrackingSettings = USUAL) -> np.ndarray:
+    def run() -> np.ndarray:
+        tracker, frames = LiveTracker(), iter(list(recording.frames()))
 
-    def timed_solve(*arguments: object, **keywords: object) -> object:
-        began = time.perf_counter()
-        poses = solve(*arguments, **keywords)
-        solving_s.append(time.perf_counter() - began)
-        return poses
+        def step() -> None:
+            frame = next(frames)
+            tracker.step(frame.stamp, frame, settings)
 
-    tracker, settings = LiveTracker(), TrackingSettings(recognise=False)
-    with patch.object(LiveSolver, "step", timed_solve):
-        for frame in simulate(LIVE_SECONDS, people).frames():
-            began = time.perf_counter()
-            if tracker.step(frame.stamp, frame, settings):
-                whole_s.append(time.perf_counter() - began)
-    return 1000 * np.median(np.subtract(whole_s, solving_s)), 1000 * np.median(solving_s)
+        return seconds_of(step, len(recording))
+
+    return 1000 * np.min([run() for _ in range(RUNS)], axis=0)[WARM_UP:]
 
 
 def main() -> None:
-    for people in (1, 6):
-        report(f"Tracking {people} against solving them", *live_medians_ms(people), "ms")
-    recording, settings = simulate(TAKE_SECONDS), TrackingSettings(recognise=False)
-    refining_s = best_seconds(lambda: track_recording(recording, settings, Quality.REFINED), 2)
-    report("A take's length against refining it", TAKE_SECONDS, refining_s, at_least=50)
+    one = simulate(SECONDS)
+    usual = frame_ms(one)
+    figures = {
+        "Tracking's 99th percentile": np.percentile(usual, 99),
+        "  with no floor from the sensor": np.percentile(
+            frame_ms(replace(one, floors=0 * one.floors)), 99
+        ),
+        "Tracking six people": np.median(frame_ms(simulate(SECONDS, 6))),
+        "Tracking one who sits, mirrored": np.median(
+            frame_ms(one, replace(USUAL, mode=BodyMode.SITTING, mirror=True))
+        ),
+    }
+    for what, figure in figures.items():
+        report(f"{what}, against one person's median", figure, np.median(usual), "ms")
 
 
 if __name__ == "__main__":

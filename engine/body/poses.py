@@ -75,6 +75,12 @@ class Poses:
     def __getitem__(self, index: Any) -> "Poses":
         return Poses(*(getattr(self, name)[index] for name in _FIELDS))
 
+    def overwrite(self, index: Any, poses: "Poses") -> None:
+        """In place. The rest skeleton stays, so that a long take can share one."""
+        for name in _FIELDS:
+            if name != "offsets":
+                getattr(self, name)[index] = getattr(poses, name)
+
     def positions(self) -> Floats:
         """(..., joints, 3) in world space."""
         bones = quaternions.rotate(self.rotations[..., _PARENT_OR_SELF, :], self.offsets)

@@ -37,7 +37,7 @@ def appearances_in(
     bodies, placements = in_world(recording, floor, hints.floor)
     times = recording.times[recording.frame_of_row]
     found = [
-        Appearance(0, times[rows], bodies[rows], placements[rows[len(rows) // 2]])
+        Appearance(0, times[rows], bodies.take(rows), placements[rows[len(rows) // 2]])
         for rows in rows_of_each_person(recording, middles)
     ]
     people = [replace(person, number=n) for n, person in enumerate(without_ghosts(found), 1)]

@@ -10,6 +10,7 @@ from ..arrays import Bools, Floats, all_of, any_of
 from ..body.frames import BODY, Bodies, JointRecording, blank_bodies
 from ..body.kinect_joints import HandState, JointState, kinect_joints
 from ..errors import InputError
+from ..maths.vectors import dot
 
 MAX_RANGE_M: Final = 30.0  # far past the sensor's, so that other loggers' origins pass too
 MAX_REACH_M: Final = 1.7  # from the middle of a body to any of its joints
@@ -26,7 +27,6 @@ _TRUNK: Final = kinect_joints(
 _NOT_TRACKED: Final = JointState.NOT_TRACKED.value
 _KNOWN_STATES: Final = bytes(JointState)
 _KNOWN_HAND_STATES: Final = bytes(HandState)
-_OVER_AXES: Final = np.ones(3, np.float32)
 
 # A body's fields of floats lie side by side, so that one test covers them all.
 _STARTS: Final = {name: field[1] // 4 for name, field in (BODY.fields or {}).items()}
@@ -56,26 +56,28 @@ def cleaned(bodies: Bodies) -> tuple[Bodies, Floats, Bools]:
     if hand_states.tobytes().strip(_KNOWN_HAND_STATES):
         hand_states[hand_states > HandState.LASSO.value] = HandState.UNKNOWN.value
 
-    is_placed = (positions * positions) @ _OVER_AXES > _AT_SENSOR_M**2
+    points = positions.astype(np.float64)
+    is_placed = dot(points, points) > _AT_SENSOR_M**2
     if not all_of(is_placed) or _NOT_TRACKED in states.tobytes():
         _drop(bodies, ~is_placed | (states == _NOT_TRACKED))
-    middles, is_person = _middles(positions)
-    from_middle = positions - middles[:, None]
-    if any_of(is_torn_off := (from_middle * from_middle) @ _OVER_AXES >= MAX_REACH_M**2):
+        points = positions.astype(np.float64)
+    middles, is_person = _middles(points)
+    points -= middles[:, None]
+    if any_of(is_torn_off := dot(points, points) > MAX_REACH_M**2):
         _drop(bodies, is_torn_off)
-    return bodies, middles.astype(np.float64), is_person
+    return bodies, middles, is_person
 
 
-def _middles(positions: NDArray[np.float32]) -> tuple[NDArray[np.float32], Bools]:
+def _middles(points: Floats) -> tuple[Floats, Bools]:
     """The median of each trunk's joints, and whether it has enough of them."""
-    trunks = positions.take(_TRUNK, 1)
+    trunks = points.take(_TRUNK, 1)
     trunks.sort(1)  # NaN goes last
-    is_known = np.isfinite(trunks[..., 0])
+    is_known = np.isfinite(trunks)
     if all_of(is_known):
         middles = trunks[:, len(_TRUNK) // 2]
     else:
-        middles = trunks[np.arange(len(trunks)), is_known.sum(axis=1) // 2]
-    return middles, is_known[:, MIN_TRUNK_JOINTS - 1]
+        middles = trunks[np.arange(len(trunks)), is_known[..., 0].sum(axis=1) // 2]
+    return middles, is_known[:, MIN_TRUNK_JOINTS - 1, 0]
 
 
 def _drop(bodies: Bodies, joints: Bools | tuple[Bools | slice, slice]) -> None:
@@ -99,7 +101,9 @@ def cleaned_recording(recording: JointRecording) -> tuple[JointRecording, Floats
     if is_person.all():
         return replace(recording, bodies=bodies), middles
     frames = recording.frame_of_row[is_person]
-    return replace(recording, bodies=bodies[is_person], frame_of_row=frames), middles[is_person]
+    return replace(recording, bodies=bodies.compress(is_person), frame_of_row=frames), middles[
+        is_person
+    ]
 
 
 def drop_legs(bodies: Bodies, rows: Bools | slice) -> None:

@@ -1,5 +1,6 @@
 """A whole recording through the live tracker's two halves, frame by frame."""
 
+from collections.abc import Iterator
 from typing import Final
 
 import numpy as np
@@ -8,8 +9,8 @@ from ..arrays import Ints
 from ..body.frames import JointRecording, joined_bodies
 from ..body.motion import Motion
 from ..body.poses import Poses
-from ..progress import Progress
-from ..solving.shape import opening_shape
+from ..progress import Progress, progress_between
+from ..solving.shape import BodyShape, opening_shape
 from .appearances import Appearance, final_numbers, longest_first, without_ghosts
 from .cleaning import cleaned_recording
 from .hints import Hints
@@ -19,7 +20,7 @@ from .settings import TrackingSettings
 from .watching import Seen, Watcher
 
 _WATCHING_SHARE: Final = 0.15
-_FRAMES_PER_REPORT: Final = 30
+_BLOCK_FRAMES: Final = 60
 
 
 def replay(
@@ -33,40 +34,61 @@ def replay(
 
     A take has one skeleton throughout, so each person's is measured before they are solved.
     """
-    recording, _ = cleaned_recording(recording)
-    watcher, frames = Watcher(), []
-    if hints.floor is not None:
-        watcher.floor.offer(hints.floor)
-    for index, frame in enumerate(recording.frames()):
-        if index % _FRAMES_PER_REPORT == 0:
-            progress(_WATCHING_SHARE * index / len(recording))
-        frames.append(watcher.step(frame.stamp, frame, settings.floor))
+    frames = _watched(recording, settings, progress_between(progress, 0.0, _WATCHING_SHARE), hints)
     rows_of = _rows_of_each_person(frames)
     people = longest_first(without_ghosts(list(rows_of)))
     performers = company.performers_of(people)
-    shapes = {
-        int(rows_of[person][0]): performer.shape or opening_shape(person.times, person.bodies)
-        for person, performer in zip(people, performers, strict=True)
-    }
-    poser, solved, first_row = LivePoser(), [], 0
-    for index, seen in enumerate(frames):
-        if index % _FRAMES_PER_REPORT == 0:
-            progress(_WATCHING_SHARE + (1 - _WATCHING_SHARE) * index / len(frames))
-        poser.start_frame(seen)
-        for row, slot in enumerate(seen.slots, first_row):
-            if row in shapes:
-                poser.solver.use_shape(slot, shapes[row])
-        if seen.slots:
-            solved.append(poser.poses(seen, settings))
-        first_row += len(seen.slots)
+    shapes, poses_of = {}, {}
+    for person, performer in zip(people, performers, strict=True):
+        shape = performer.shape or opening_shape(person.times, person.bodies)
+        shapes[int(rows_of[person][0])] = shape
+        poses_of[person] = Poses.at_rest(len(person.times), offsets=shape.offsets)
+
+    solving = progress_between(progress, _WATCHING_SHARE, 1.0)
+    for first_row, block in _solved_blocks(frames, shapes, settings, solving):
+        for person, poses in poses_of.items():
+            own = slice(*rows_of[person].searchsorted((first_row, first_row + len(block))))
+            poses.overwrite(own, block[rows_of[person][own] - first_row])
     progress(1.0)
-    poses, seconds = Poses.joined(solved), float(recording.times[-1])
     return [
-        Motion(person.times, poses[rows_of[person]], seconds, number, performer.name)
+        Motion(person.times, poses_of[person], float(recording.times[-1]), number, performer.name)
         for person, number, performer in zip(
             people, final_numbers(people, hints), performers, strict=True
         )
     ]
+
+
+def _watched(
+    recording: JointRecording, settings: TrackingSettings, progress: Progress, hints: Hints
+) -> list[Seen]:
+    watcher, frames = Watcher(), []
+    if hints.floor is not None:
+        watcher.floor.offer(hints.floor)
+    for index, frame in enumerate(cleaned_recording(recording)[0].frames()):
+        if index % _BLOCK_FRAMES == 0:
+            progress(index / len(recording))
+        frames.append(watcher.step(frame.stamp, frame, settings.floor))
+    return frames
+
+
+def _solved_blocks(
+    frames: list[Seen], shapes: dict[int, BodyShape], settings: TrackingSettings, progress: Progress
+) -> Iterator[tuple[int, Poses]]:
+    """Each block's first row, and its poses. `shapes` are by the row from which they apply."""
+    poser, row = LivePoser(), 0
+    for start in range(0, len(frames), _BLOCK_FRAMES):
+        progress(start / len(frames))
+        first_row, solved = row, []
+        for seen in frames[start : start + _BLOCK_FRAMES]:
+            poser.start_frame(seen)
+            for slot in seen.slots:
+                if row in shapes:
+                    poser.solver.use_shape(slot, shapes[row])
+                row += 1
+            if seen.slots:
+                solved.append(poser.poses(seen, settings))
+        if solved:
+            yield first_row, Poses.joined(solved)
 
 
 def _rows_of_each_person(frames: list[Seen]) -> dict[Appearance, Ints]:
@@ -86,6 +108,6 @@ def _rows_of_each_person(frames: list[Seen]) -> dict[Appearance, Ints]:
     times = np.repeat([seen.time for seen in frames], [len(seen.slots) for seen in frames])
     world_from_sensor = frames[-1].placement.world_from_sensor
     return {
-        Appearance(slot + 1, times[rows], bodies[rows], world_from_sensor): np.array(rows)
+        Appearance(slot + 1, times[rows], bodies.take(rows), world_from_sensor): np.array(rows)
         for slot, rows in people
     }

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..arrays import all_of
-from ..body.frames import Bodies, JointFrame, joined_bodies
+from ..body.frames import Bodies, JointFrame
 from .cleaning import cleaned
 from .floor.live import LiveFloor
 from .floor.placement import Placement
@@ -28,11 +28,11 @@ class Watcher:
     def step(self, time: float, frame: JointFrame, settings: FloorSettings) -> Seen:
         bodies, middles, is_person = cleaned(frame.bodies)
         if not all_of(is_person):
-            bodies, middles = bodies[is_person], middles[is_person]
+            bodies, middles = bodies.compress(is_person), middles[is_person]
         placement, jumped = self.floor.step(time, frame.floor, bodies, middles, settings)
         seats, changed = self.roster.step(time, bodies, middles)
         rows = [row for _, row in seats]
         if rows != list(range(len(bodies))):
-            bodies = joined_bodies([bodies[row : row + 1] for row in rows])
+            bodies = bodies.take(rows)
         placement.move(bodies)
         return Seen(time, [slot for slot, _ in seats], bodies, placement, changed, jumped)

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.frames import JointRecording, blank_bodies
+from ..body.frames import JointRecording, blank_bodies, joined_bodies
 from ..body.kinect_joints import SENSOR_FPS
 from ..body.motion import Motion
 from ..body.poses import Poses
@@ -50,9 +50,11 @@ def _refined(
     person: Appearance, performer: Performer, settings: TrackingSettings, progress: Progress
 ) -> tuple[Floats, Poses]:
     times, row_before = _with_gaps_filled(person.times)
-    bodies = person.bodies[row_before]
-    measured = bodies_for(settings.mode, bodies).copy()
-    measured[times != person.times[row_before]] = blank_bodies(1)
+    bodies = person.bodies.take(row_before)
+    measured = bodies_for(settings.mode, bodies)
+    if len(times) > len(person.times):
+        measured = joined_bodies([measured])
+        measured[times != person.times[row_before]] = blank_bodies(1)
     solved = refine(
         times,
         measured,

@@ -25,4 +25,4 @@ class Elapsed:
 
 def faded(rate_times_seconds: Numbers) -> Numbers:
     """The share of a difference that a first-order lag removes in that time."""
-    return 1 - math.e**-rate_times_seconds
+    return 1.0 - math.e**-rate_times_seconds

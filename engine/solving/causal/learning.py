@@ -39,9 +39,9 @@ class _Pupil:
             return 0.0
         self._watched_seconds += min(seconds, _LONGEST_FRAME_SECONDS)
         self._unmeasured_seconds += min(seconds, _LONGEST_FRAME_SECONDS)
-        pause = next((pause for after, pause in _PAUSES if self._watched_seconds > after), None)
-        if pause and time // pause == self._measured_at // pause:
-            return 0.0
+        for after, pause in _PAUSES:
+            if self._watched_seconds > after and time // pause == self._measured_at // pause:
+                return 0.0
         seconds, self._unmeasured_seconds, self._measured_at = self._unmeasured_seconds, 0.0, time
         return seconds
 

@@ -21,6 +21,7 @@ class Memory:
         self._recalled: dict[str, Any] = {}
         self._rows: dict[int, dict[str, Any]] = {}
         self._records: dict[int, dict[type, Any]] = {}
+        self._present: dict[type, list[Any]] = {}
 
     def begin_frame(self, slots: list[int]) -> None:
         """An array that was not kept in the last frame is forgotten."""
@@ -60,7 +61,9 @@ class Memory:
 
     def records(self, kind: type[_Record]) -> list[_Record]:
         """One for each person who is present."""
-        return [self.record(slot, kind) for slot in self._slots]
+        if kind not in self._present:
+            self._present[kind] = [self.record(slot, kind) for slot in self._slots]
+        return self._present[kind]
 
     def forget(self, slot: int) -> None:
         self._take_apart()
@@ -71,4 +74,4 @@ class Memory:
         if self._kept:
             for row, slot in enumerate(self._slots):
                 self._rows[slot] = {name: rows[row] for name, rows in self._kept.items()}
-        self._kept = {}
+        self._kept, self._present = {}, {}

@@ -49,6 +49,7 @@ _FLOOR_RISES_PER_SECOND: Final = 0.25
 _PLAIN_FLOOR_ERROR_M: Final = (0.08, 0.05)  # no slack is left, or the feet would hover
 _SET_DOWN_PER_SECOND: Final = 6.0
 
+_KNEES, _ANKLES = (range(pair.start, pair.stop) for pair in (KNEES, ANKLES))
 _legs_of: Final = lru_cache(maxsize=1)(legs_of)  # a figure lasts for many frames
 
 
@@ -64,34 +65,30 @@ def plant_feet(
     """`unseen` is (people, 2): ankles that are made up."""
     legs, bodies, turns = _legs_of(figure), points.tolist(), headings.tolist()
     ankles: list[float] = []
-    feet: list[_Foot] = []
+    columns: list[list[float]] = [[], [], [], []]
+    held_headings, planted, flat, give = columns
     for row, stance in enumerate(memory.records(_Stance)):
         body, leg, seconds = bodies[row], legs[row], elapsed.seconds[row]
         rises = stance.rises_m(body, leg, all(unseen[row]), seconds)
         if stance.drop_m:
             points[row, :, 2] -= stance.drop_m
         for side, foot in enumerate(stance.feet):
-            (x, y, _), (knee_x, knee_y, knee_z) = (
-                body[ANKLES.start + side],
-                body[KNEES.start + side],
-            )
-            ankle, rise, heading = complex(x, y), rises[side], turns[row][side]
-            knee = (knee_x, knee_y, knee_z - stance.drop_m)
+            (x, y, _), knee = body[_ANKLES[side]], body[_KNEES[side]]
+            ankle, rise, heading = x + 1j * y, rises[side], turns[row][side]
+            knee[2] -= stance.drop_m
             foot.judge(ankle, knee, rise, rises[1 - side], heading, leg, seconds)
             if lock:
-                rise *= 1 - foot.flat * heel_is_down(rise - stance.usual_rise_m)
+                rise *= 1.0 - foot.flat * heel_is_down(rise - stance.usual_rise_m)
                 ankle = foot.held_ball(heading, seconds) - foot_reach_m(rise, leg) * foot.way
             else:
                 foot.follow(heading)
             ankles += (ankle.real, ankle.imag, leg.ankle_height_m + rise)
-            feet.append(foot)
-    states = [
-        (foot.heading, 1 - foot.free, foot.flat, foot.free * (1 - foot.flat)) for foot in feet
-    ]
-    columns = np.array(states).T.copy().reshape(4, -1, 2)
-    return Footing(
-        np.array(ankles).reshape(-1, 2, 3), columns[0], columns[1], columns[2], columns[3]
-    )
+            held_headings.append(foot.heading)
+            planted.append(1.0 - foot.free)
+            flat.append(foot.flat)
+            give.append(foot.free * (1.0 - foot.flat))
+    table = np.array(columns).reshape(4, -1, 2)
+    return Footing(np.array(ankles).reshape(-1, 2, 3), table[0], table[1], table[2], table[3])
 
 
 class _Stance:
@@ -111,7 +108,7 @@ class _Stance:
         """Of each ankle above a flat foot's, given the landmarks."""
         (left_hip, right_hip), (left_ankle, right_ankle) = body[HIPS], body[ANKLES]
         left, right = left_ankle[2] - leg.ankle_height_m, right_ankle[2] - leg.ankle_height_m
-        hips = complex(left_hip[0] + right_hip[0], left_hip[1] + right_hip[1]) / 2
+        hips = complex(left_hip[0] + right_hip[0], left_hip[1] + right_hip[1]) / 2.0
         self._follow_floor(min(left, right), is_made_up, seconds)
         if self._hips is None:
             self._hips, self._share_seen = hips, 1.0 - is_made_up
@@ -119,7 +116,7 @@ class _Stance:
 
         left, right = max(left - self.drop_m, 0.0), max(right - self.drop_m, 0.0)
         lower, higher = (left, right) if left < right else (right, left)
-        hips_z = (left_hip[2] + right_hip[2]) / 2 - self.drop_m
+        hips_z = (left_hip[2] + right_hip[2]) / 2.0 - self.drop_m
         false = false_rise_m(lower, higher, hips_z, travel, leg) if lower else 0.0
         # Feet that are both made up stand, whatever the hips do.
         if unseen := 1.0 - is_made_up - self._share_seen:
@@ -153,12 +150,12 @@ class _Foot:
         self._moved = self._strayed = 0j  # the ball as seen: since the last frame, and from there
         self._ankle = 0j
         self._reach_m = 0.0
-        self._knee: tuple[float, ...] = ()
+        self._knee: list[float] = []
 
     def judge(
         self,
         ankle: complex,
-        knee: tuple[float, ...],
+        knee: list[float],
         rise_m: float,
         other_rise_m: float,
         heading: float,
@@ -181,24 +178,25 @@ class _Foot:
         if self.free:
             landing = abs(moved) / seconds / _LANDING_M_PER_S + (rise_m / _HOVERING_M) ** 2
             evidence += self.free * landing
-        if (leaving := (moved * strayed.conjugate()).real / seconds) > 0:
+        if (leaving := (moved * strayed.conjugate()).real / seconds) > 0.0:
             knee_moves = _STILL_KNEE_SHARE + min(knee_speed / _KNEE_M_PER_S, 1.0)
-            evidence += (1 - self.free) * leaving * knee_moves / _LEAVING_M2_PER_S
-        support = 1 - _SUPPORT_GRIP * clamp((other_rise_m - rise_m) / _SUPPORT_M, -1.0, 1.0)
+            evidence += (1.0 - self.free) * leaving * knee_moves / _LEAVING_M2_PER_S
+        support = 1.0 - _SUPPORT_GRIP * clamp((other_rise_m - rise_m) / _SUPPORT_M, -1.0, 1.0)
         self.free = ease(support * evidence, *_FREE_SUM)
         settled = 1.0 if is_new else faded(_SETTLE_PER_SECOND * seconds)
-        self.flat += (1 - self.free - self.flat) * settled
+        self.flat += (1.0 - self.free - self.flat) * settled
 
     def held_ball(self, heading: float, seconds: float) -> complex:
         """A planted foot stays, and a free one catches up with the sensor's."""
         free, moved, strayed = self.free, self._moved, self._strayed
-        catch_up = faded(_CATCH_UP_PER_SECOND * seconds)
-        self._ball += free * (moved + catch_up * (strayed - moved))
+        catch_up = faded(_CATCH_UP_PER_SECOND * seconds) if free else 0.0
+        if free:
+            self._ball += free * (moved + catch_up * (strayed - moved))
         # The filter overshoots a landing, so a foot finds its place while it settles.
-        settling = (1 - free) * (1 - self.flat)
+        settling = (1.0 - free) * (1.0 - self.flat)
         self._ball += settling * faded(_FIND_PLACE_PER_SECOND * seconds) * strayed
         turn = wrapped(heading - self.heading)
-        if turn := turn - (1 - free * catch_up) * clamp(turn, -PIVOT_SLACK, PIVOT_SLACK):
+        if turn := turn - (1.0 - free * catch_up) * clamp(turn, -PIVOT_SLACK, PIVOT_SLACK):
             self.heading += turn
             way_before, self.way = self.way, forward(self.heading)
             # In the air a foot turns about its ankle; on the floor, about its ball.

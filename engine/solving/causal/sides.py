@@ -68,13 +68,13 @@ class Facing:
         rate = self._turn_rate * math.exp(-seconds / _COASTING_SECONDS)
         heading = self.heading + rate * seconds
         sureness, doubled_miss = cmath.polar(doubled_heading(spans) * cmath.exp(-2j * heading))
-        miss = doubled_miss / 2
+        miss = doubled_miss / 2.0
         gain = faded(_HEADING_PER_SECOND * seconds) * sureness
-        turn = gain * miss / (1 + (miss / _SURPRISING_TURN) ** 2)
+        turn = gain * miss / (1.0 + (miss / _SURPRISING_TURN) ** 2)
         rate += _TURN_RATE_SHARE * turn / seconds
         self._turn_rate = clamp(rate, -_FASTEST_TURN_PER_SECOND, _FASTEST_TURN_PER_SECOND)
         self.heading = heading + turn
-        self.is_back_turned = (shoulders * cmath.exp(-1j * self.heading)).real < 0
+        self.is_back_turned = (shoulders * cmath.exp(-1j * self.heading)).real < 0.0
         self._doubted_seconds *= self.is_back_turned
 
     def weigh(self, front: complex, seconds: float) -> None:
@@ -92,6 +92,6 @@ class Facing:
         (shoulders, hips, arms, legs), (arms_follow, legs_follow) = side_votes(
             self._spans, self._spans_before, self.heading
         )
-        self._arms_sign = -1.0 if arms + self._arms_sign * arms_follow < 0 else 1.0
-        self._legs_sign = -1.0 if legs + self._legs_sign * legs_follow < 0 else 1.0
-        return shoulders < 0, hips < 0, self._arms_sign < 0, self._legs_sign < 0
+        self._arms_sign = -1.0 if arms + self._arms_sign * arms_follow < 0.0 else 1.0
+        self._legs_sign = -1.0 if legs + self._legs_sign * legs_follow < 0.0 else 1.0
+        return shoulders < 0.0, hips < 0.0, self._arms_sign < 0.0, self._legs_sign < 0.0

@@ -1,7 +1,6 @@
 """What the sensor reported, in the form that the solvers work on."""
 
-from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
@@ -41,8 +40,7 @@ _LANDMARK_SHIFTS[HIPS] = _HIPS_TOWARDS_SPINE_BASE * (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Sighting:
+class Sighting(NamedTuple):
     joints: Floats  # (n, 25, 3) in world space; NaN where absent or not tracked
     tracked: Bools  # (n, 25) seen, not inferred
     head_rotation: Floats  # (n, 4) in world space; all zeros with no face

@@ -13,7 +13,8 @@ from ..settings import BodyMode, TrackingSettings
 from .mirror import mirrored
 from .modes import with_held_legs
 
-_FACE_VALUE_OF_CODE: Final = np.array([0.0, 0.0, 0.5, 1.0, 0.0])  # the last for unknown codes
+_FACE_VALUE_OF_CODE: Final = np.pad([0.0, 0.0, 0.5, 1.0], (0, 252))  # of any byte
+_CONFIDENCE_OF_CODE: Final = np.minimum(np.arange(256.0), 1.0)
 _UPPER_BODY: Final = ("Spine2", "Head", "Arm", "ForeArm", "Hand")
 _WHOLE_BODY: Final = (*_UPPER_BODY, "Hips", "Leg", "Foot")
 
@@ -43,10 +44,10 @@ def finished(
         confidence=solved.confidence,
         contacts=solved.contacts,
         hand_states=hand_states,
-        hand_confidence=(bodies["hand_confidence"] > 0).astype(np.float64),
-        lean=np.minimum(np.maximum(bodies["lean"], -1.0, dtype=np.float64), 1.0),
+        hand_confidence=_CONFIDENCE_OF_CODE.take(bodies["hand_confidence"]),
+        lean=np.minimum(np.maximum(bodies["lean"].astype(np.float64), -1.0), 1.0),
         clipped_edges=bodies["clipped_edges"].copy(),
-        face=_FACE_VALUE_OF_CODE.take(bodies["face"], mode="clip"),
+        face=_FACE_VALUE_OF_CODE.take(bodies["face"]),
     )
     if settings.mode is not BodyMode.FULL:
         poses = with_held_legs(poses, settings.mode, places, settings.floor.rotation[2])
@@ -55,4 +56,4 @@ def finished(
 
 def quality_of(poses: Poses, mode: BodyMode) -> Floats:
     """(...) from 0 to 1: the mean confidence of the main joints that the mode uses."""
-    return poses.confidence @ _QUALITY_WEIGHTS[mode]
+    return poses.confidence.dot(_QUALITY_WEIGHTS[mode])

@@ -24,8 +24,7 @@ class Placement:
         self.world_from_sensor = world_from_sensor
         rotation, self.position = world_from_sensor[:3, :3], world_from_sensor[:3, 3].copy()
         self._turn_points = rotation.T.copy()
-        turn = quaternions.multiply(quaternions.from_matrix(rotation), np.eye(4))
-        self._turn_quaternions = turn.astype(np.float32)
+        self._turn_quaternions = quaternions.multiply(quaternions.from_matrix(rotation), np.eye(4))
         out_of_view = rotation @ _OUT_OF_VIEW
         self._towards_sensor = out_of_view * (1.0, 1.0, 0.0)
         self._closest = float(out_of_view @ self.position)
@@ -35,8 +34,10 @@ class Placement:
         positions = bodies["positions"].astype(np.float64) @ self._turn_points
         positions += self.position
         bodies["positions"] = positions
-        bodies["orientations"] = bodies["orientations"] @ self._turn_quaternions
-        bodies["head_rotation"] = bodies["head_rotation"].dot(self._turn_quaternions)
+        bodies["orientations"] = bodies["orientations"].astype(np.float64) @ self._turn_quaternions
+        bodies["head_rotation"] = (
+            bodies["head_rotation"].astype(np.float64).dot(self._turn_quaternions)
+        )
         # Close up, the sensor guesses at legs, or folds them into its view and calls them tracked.
         if any_of(is_close := positions[:, _CHEST].dot(self._towards_sensor) > self._closest):
             are_tracked = bodies["states"].take(_ANKLES, 1) == JointState.TRACKED.value

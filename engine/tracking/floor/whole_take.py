@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.frames import Bodies, JointRecording
+from ...body.frames import Bodies, JointRecording, joined_bodies
 from ..cleaning import cleaned_recording
 from ..settings import FloorMode, FloorSettings
 from .fit import fit_floor_or_none
@@ -34,7 +34,7 @@ def _levelled(
     planes = offered[None] if offered is not None and is_whole(offered) else recording.floors
     bodies = recording.bodies
     rows = np.linspace(0, len(bodies) - 1, min(len(bodies), _MAX_ROWS)).astype(np.int64)
-    found = fit_floor_or_none(planes, bodies[rows])
+    found = fit_floor_or_none(planes, bodies.take(rows))
     return settings if found is None else aligned_to(found.plane, settings)
 
 
@@ -42,7 +42,7 @@ def in_world(
     recording: JointRecording, settings: FloorSettings, offered: Floats | None = None
 ) -> tuple[Bodies, list[Floats]]:
     """A cleaned recording's bodies in world space, and each row's (4, 4) world from sensor."""
-    bodies, placements = recording.bodies.copy(), []
+    bodies, placements = joined_bodies([recording.bodies]), []
     is_manual = settings.mode is FloorMode.MANUAL
     moves = [] if is_manual or offered is not None else _frames_where_sensor_moved(recording.floors)
     for first, end in pairwise([0, *moves, len(recording)]):
