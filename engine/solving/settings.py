@@ -1,12 +1,9 @@
 """The settings that both solvers obey."""
 
-from dataclasses import dataclass
-
-from ..settings.declare import setting
+from ..settings.declare import SettingsGroup, setting
 
 
-@dataclass(frozen=True)
-class SmoothingSettings:
+class SmoothingSettings(SettingsGroup):
     enabled: bool = setting(True, "Smoothing", "Remove the sensor's jitter")
     strength: float = setting(
         2.5, "Strength", "Higher is steadier when you move slowly or stand still", low=0, high=4
@@ -27,8 +24,7 @@ class SmoothingSettings:
     )
 
 
-@dataclass(frozen=True)
-class RollSettings:
+class RollSettings(SettingsGroup):
     forearm: float = setting(0.4, "Forearm", "How far the thumb rolls the forearm", low=0, high=1)
     hand: float = setting(0.7, "Hand", "How far the thumb rolls the hand", low=0, high=1)
     upper_leg: float = setting(0.1, "Upper Leg", "How far the foot rolls the thigh", low=0, high=1)
@@ -38,6 +34,5 @@ class RollSettings:
     )
 
 
-@dataclass(frozen=True)
-class SolverSettings:
+class SolverSettings(SettingsGroup):
     foot_lock: bool = setting(True, "Foot Lock", "Keep planted feet still and on the floor")

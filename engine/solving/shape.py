@@ -27,7 +27,7 @@ LEARNING_SECONDS: Final = 6.0
 _OPENING_SECONDS: Final = 3.5
 
 _MOST_ROWS: Final = 9000  # of a longer take, evenly spread rows say the same
-_MIDDLE_SHARES: Final = np.linspace(0.25, 0.75, 11)
+_MIDDLE_SHARES: Final = np.linspace(0.2, 0.8, 13)
 _WELL_SEEN_WEIGHT: Final = 0.1
 
 
@@ -114,7 +114,7 @@ def measure_shape(bodies: Bodies) -> BodyShape:
 
 
 def _middle_mean(values: Floats, weights: Floats) -> float:
-    """The mean of the middle half, by weight."""
+    """The mean of the middle 60 %, by weight."""
     order = values.argsort(axis=None)
     total = weights.ravel()[order].cumsum()
     return float(values.ravel()[order][np.searchsorted(total, _MIDDLE_SHARES * total[-1])].mean())

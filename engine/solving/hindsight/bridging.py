@@ -105,9 +105,10 @@ def _return_or_none(steps: Floats, misfit: Floats, times: Floats, start: int) ->
     leap, later = steps[start], steps[start + 1 : last]
     sudden = np.minimum(length(later), length(later - steps[start : last - 1]))
     back = (sudden > _RETURN_SHARE * length(leap)) & (dot(later, leap) < 0)
-    worse = misfit[start] - misfit[start - 1]
     if back.any():
         stop = start + 1 + int(back.argmax())
         worse = misfit[start:stop].mean() - (misfit[start - 1] + misfit[stop]) / 2
         return stop if worse > -_HEALING_MISFIT_M else None
+    # With no leap back before the take ends, only bones that stay wrong show an error.
+    worse = np.median(misfit[start:last]) - misfit[start - 1]
     return last if last == len(times) and worse > _HEALING_MISFIT_M else None

@@ -40,7 +40,7 @@ _TENSION_SECONDS: Final = 0.005  # keeps the curve from swinging wide across a g
 _BRIDGED_WEIGHT: Final = 0.01
 _SHORT_GAP_SECONDS: Final = 0.3
 _FAR_INSIDE_SHARE: Final = (0.6, 0.95)
-_FITTED_CALM_SECONDS: Final = 0.075
+_FITTED_CALM_SECONDS: Final = 0.071
 
 
 def smooth_landmarks(

@@ -32,6 +32,7 @@ _POSED: Final = [
     *joints("Arm", "UpLeg", "ForeArm", "Hand", "Leg", "Foot", "ToeBase"),
 ]
 _FREE_ANKLE_M: Final = (0.01, 0.1)  # its rise: near the floor, the rest of the body gives way
+_UNFILTERED_DOUBT_SHARE: Final = 0.4  # the filters have already acted on the rest
 _BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
 
@@ -144,7 +145,8 @@ def _hold_bone_lengths(
         held = np.empty(loose.shape)
         for start in range(0, len(loose), _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
-            covariance = error_covariance(doubt[rows]) * give[rows, None] * give[rows, :, None]
+            covariance = error_covariance(_UNFILTERED_DOUBT_SHARE * doubt[rows])
+            covariance *= give[rows, None] * give[rows, :, None]
             held[rows] = onto_bone_lengths(loose[rows], lengths[rows], covariance)
         return held
 

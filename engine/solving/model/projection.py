@@ -9,7 +9,7 @@ from ..sensing.landmarks import BONES, LANDMARK_COUNT, RIGHT_HIP
 
 _DISTINCT: Final = np.delete(np.arange(LANDMARK_COUNT), RIGHT_HIP)
 _BONES: Final = BONES[_DISTINCT]
-_STEPS: Final = 3
+_STEPS: Final = 2
 _GIVE_M4: Final = 1e-10 * np.eye(len(_DISTINCT))[None]  # keeps coincident joints solvable
 _ACROSS: Final = _BONES.T.copy()
 _SUM: Final = np.ones((3, 1))

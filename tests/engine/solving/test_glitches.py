@@ -145,6 +145,14 @@ def test_both_sides_of_a_long_gap_are_right(quality, gap_seconds):
     assert errors_m(poses, truth).max() < 0.04
 
 
+def test_refiner_follows_a_quick_move_that_starts_with_a_spike_just_before_the_take_ends():
+    times = clock(2)
+    truth = posed(times, LeftArm=(0, 75 * (times < 1.2), 0))
+    bodies = sensed(truth, 0.002)
+    bodies["positions"][np.searchsorted(times, 1.2), LEFT_HAND] -= (0.06, 0, 0.03)
+    assert errors_m(solve("refined", times, bodies), truth)[-5:].max() < 0.03
+
+
 def test_refiner_fills_blank_frames_along_the_motion():
     times = clock(3)
     truth = posed(times, LeftArm=(0, 50 * np.sin(3 * times), 0))

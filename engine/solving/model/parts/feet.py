@@ -9,7 +9,6 @@ from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
 from ....maths.vectors import TINY, Z_AXIS, dot, dot_as_factor, length, unit_or_zero
-from ...sensing.facing import level
 from ...sensing.landmarks import ANKLES, KNEES, OUTWARD
 from ...sensing.sighting import Sighting, joint_weights
 from ...settings import RollSettings
