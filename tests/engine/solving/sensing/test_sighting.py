@@ -36,7 +36,7 @@ def test_one_persons_floats_face_the_same_way_as_a_takes_arrays():
 
 
 def test_the_quick_look_for_leaps_misses_none():
-    steps = np.random.default_rng(0).normal(0, 0.06, (400, 14, 3))
+    steps = np.random.default_rng(0).normal(0, 0.09, (400, 14, 3))
     steps[:, :6] /= 4
     leapt = loss_jumps_m(steps, 0 * steps, np.full(len(steps), 1 / 30)).any(axis=1)
     assert 20 < leapt.sum() < 380
