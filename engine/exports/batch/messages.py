@@ -1,7 +1,7 @@
 """Orders and outcomes as the plain values that pass between processes."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ def order_to_plain(order: Order) -> Plain:
 
 
 def order_from_plain(plain: Plain) -> Order:
-    typed = {
+    typed: Plain = {
         "source": Path(plain["source"]),
         "targets": tuple(map(_target_from_plain, plain["targets"])),
         "quality": Quality(plain["quality"]),
@@ -47,9 +47,7 @@ def outcome_from_plain(plain: Plain) -> Outcome:
         (list(map(_fetched, motions)), _target_from_plain(target))
         for motions, target in plain["left_to_blender"]
     ]
-    return Outcome(
-        **plain | {"written": list(map(Path, plain["written"])), "left_to_blender": left}
-    )
+    return Outcome(list(map(Path, plain["written"])), plain["warnings"], plain["errors"], left)
 
 
 def _target_to_plain(target: Target) -> Plain:
@@ -63,7 +61,7 @@ def _target_to_plain(target: Target) -> Plain:
 
 def _target_from_plain(plain: Plain) -> Target:
     bones = tuple(PresetBone(**_with_tuples(bone)) for bone in plain["preset"]["bones"])
-    typed = {
+    typed: Plain = {
         "path": Path(plain["path"]),
         "preset": Preset(**plain["preset"] | {"bones": bones}),
         "settings": settings_from_plain(ExportSettings(), plain["settings"]),
@@ -93,4 +91,4 @@ def _fetched(plain: Plain) -> Motion:
     Path(plain["poses"]).unlink()
     times, offsets = arrays.pop("arr_0"), arrays["offsets"]
     arrays["offsets"] = np.broadcast_to(offsets, (len(times), *offsets.shape))
-    return Motion(**plain | {"times": times, "poses": Poses(**arrays)})
+    return replace(Motion(**plain), times=times, poses=Poses(**arrays))
