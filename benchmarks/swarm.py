@@ -1,4 +1,7 @@
-"""What a step of the swarm costs, and the cut-out of the augmented view."""
+"""What a step of the swarm costs, and the cut-out of the augmented view.
+
+Processor time of a step, without Blender's drawing, over four seconds of the simulated performance.
+"""
 
 import time
 

@@ -1,4 +1,7 @@
-"""What the Sensor View costs the main thread, and how fast and small cloud frames are."""
+"""What the Sensor View costs the main thread, and how fast and small cloud frames are.
+
+Processor time of one thread, on six simulated people with added noise. Drawing needs Blender 5.3.
+"""
 
 import time
 from collections.abc import Callable

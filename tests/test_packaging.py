@@ -31,6 +31,9 @@ try:
     assert tick_session()
     assert main(["record", "--source", "simulator", "--seconds", "0.3", "-o", "a.lbtake"]) == 0
     assert main(["convert", "a.lbtake", "-o", "a.bvh", "--preset", "daz-genesis8"]) == 0
+    from bl_ext.user_default.livebody import api
+    api.bake(api.solve(api.load("a.lbtake"))[0], bpy.data.objects["Mannequin"], name="By Script")
+    assert "By Script" in bpy.data.actions
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.livebody")
     assert not hasattr(bpy.context.scene, "livebody")
     print("all went well", flush=True)

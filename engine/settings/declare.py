@@ -60,10 +60,11 @@ class SettingsGroup:
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` slowly makes one up
-        dataclass(cls, init=False, repr=False, eq=False)  # type: ignore[call-overload]
+        dataclass(cls, init=False, repr=False, eq=False)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        defaults = _defaults_of(type(self))
+        group: type = type(self)
+        defaults = _defaults_of(group)
         given = dict(zip(defaults, values, strict=False), **named)
         if len(given) != len(values) + len(named) or not given.keys() <= defaults.keys():
             raise TypeError(

@@ -19,12 +19,12 @@ from ...engine.gestures.gesture import Gesture
 from ...engine.gestures.settings import Effect
 from ...engine.retarget.transfer.settings import Follow
 from ...engine.simulation.troupe import Troupe
+from ...engine.stage.settings import Tool
 from ..files import quiet, save_blend_copy
 from ..gestures.library import add_gesture, set_shape
 from ..puppets.cast import active_character, add_to_cast
 from ..stage.owned import look_through
 from ..stage.tools.physics import rewind_physics
-from ..stage.tools.switches import Tool
 from .steps import press, record_simulator, render_picture
 from .things import add_sign, add_torch, add_tower
 

@@ -13,8 +13,8 @@ from ...engine.face.easing import eased_at
 from ..baking.destinations import open_action, push_down, repeat
 from ..baking.keys import write_curves
 from ..properties.face import face_settings
+from .earlier import put_faces_back
 from .keys import driven_blocks
-from .live import put_faces_back
 
 _TOLERANCE: Final = 0.001  # a face holds still most of the time, and needs few keys
 
