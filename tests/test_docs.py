@@ -15,8 +15,22 @@ def test_settings_page_matches_the_declarations():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_pictures_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]*)#?([^)"]*)', page.read_text("utf-8"))
+    targets = [(page.parent / (name or page.name), anchor) for name, anchor in links]
+    assert [path for path, _ in targets if not path.exists()] == []
+    assert [(path.name, at) for path, at in targets if at and at not in anchors_of(path)] == []
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_picture_is_on_some_page():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    docs = CHECKOUT / "docs"
+    pictures = [path.relative_to(docs).as_posix() for path in (docs / "images").rglob("*.*")]
+    assert [picture for picture in pictures if picture not in text] == []
 
 
 def test_readme_lists_every_page():

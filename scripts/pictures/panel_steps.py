@@ -1,0 +1,95 @@
+"""Runs in a real Blender window: photographs every panel, unfolded, in columns."""
+
+from collections.abc import Iterator
+from typing import Any, Final
+
+import bpy
+
+# Each picture's columns. The first name is a top panel, and all are less "LIVEBODY_PT_".
+PICTURES: Final = {
+    "capture": ("capture", "recording audio"),
+    "characters": ("characters body_parts lost_tracking face", "mapping", "posture single_bones"),
+    "takes": ("takes bake_options bake_other", "report"),
+    "export": ("export", "export_options", "export_automatic"),
+    "tracking": ("tracking smoothing floor", "skeleton fingers", "performers"),
+    "sensor-view": ("views images", "view_parts", "cloud cloud_recording depth_floor"),
+    "network": ("network", "record_triggering props"),
+    "stage": ("stage gestures", "skeleton_tools augmented", "swarm swarm_flight"),
+}
+_PREFIX: Final = "LIVEBODY_PT_"
+_BACKGROUND: Final = (0.1, 0.1, 0.1)
+
+_shown: Final = ["capture"]  # with no panel, there would be no tab to choose
+
+
+def steps(window: Any) -> Iterator[float]:
+    _unfold_panels(window)
+    bpy.ops.wm.read_homefile(use_empty=True)  # a sidebar remembers which panels were folded
+    yield from window.settle()
+    window.viewport.spaces.active.show_region_ui = True
+    yield from window.settle()
+    _clear_the_background(window)
+    yield from _give_the_panels_something_to_show(window)
+    window.region("UI").active_panel_category = "Livebody"
+    for name, columns in PICTURES.items():
+        for number, column in enumerate(columns):
+            _shown[:] = [columns[0].split()[0], *column.split()]
+            yield from window.photograph(f"{name}-{number}")
+
+
+def _unfold_panels(window: Any) -> None:
+    panels = _registered_below(window.module("panels.base").LivebodyPanel)
+    panels.sort(key=lambda panel: _depth(panel.__name__))
+    pictured = " ".join(column for columns in PICTURES.values() for column in columns).split()
+    if missing := {panel.__name__.removeprefix(_PREFIX) for panel in panels} - set(pictured):
+        raise LookupError(f"Give these panels a place in PICTURES: {missing}")
+    for panel in reversed(panels):
+        bpy.utils.unregister_class(panel)
+    for panel in panels:
+        _show_on_demand(panel)
+        bpy.utils.register_class(panel)
+
+
+def _show_on_demand(panel: Any) -> None:
+    """A top panel shows only its title above the columns that follow its own."""
+    name, draw = panel.__name__.removeprefix(_PREFIX), panel.draw
+    panel.bl_options = set()
+    panel.poll = classmethod(lambda _panel, _context: name in _shown)
+    panel.draw = lambda self, context: draw(self, context) if name in _shown[1:] else None
+
+
+def _registered_below(base: Any) -> list[Any]:
+    below = [each for child in base.__subclasses__() for each in (child, *_registered_below(child))]
+    return [each for each in below if each.is_registered]
+
+
+def _depth(name: str) -> int:
+    parent = getattr(getattr(bpy.types, name), "bl_parent_id", "")
+    return 1 + _depth(parent) if parent else 0
+
+
+def _clear_the_background(window: Any) -> None:
+    space = window.viewport.spaces.active
+    space.shading.background_type, space.shading.background_color = "VIEWPORT", _BACKGROUND
+    space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
+    space.region_3d.view_location = (0, 0, 100)
+
+
+def _give_the_panels_something_to_show(window: Any) -> Iterator[float]:
+    scene, live = bpy.context.scene, window.module("scene.live.session").session_or_none
+    window.press("livebody.add_character")
+    window.press("livebody.find_mapping")
+    window.press("livebody.add_gesture")
+    window.press("livebody.gesture_from_pose")
+    window.press("livebody.add_swarm")
+    window.press("livebody.add_tool", tool="trails")
+    window.press("livebody.add_output", protocol="vmc")
+    scene.livebody.network.outputs[0].enabled = False
+    scene.livebody.exports.preset = "daz-genesis8"
+    window.press("livebody.add_automatic_export")
+    scene.livebody.recording.length = 6
+    window.press("livebody.toggle_recording")
+    yield from window.until(lambda: live().preview and live().preview.job.is_done, seconds=120)
+    scene.livebody.recording.length = 0
+    window.press("livebody.report_take")
+    yield from window.until(lambda: window.module("scene.report").shown_report_or_none(scene))
