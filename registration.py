@@ -1,6 +1,7 @@
 """Enabling and disabling the add-on.
 
-Every module under scene/properties, operators and panels is loaded, and may offer:
+Every module under scene/properties, operators and panels (of the overlays, only their handlers) is
+loaded, and may offer:
 
 - `CLASSES`: Blender classes, parents first. The groups that they point to come along.
 - `SCENE_GROUPS`, `OBJECT_GROUPS`: property groups by name, for `scene.livebody.<name>` and
@@ -26,7 +27,7 @@ from .scene.properties.declared import OVERRIDABLE
 
 _OFFERING: Final = ("scene/properties", "operators", "panels")
 # The overlays draw with numpy, so they wait until their one offering module needs them.
-_OVERLAYS, _OVERLAY_HANDLERS = "overlays", "handlers"
+_OVERLAYS, _OVERLAY_HANDLERS = "panels.overlays.", "panels.overlays.handlers"
 
 _undo_steps: list[ExitStack] = []
 
@@ -74,12 +75,11 @@ def _run_command(words: list[str]) -> int:
 def _modules() -> list[ModuleType]:
     root = Path(__file__).parent
     found = [path for folder in _OFFERING for path in sorted(root.glob(f"{folder}/**/[a-z]*.py"))]
+    names = [".".join(path.relative_to(root).with_suffix("").parts) for path in found]
     return [
-        importlib.import_module(
-            ".".join((__package__, *path.relative_to(root).with_suffix("").parts))
-        )
-        for path in found
-        if path.parent.name != _OVERLAYS or path.stem == _OVERLAY_HANDLERS
+        importlib.import_module(f".{name}", __package__)
+        for name in names
+        if not name.startswith(_OVERLAYS) or name == _OVERLAY_HANDLERS
     ]
 
 

@@ -33,9 +33,8 @@ def on_first_use() -> Iterator[None]:
     ) -> Any:
         if scope is not importer:
             return real_import(name, scope, own, names, level)
-        return _deferred(
-            importlib.util.resolve_name("." * level + name, scope["__package__"]), names
-        )
+        module_name = importlib.util.resolve_name("." * level + name, scope["__spec__"].parent)
+        return _deferred(module_name, names)
 
     with _one_block_at_a_time:
         real_import, builtins.__import__ = builtins.__import__, defer  # type: ignore[assignment]

@@ -1,7 +1,7 @@
 """The examination that the Diagnose button runs, and its report as a text in the file."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import bpy
 
@@ -11,8 +11,6 @@ from ..engine.deferred import on_first_use
 with on_first_use():
     from ..engine.doctor.findings import Findings
     from ..engine.doctor.report import report_of
-
-if TYPE_CHECKING:
     from ..sensor.kinect.diagnosis.examination import Examination
 
 REPORT_NAME: Final = "Livebody Diagnosis"
@@ -20,20 +18,18 @@ REPORT_NAME: Final = "Livebody Diagnosis"
 
 @dataclass
 class _Running:
-    examination: "Examination | None" = None
+    examination: Examination | None = None
 
 
 _running: Final = _Running()
 
 
-def examination_or_none() -> "Examination | None":
+def examination_or_none() -> Examination | None:
     return _running.examination
 
 
-def begin_examination(with_signs: bool) -> "Examination":
+def begin_examination(with_signs: bool) -> Examination:
     """It can run beside a live capture, because the Kinect's service shares the sensor."""
-    from ..sensor.kinect.diagnosis.examination import Examination
-
     end_examination()
     _running.examination = Examination(with_signs=with_signs)
     return _running.examination
