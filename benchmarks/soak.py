@@ -1,7 +1,7 @@
 """Whether Livebody lasts. `--full` is eight hours live and 200 rounds of each kind.
 
 Six simulated people come and go, each visit with a new tracking id, and drive six 65-bone rigs
-and two outputs through the real session, three frames to a tick and faster than real time. Every
+and two outputs through the real session, six frames to a tick and faster than real time. Every
 quarter of an hour a take is recorded and previewed, and the last readings stand beside the
 second. Before that come rounds of start, record and stop, and of enabling and disabling the
 add-on; after it, the demo's stage. `--only` picks one of the four.

@@ -27,17 +27,17 @@ def test(options: argparse.Namespace, rest: list[str]) -> None:
     def pytest(blender: str | None, markers: str, *more: str) -> None:
         run(blender_python(blender), "-m", "pytest", "-q", "-m", markers, *more, *rest)
 
-    in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
     if options.windows:
-        run_windows_tests(*in_parallel, *rest, whole=True)
+        run_windows_tests(*rest, whole=True)
         return
+    in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
     pytest(options.blender, f"not ({_RUN_ALONE})", *in_parallel)
     if options.all:
         for blender in PYTHON_OF_BLENDER:
             if blender != (options.blender or MAIN_BLENDER):
                 pytest(blender, f"blender and not (slow or {_RUN_ALONE})", *in_parallel)
         pytest(options.blender, _RUN_ALONE)
-        run_windows_tests(*in_parallel, *rest, whole=False)
+        run_windows_tests(*rest, whole=False)
 
 
 def lint(_options: argparse.Namespace, _rest: list[str]) -> None:

@@ -21,7 +21,7 @@ from .receivers import Receivers
 from .visitors import Visitors
 from .vitals import Vitals, read_vitals, report_flat
 
-FRAMES_PER_TICK = 3  # as when the viewport draws ten times a second
+_FRAMES_PER_TICK = 6  # as when a heavy scene draws five times a second
 _LONGEST_SPELL_S = 15 * 60
 _FEWEST_SPELLS = 4
 _LONGEST_PERFORMANCE_S = 90.0
@@ -95,7 +95,7 @@ class Day:
 
     def _tick(self) -> float:
         """Its processor time."""
-        self._now += FRAMES_PER_TICK / SENSOR_FPS
+        self._now += _FRAMES_PER_TICK / SENSOR_FPS
         began = time.thread_time()
         is_running = tick_session()
         bpy.context.view_layer.update()
@@ -109,7 +109,7 @@ class Day:
         session, first = self._session, self.visitors.frame_count
         self.receivers.call()
         session.recording.begin(self._scene, delay_s=0)
-        for _ in range(round(seconds * SENSOR_FPS / FRAMES_PER_TICK)):
+        for _ in range(round(seconds * SENSOR_FPS / _FRAMES_PER_TICK)):
             self._tick()
         self.frames_due += self.visitors.frame_count - first + 1  # and the one that was on screen
         self.frames_saved += len(list(read_take(session.recording.end(self._scene)).frames()))

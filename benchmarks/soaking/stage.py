@@ -2,12 +2,12 @@
 
 import bpy
 
-from livebody.engine.body.kinect_joints import SENSOR_FPS
 from livebody.scene.demo.stage import build_stage
 from livebody.scene.live.session import notices, start_session, stop_session, tick_session
 
-from .day import FRAMES_PER_TICK
 from .vitals import read_vitals, report_flat
+
+_TICK_S = 0.1
 
 
 def soak_the_stage(seconds: float) -> None:
@@ -19,7 +19,7 @@ def soak_the_stage(seconds: float) -> None:
     start_session(scene, lambda: now[0])
     for ends in (seconds / 2, seconds):
         while now[0] < ends:
-            now[0] += FRAMES_PER_TICK / SENSOR_FPS
+            now[0] += _TICK_S
             if not tick_session() or notices:
                 raise RuntimeError(f"After {now[0]:.0f} s, the session said: {notices}")
             bpy.context.view_layer.update()

@@ -13,7 +13,6 @@ _PYTHON = ("bash", ROOT / "scripts" / "windows-python")
 _PACKAGES = {
     "pytest": "pytest",
     "pytest_timeout.py": "pytest-timeout",
-    "xdist": "pytest-xdist",
     "colorama": "colorama",
     "hypothesis": "hypothesis",
     "scipy": "scipy",
