@@ -8,8 +8,7 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats
-from ..text.words import number_or_none
-from .values import MAX_VALUE, words_of
+from .values import MAX_VALUE, value_or_none, words_of
 
 MAX_JOINTS: Final = 2000
 MAX_DEPTH: Final = 200
@@ -101,7 +100,7 @@ class Hierarchy:
         return True
 
     def _set_offset(self, words: list[str]) -> bool:
-        offset = np.array([number_or_none(word) for word in words], float)
+        offset = np.array([value_or_none(word) for word in words], float)
         if len(offset) != 3 or not (np.abs(offset) < MAX_VALUE).all():
             return False
         joint = next(joint for joint in reversed(self._open) if joint is not None)

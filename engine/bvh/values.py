@@ -29,6 +29,11 @@ def words_of(row: str, count: int) -> list[str]:
     return parted if len(parted) == count and ("." in row or len(words) == 1) else words
 
 
+def value_or_none(word: str) -> float | None:
+    """No writer marks thousands: 12.345.678 is 12.345678 after a spreadsheet has misread it."""
+    return number_or_none(word) if word.count(".") + word.count(",") < 2 else None
+
+
 def read_values(rows: Iterator[str], width: int, joints: int, declared: int, warn: Warn) -> Floats:
     """(frames, width). The rows are believed over the `declared` count, which is often wrong.
 
@@ -94,7 +99,7 @@ def _frame_or_none(row: str, width: int) -> list[float] | None:
 
 
 def _numbers_or_none(words: list[str]) -> list[float] | None:
-    numbers = [number for word in words if (number := number_or_none(word)) is not None]
+    numbers = [number for word in words if (number := value_or_none(word)) is not None]
     return numbers if len(numbers) == len(words) else None
 
 
@@ -106,7 +111,7 @@ def _check_end(rows: Iterator[str], width: int, count: int, declared: int, warn:
     if 0 < declared <= count:
         warn(f"goes on after its {count:,} frames. The rest was left out.")
         return
-    odd = [word for word in words if number_or_none(word) is None]
+    odd = [word for word in words if value_or_none(word) is None]
     if odd:
         raise ValueError(f"in frame {count + 1}, {odd[0]!r:.40} stands where a number belongs")
     raise ValueError(f"frame {count + 1} has {len(words)} values for {width} channels")

@@ -23,9 +23,10 @@ def motion_from_bvh(path: Path, warn: Warn = no_warning) -> Motion:
     if not len(clip.values):
         raise InputError(f"{path.name} holds a skeleton but no frames. Choose a file with motion.")
     times = np.arange(len(clip.values)) * clip.frame_seconds
-    if times[-1] > MAX_HOURS * 3600:
+    if times[-1] > min(MAX_HOURS * 3600, max(3600, len(times))):
         raise InputError(
-            f"{path.name} lasts longer than the limit of {MAX_HOURS} hours. Check its Frame Time."
+            f"{path.name} lasts {times[-1] / 3600:.3g} hours. The limit is {MAX_HOURS}, or 1 with "
+            "fewer frames than one to a second. Check its Frame Time, or split it."
         )
     if _LEAST_RADIANS < clip.widest_angle() <= 2 * np.pi:
         warn(f"{path.name} hardly bends a joint. If its angles are radians, export it in degrees.")

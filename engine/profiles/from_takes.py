@@ -9,7 +9,6 @@ from ..takes.take import Take
 from ..tracking.appearances import Appearance, appearances_in
 from ..tracking.hints import Hints
 from ..tracking.settings import FloorSettings
-from .measuring import Measurements, measure
 from .profile import Profile
 from .t_pose import longest_t_pose, profile_from_t_pose, t_pose_advice, with_own_limits
 
@@ -31,11 +30,6 @@ def people_in(take: Take, floor: FloorSettings | None = None) -> list[Appearance
     if not people:
         raise InputError(f"Nobody is in view in the trimmed part of {take.name}. Widen the trim.")
     return people
-
-
-def measurements_in(take: Take) -> dict[int, Measurements]:
-    """By each person's number; the one seen longest first."""
-    return {p.number: measure(p.bodies, p.world_from_sensor) for p in people_in(take)}
 
 
 def profile_from_take(name: str, take: Take) -> Profile:

@@ -11,9 +11,9 @@ from ..body.kinect_joints import kinect_joints
 from ..body.proportions import median_of_known, tracked_bone_lengths_m
 from ..imaging.cameras import Cameras
 from ..maths.vectors import length
+from ..tracking.floor.stances import ANKLE_HEIGHT_M
 
 _TRUNK: Final = kinect_joints("SpineMid", "SpineShoulder", "Neck", "Head")
-_ANKLE_HEIGHT_M: Final = 0.085
 _CROWN_PER_HEAD_JOINT: Final = 1.065  # the sensor's head joint is at about ear level
 _LEG_PER_TRUNK: Final = 1.05
 _MIN_SHARE_SEEN: Final = 0.15
@@ -54,7 +54,7 @@ def measure(
     left, right = bodies["positions"][:, kinect_joints("Shoulder")].astype(float).swapaxes(0, 1)
     distance_m = _distance_m(bodies if placed_by is None else placed_by, world_from_sensor)
     return Measurements(
-        height_m=_known_or_none((trunk_m + leg_m + _ANKLE_HEIGHT_M) * _CROWN_PER_HEAD_JOINT),
+        height_m=_known_or_none((trunk_m + leg_m + ANKLE_HEIGHT_M) * _CROWN_PER_HEAD_JOINT),
         legs_seen=legs_seen,
         shoulder_width_m=_known_or_none(median_of_known(length(left - right))),
         upper_arm_m=_known_or_none(upper_arm_m),

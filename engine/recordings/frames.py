@@ -6,7 +6,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..body.frames import BODY, JointRecording
+from ..body.kinect_joints import kinect_joints
 from ..errors import InputError, Warn
+from ..maths.vectors import length
 from .lengths import rescale_to_metres
 from .people import check_crowd, mend_labels
 from .rows import Log
@@ -14,6 +16,8 @@ from .times import seconds_of_rows
 
 _MAX_SHUFFLE_S: Final = 0.25  # arrival stamps can overtake each other by this much
 _MAX_LOST_SHARE: Final = 0.25
+_BEHIND_M: Final = 0.5
+_NEARLY_ALWAYS: Final = 0.9
 _BLOCK_ROWS: Final = 4096
 
 
@@ -22,6 +26,7 @@ def recording_from_log(log: Log, warn: Warn) -> JointRecording:
     if not len(log.rows):
         raise InputError(f"{log.file_name} holds no frames: it is empty or cut off. Record again.")
     rescale_to_metres(log, warn)
+    _check_axes(log, warn)
     mend_labels(log, warn)
     seconds = seconds_of_rows(log, warn)
     timed = np.flatnonzero(np.isfinite(seconds))
@@ -37,6 +42,23 @@ def recording_from_log(log: Log, warn: Warn) -> JointRecording:
             bodies[name][start : start + _BLOCK_ROWS] = rows[name]
     floors = log.rows["floor"][timed[firsts]]
     return JointRecording(times, floors, bodies, np.searchsorted(times, seconds[kept]))
+
+
+def _check_axes(log: Log, warn: Warn) -> None:
+    """Other sensors' loggers use the same joint names, with Y down or Z towards the viewer."""
+    positions = log.rows["positions"][:: 1 + len(log.rows) // _BLOCK_ROWS]
+    shoulders, hips = (
+        positions[:, kinect_joints(kind)].mean(axis=1) for kind in ("Shoulder", "Hip")
+    )
+    trunks = shoulders - hips
+    for flaw, rows in (
+        ("is upside down", trunks[:, 2] < -length(trunks[:, :2])),
+        ("is behind the sensor", shoulders[:, 1] < -_BEHIND_M),
+    ):
+        if rows.sum() > _NEARLY_ALWAYS * np.isfinite(shoulders[:, 0]).sum():
+            warn(
+                f"In {log.file_name} the body {flaw}. Y must point up, and Z away from the sensor."
+            )
 
 
 def _check_order(log: Log, seconds: Floats, seen: Ints, warn: Warn) -> None:

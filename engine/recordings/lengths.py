@@ -8,9 +8,8 @@ from ..arrays import Bools, Floats
 from ..body.kinect_joints import KINECT_PARENTS, JointState, kinect_joints
 from ..errors import InputError, Warn
 from ..maths.vectors import length
+from ..tracking.cleaning import MAX_RANGE_M
 from .rows import Log
-
-MAX_DISTANCE_M: Final = 100
 
 _LIMB_ENDS: Final = kinect_joints("Elbow", "Wrist", "Knee", "Ankle")
 # Each unit, and the shortest limb in metres for which it is believed. The narrow ranges keep
@@ -36,7 +35,7 @@ def rescale_to_metres(log: Log, warn: Warn) -> None:
         warn(f"{log.file_name}: positions were read as {unit}.")
         positions *= metres
         heights[np.abs(heights) > _HIGHEST_SENSOR_M] *= metres  # loggers often leave it in metres
-    far = ((positions > MAX_DISTANCE_M) | (positions < -MAX_DISTANCE_M)).any(axis=-1)
+    far = ((positions > MAX_RANGE_M) | (positions < -MAX_RANGE_M)).any(axis=-1)
     if far.any():
         _drop_far_joints(log, far, warn)
 
@@ -69,8 +68,8 @@ def _drop_far_joints(log: Log, far: Bools, warn: Warn) -> None:
     place, positions = log.place(far.any(axis=1).argmax()), log.rows["positions"]
     if far.sum() > np.isfinite(positions[..., 0]).sum() / 10:
         raise InputError(
-            f"{place}: joints are farther from the sensor than the limit of {MAX_DISTANCE_M} m. "
+            f"{place}: joints are farther from the sensor than the limit of {MAX_RANGE_M:g} m. "
             "A spreadsheet may have taken decimal points for thousands; use the original file."
         )
-    warn(f"{place}: a joint is over {MAX_DISTANCE_M} m away. {far.sum()} such were left out.")
+    warn(f"{place}: a joint is over {MAX_RANGE_M:g} m away. {far.sum()} such were left out.")
     positions[far], log.rows["states"][far] = np.nan, JointState.NOT_TRACKED

@@ -40,13 +40,7 @@ def seconds_of_rows(log: Log, warn: Warn) -> Floats:
     seconds = _unwrapped((times - np.sort(times)[len(times) // 2]) * seconds_per_unit)
     _leave_out_strays(log, seconds, warn)
     seconds -= np.nanmin(seconds)
-    if np.nanmax(seconds) > MAX_HOURS * 3600:
-        order = seconds.argsort()
-        leap = order[1 + np.nanargmax(np.diff(seconds[order]))]
-        raise InputError(
-            f"{log.file_name} lasts longer than the limit of {MAX_HOURS} hours. Its longest leap "
-            f"in time is at {log.row_word} {log.rows['number'][leap]}; split the file there."
-        )
+    _check_length(log, seconds)
     return _with_frames_joined(seconds, ids, _SAME_FRAME * step * seconds_per_unit)
 
 
@@ -94,6 +88,23 @@ def _leave_out_strays(log: Log, seconds: Floats, warn: Warn) -> None:
             rows = np.flatnonzero(seconds == stamp)
             warn(f"{log.place(rows[0])}: the time is far from all others, so it was left out.")
             seconds[rows] = np.nan
+
+
+def _check_length(log: Log, seconds: Floats) -> None:
+    """An export fills every gap, so a few far times would make a small file a huge one."""
+    length_s = np.nanmax(seconds)
+    if length_s > MAX_HOURS * 3600:
+        cause = f"lasts longer than the limit of {MAX_HOURS} hours"
+    elif length_s > max(3600, len(seconds)):
+        cause = "lasts over an hour, with fewer frames than the limit of one to a second"
+    else:
+        return
+    order = seconds.argsort()
+    leap = order[1 + np.nanargmax(np.diff(seconds[order]))]
+    raise InputError(
+        f"{log.file_name} {cause}. Its longest leap in time is at {log.row_word} "
+        f"{log.rows['number'][leap]}; split the file there."
+    )
 
 
 def _with_frames_joined(seconds: Floats, ids: Ints, nearest_s: float) -> Floats:

@@ -43,6 +43,10 @@ MOTION_FILES = {
     "many lines.csv": (lambda: as_text(ROWS) + "2\n" * 2_000_000, "limit of 2,000,000 lines"),
     "many columns.csv": (lambda: as_text([HEADER + ["a"] * 2000]), "limit of 2,000 columns"),
     "far times.csv": (lambda: with_times([0, 0.03, 0.06, 1e9, 1e9 + 0.03]), "24 hours.*line 5"),
+    "far gap.csv": (
+        lambda: with_times([0, 0.03, 0.06, 9e3, 9e3 + 0.03]),
+        "one to a second.*line 5",
+    ),
     "fast.csv": (lambda: with_times(np.arange(30) * 1e-4), "at most 1,000 frames"),
     "crowd.csv": (lambda: with_times(np.arange(70) // 7 / 30, lambda n: f"{n % 7}"), "limit is 6"),
     "many bodies.csv": (
@@ -62,7 +66,7 @@ MOTION_FILES = {
     ),
     "fast.bvh": (lambda: figure_bvh(frame_time="1e-9"), "outside the limits"),
     "slow.bvh": (lambda: figure_bvh(frame_time="1e7"), "outside the limits"),
-    "long.bvh": (lambda: figure_bvh(2100, frame_time="7"), "limit of 4 hours"),
+    "long.bvh": (lambda: figure_bvh(600, frame_time="7"), "lasts 1.16 hours"),
 }
 DOCUMENTS = {
     "huge.json": (lambda: 1_000_001, "limit of 1 MB"),

@@ -66,3 +66,17 @@ def test_saved_settings(livebody_home):
         load_serve_settings()
 
     fuzz(check, samples("saved-settings-1.json"), JSON_MUTATIONS)
+
+
+def test_reference_pose(addon):
+    from support import puppets
+
+    rig = puppets.add_rig()
+
+    def check(data):
+        text = data.decode(errors="replace").replace("\0", "")  # as much as Blender can hold
+        rig.livebody.character.reference_pose = text
+        puppets.bake(rig, puppets.motion_of(puppets.posed()))
+        assert np.isfinite(puppets.matrices(rig, ["Head"], [1])).all()
+
+    fuzz(check, samples("reference-pose-v1.json"), JSON_MUTATIONS, quick=20)

@@ -111,6 +111,7 @@ def test_a_clip_is_the_same_in_blocks_as_at_once(read, monkeypatch):
 REFUSED = {
     "frame 3 has 59 values": HEAD + re.sub(r"^((.*\n){2})\S+ ", r"\1", ROWS),
     "frame 1 has 61 values": HEAD + re.sub(r"(?m)^(?=.)", "7 ", ROWS),
+    "'95.000.123' stands where a number belongs": CLEAN.replace("95.000", "95.000.123"),
     "no Frame Time": re.sub(r"Frame Time.*\n", "", CLEAN),
     "outside the limits": figure_bvh(frame_time="-0.03"),
     "line 4 has 'OFFSET 0.00 0.00'": CLEAN.replace("0.00 0.00 0.00", "0.00 0.00", 1),

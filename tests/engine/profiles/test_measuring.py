@@ -8,22 +8,28 @@ from livebody.engine.body.kinect_joints import (
     sensor_from_camera,
     sensor_plane_from_camera,
 )
-from livebody.engine.profiles.from_takes import measurements_in
+from livebody.engine.profiles.from_takes import people_in
+from livebody.engine.profiles.measuring import measure
 from livebody.engine.simulation.simulate import record
 from livebody.engine.simulation.troupe import Troupe
 from support.performers import SENSOR, seen_standing, take_of
 from support.shared_data import shared_path
 
 
+def measured_in(take):
+    person = people_in(take)[0]
+    return measure(person.bodies, person.world_from_sensor)
+
+
 @pytest.mark.parametrize("act", ["squat", "walk", "stretch"])
 @pytest.mark.parametrize("height_m", [1.3, 1.85])
 def test_height_is_right_whatever_the_performer_does(act, height_m):
     recording = record(Troupe(heights_m=[height_m], routine=[act]).motions(3), SENSOR)
-    assert measurements_in(take_of(recording))[1].height_m == pytest.approx(height_m, abs=0.04)
+    assert measured_in(take_of(recording)).height_m == pytest.approx(height_m, abs=0.04)
 
 
 def test_limbs_distance_and_pixel_size():
-    measured = measurements_in(take_of(seen_standing(1, y=0.5)))[1]
+    measured = measured_in(take_of(seen_standing(1, y=0.5)))
     limbs_m = (measured.upper_arm_m, measured.forearm_m, measured.thigh_m, measured.shin_m)
     assert limbs_m == pytest.approx((0.29, 0.25, 0.43, 0.41), abs=0.015)
     assert measured.distance_m == pytest.approx(3.0, abs=0.04)
@@ -34,7 +40,7 @@ def test_limbs_distance_and_pixel_size():
 def test_unseen_legs_are_not_measured():
     recording = seen_standing(1)
     recording.bodies["states"][:, kinect_joints("Knee", "Ankle")] = JointState.INFERRED
-    measured = measurements_in(take_of(recording))[1]
+    measured = measured_in(take_of(recording))
     assert (measured.legs_seen, measured.thigh_m) == (False, None)
     assert measured.height_m == pytest.approx(1.75, abs=0.12)
 
@@ -48,7 +54,7 @@ def test_real_heights_are_steady_and_differ_as_the_vicon_heads_do():
             floors = np.tile(sensor_plane_from_camera(paired["floor"]), (len(times), 1))
             head_m = np.nanpercentile(paired["vicon"][:, kinect_joints("Head"), 1], 95)
         take = take_of(JointRecording(times, floors, bodies, np.arange(len(times))))
-        subjects.setdefault(path.name[:3], []).append((measurements_in(take)[1].height_m, head_m))
+        subjects.setdefault(path.name[:3], []).append((measured_in(take).height_m, head_m))
     spreads_m = [np.std(takes, axis=0, ddof=1)[0] for takes in subjects.values()]
     over_head_m = [np.subtract(*np.median(takes, axis=0)) for takes in subjects.values()]
     print(f"worst spread {max(spreads_m):.3f} m, worst difference {np.ptp(over_head_m):.3f} m")

@@ -128,6 +128,26 @@ def test_a_unit_in_the_header_decides_where_the_rate_is_unusual(read):
     assert np.median(np.diff(slow.times)) == pytest.approx(1 / 3, rel=0.05)
 
 
+@pytest.mark.parametrize(("axis", "flaw"), [("y", "upside down"), ("z", "behind the sensor")])
+def test_another_sensors_axes_are_named(read, axis, flaw):
+    signs = [-1 if name.endswith(f".{axis}") else 1 for name in HEADER]
+    read(
+        as_text(
+            [
+                HEADER,
+                *([f"{s * float(c)}" for s, c in zip(signs, row, strict=True)] for row in BODY),
+            ]
+        )
+    )
+    assert [flaw in warning for warning in read.warnings] == [True]
+
+
+def test_a_joint_out_of_any_sensors_range_is_absent_and_named(read):
+    bodies = read(as_text([*ROWS[:5], [*ROWS[5][:-1], "2451"], *ROWS[6:]])).bodies
+    assert np.argwhere(np.isnan(bodies["positions"][..., 0])).tolist() == [[4, 24]]
+    assert "line 6: a joint is over 30 m away" in read.warnings[0]
+
+
 def people_by_place(recording):
     ids, across = recording.bodies["tracking_id"], recording.bodies["positions"][:, 0, 0]
     return sorted(across[ids == each].round(4).tolist() for each in set(ids))
