@@ -9,6 +9,7 @@ from ..body.frames import Frame, PoseFrame
 from ..body.poses import Poses
 
 SUSPEND_AFTER_SECONDS: Final = 0.5
+LATE_SECONDS: Final = 0.25  # the window of a LateCheck on times
 
 
 class Decoder(ABC):

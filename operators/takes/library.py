@@ -94,7 +94,7 @@ class LIVEBODY_OT_delete_take(TakeOperator):
         )
 
     def run(self, context: Context) -> str | None:
-        place = review.drop_take(context.scene)
+        place = review.delete_take(context.scene)
         return f"Moved to {place}" if place else None
 
 

@@ -13,7 +13,7 @@ from ...engine.gestures.settings import Effect, PropertyValue
 from ..network.messages import send_osc
 from ..puppets.cast import active_character
 from ..takes.library import selected_entry_or_none
-from ..takes.review import drop_take
+from ..takes.review import delete_take
 from .playing import Player
 
 REVIEW_EFFECTS: Final = (Effect.KEEP_TAKE, Effect.DELETE_TAKE)
@@ -29,7 +29,7 @@ def review_take(scene: Scene, entry: Any) -> bool:
     if entry.effect == Effect.KEEP_TAKE:
         _press_keep(scene)
     else:
-        drop_take(scene)
+        delete_take(scene)
         push_undo_step(entry.name)
     return True
 

@@ -13,6 +13,7 @@ from ...engine.errors import InputError, LivebodyError, OutputError
 
 with on_first_use():
     from ...engine.files import replacing, unused_path, writing
+    from ...engine.pipeline import load_take
     from ...engine.takes import naming, soundtrack
     from ...engine.takes.fingerprint import fingerprint_of
     from ...engine.takes.format import layout
@@ -76,8 +77,6 @@ def add_entry(scene: Scene, path: Path, seconds: float, *, is_new: bool = False)
 
 def import_take(scene: Scene, source: Path) -> Take:
     """Any input, as a .lbtake in the takes folder. The original is never changed."""
-    from ...engine.pipeline import load_take
-
     take, folder = load_take(source), takes_folder(scene)
     path = source
     if not (layout.is_take(source) and source.parent == folder):

@@ -6,7 +6,6 @@ from bpy.types import Scene
 
 from ...engine.baking.settings import TrackingSource
 from ...engine.body.motion import Motion
-from ...engine.progress import no_progress
 from ...engine.takes.take import Take
 from ..baking.cast import bake_take
 from ..exports.automatic import export_kept_take
@@ -16,11 +15,6 @@ from ..properties.baking import bake_settings
 from .library import delete_selected_take, selected_entry, selected_take
 from .places import path_of
 from .solving import motions_job
-
-
-def keep_take(scene: Scene) -> None:
-    """Mark the selected take as kept, bake it if so set, and write its automatic exports."""
-    finish_keeping(scene, *keeping_job(scene)(no_progress))
 
 
 def baking_job(scene: Scene) -> Work:
@@ -53,7 +47,7 @@ def finish_keeping(scene: Scene, path: Path, solved: tuple[Take, list[Motion]] |
     return outcome.warnings
 
 
-def drop_take(scene: Scene) -> Path | None:
+def delete_take(scene: Scene) -> Path | None:
     """Where the selected take has been moved to; None if its file was missing."""
     stop_preview()
     return delete_selected_take(scene)

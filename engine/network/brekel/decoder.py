@@ -10,7 +10,7 @@ from ...body.frames import Frame
 from ...body.kinect_joints import HandState
 from ...body.poses import Poses
 from ...maths.vectors import length
-from ..decoding import Decoder, LateCheck, pose_frame
+from ..decoding import LATE_SECONDS, Decoder, LateCheck, pose_frame
 from ..limits import are_plausible
 from ..settings import ReceiverSettings
 from ..spaces import BREKEL_ORIGIN, CENTIMETRES_PER_METRE, world_from_y_up
@@ -19,7 +19,6 @@ from ..wire_skeleton import BonePoses
 from .packet import EDGES_IN_PACKET, SLOTS, PacketSplitter, Payload
 from .skeleton import brekel_skeleton, rotations_from_brekel_degrees
 
-_LATE_SECONDS: Final = 0.25
 _CENTIMETRES_FROM: Final = 4.0  # a thigh is about 0.4 or about 40
 
 
@@ -28,7 +27,7 @@ class BrekelDecoder(Decoder):
         self._is_datagrams = not source.uses_tcp
         self._splitter = PacketSplitter()
         self._readers = [PoseReader(brekel_skeleton()) for _ in range(SLOTS)]
-        self._order = LateCheck(_LATE_SECONDS)
+        self._order = LateCheck(LATE_SECONDS)
         self._refused = 0
 
     @property

@@ -10,7 +10,7 @@ from ...body.frames import Frame, PropFrame
 from ...body.kinect_joints import FaceProperty
 from ...maths import quaternions
 from ..arrivals import Rounds
-from ..decoding import SUSPEND_AFTER_SECONDS, Decoder, LateCheck, pose_frame
+from ..decoding import LATE_SECONDS, SUSPEND_AFTER_SECONDS, Decoder, LateCheck, pose_frame
 from ..limits import MAX_TRACKERS, MAX_VALUE, tidy_name
 from ..osc.packets import Message, unpack_messages
 from ..wire_poses import PoseReader
@@ -32,7 +32,6 @@ _REAL_SCALE: Final = "/Local"
 _POSE_TYPES: Final = "s" + "f" * POSE_FLOATS
 _UNMOVED: Final = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
 _UNIT_TOLERANCE: Final = 0.1
-_LATE_SECONDS: Final = 0.25
 _FACE_VALUES_OF: Final = {name: [part] for part, names in EXPRESSIONS.items() for name in names} | {
     name: [FaceProperty.LEFT_EYE_CLOSED, FaceProperty.RIGHT_EYE_CLOSED]
     for name in ("Blink", "blink")
@@ -52,7 +51,7 @@ class VmcDecoder(Decoder):
         self._trackers: dict[str, list[float]] = {}  # in order of first appearance
         self._at_avatar_scale: set[str] = set()
         self._tracker_rounds: Rounds[str] = Rounds()
-        self._order = LateCheck(_LATE_SECONDS)
+        self._order = LateCheck(LATE_SECONDS)
         self._dropped = 0
 
     @property
