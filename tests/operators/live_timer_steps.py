@@ -30,10 +30,6 @@ def steps(window):
     autosaves = Path(tempfile.mkdtemp())
     paths = bpy.context.preferences.filepaths
     paths.temporary_directory, paths.auto_save_time = str(autosaves), 1
-    view = window.viewport.spaces.active.region_3d
-    view.view_location, view.view_distance = (0.4, 0, 0.9), 4.5
-    view.view_rotation = (0.76, 0.63, 0.1, 0.12)
-    yield from window.show_sidebar()
     yield from window.photograph("1-ready")
 
     window.press("livebody.start_capture")
@@ -55,7 +51,7 @@ def steps(window):
 
     # Undo, while acting to the timeline over the action just baked.
     bpy.context.scene.livebody.recording.play_timeline = True
-    bpy.context.scene.livebody.recording.delay = 0
+    bpy.context.scene.livebody.recording.countdown = 0
     window.key("F8")
     second = yield from records(1.5)
     assert window.window.screen.is_animation_playing
@@ -92,7 +88,7 @@ def steps(window):
 
 
 def begin_recording(window, records, is_modal):
-    bpy.context.scene.livebody.recording.delay = 0
+    bpy.context.scene.livebody.recording.countdown = 0
     window.press("livebody.toggle_recording")
     yield from window.until(is_modal)
     yield from records(0.3)
