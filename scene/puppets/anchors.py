@@ -12,6 +12,7 @@ from mathutils import Matrix, Quaternion
 
 from ...engine.retarget.transfer.apply import ChannelValues
 from ...engine.retarget.transfer.planning.controls import MOSTLY
+from .linkage.machinery import world_matrix_of
 from .puppet import Puppet
 
 
@@ -32,23 +33,25 @@ def anchored_values(armature: Object, puppet: Puppet, values: ChannelValues) -> 
         wanted = from_neutral @ Matrix.LocRotScale(
             locations[place].tolist(), turn @ Quaternion(rotations[place]), None
         )
+        wanted, now = armature.matrix_world @ wanted, world_matrix_of(control)
+        correction = now @ wanted.inverted()
+        # A pole may hang from a foot control that is about to move as well.
+        for other, undone in corrections.items():
+            if linkage.shifts[channel.node, other] > MOSTLY:
+                wanted = undone @ wanted
+        corrections[channel.node] = correction
         if owner.is_bone:
-            correction = control.matrix @ wanted.inverted()
-            # A pole may hang from a foot control that is about to move as well.
-            for other, undone in corrections.items():
-                if linkage.shifts[channel.node, other] > MOSTLY:
-                    wanted = undone @ wanted
-            corrections[channel.node] = correction
-            basis = _basis_for(armature, control, wanted)
+            basis = _basis_for(control, control.id_data.matrix_world.inverted_safe() @ wanted)
         else:
-            parent = control.matrix_world @ control.matrix_basis.inverted_safe()
-            basis = parent.inverted_safe() @ armature.matrix_world @ wanted
+            basis = control.matrix_basis @ now.inverted_safe() @ wanted
         locations[place], rotations[place] = basis.translation, basis.to_quaternion()
     return ChannelValues(rotations, locations, values.travel)
 
 
-def _basis_for(armature: Object, bone: Any, wanted: Matrix) -> Matrix:
-    """The channels that give a bone this matrix in the armature, under a Child Of too."""
+def _basis_for(bone: Any, wanted: Matrix) -> Matrix:
+    """The channels that give a bone this matrix in its armature, under a Child Of too."""
+
+    armature = bone.id_data
 
     def converted(matrix: Matrix, start: str, end: str) -> Matrix:
         return armature.convert_space(pose_bone=bone, matrix=matrix, from_space=start, to_space=end)

@@ -32,7 +32,7 @@ def _idle(scene: Scene, armature: Object, puppet: Puppet) -> Idle:
     locations = np.repeat(rest.locations, len(frames), axis=0)
     for place, owner in enumerate(puppet.owners):
         channel, mode = puppet.plan.channels[place], owner.rotation_mode
-        if not owner.is_bone or channel.anchor is not None or channel.keeps_place:
+        if not owner.is_own_bone or channel.anchor is not None or channel.keeps_place:
             continue
         turns = channels_from_rotations(rotations[:, place], mode).copy()
         for name, values in ((rotation_property(mode), turns), ("location", locations[:, place])):

@@ -44,7 +44,7 @@ class Poser:
             for mode in [owner.rotation_mode] * channel.turns + [_LOCATION] * channel.moves:
                 name = _property(mode)
                 self.earlier.append((owner, name, getattr(owner.find_or_none(armature), name)[:]))
-                if owner.is_bone:
+                if owner.is_own_bone:
                     rows.setdefault(mode, []).append((places[owner.name], place))
                 else:
                     self._objects.append((owner, mode, place))

@@ -50,13 +50,21 @@ class Owner:
     is_bone: bool
     is_armature: bool
     rotation_mode: str
+    holder: str = ""  # the other armature that this is a bone of
+
+    @property
+    def is_own_bone(self) -> bool:
+        return self.is_bone and not self.holder
 
     def object_or_none(self, armature: Object) -> Object | None:
         """The object whose action holds the keys."""
-        return armature if self.is_bone or self.is_armature else bpy.data.objects.get(self.name)
+        if self.is_own_bone or self.is_armature:
+            return armature
+        return bpy.data.objects.get(self.holder or self.name)
 
     def find_or_none(self, armature: Object) -> Any:
-        return armature.pose.bones.get(self.name) if self.is_bone else self.object_or_none(armature)
+        found = self.object_or_none(armature)
+        return found and found.pose and found.pose.bones.get(self.name) if self.is_bone else found
 
     def data_path(self, channel: str) -> str:
         bone = f'pose.bones["{bpy.utils.escape_identifier(self.name)}"].'
@@ -131,11 +139,13 @@ def puppet_with(
     plan = make_plan(study.rig, reference, study.linkage, settings, bones, study.unstretch)
     owners = []
     for channel in plan.channels:
+        holder = study.linkage.nodes.holders[channel.node]
         owner = Owner(
             name=study.linkage.nodes.names[channel.node],
-            is_bone=channel.node < len(study.rig.names),
+            is_bone=channel.node < len(study.rig.names) or bool(holder),
             is_armature=channel.node == study.linkage.object_node,
             rotation_mode="",
+            holder=holder,
         )
         owners.append(replace(owner, rotation_mode=owner.find_or_none(armature).rotation_mode))
     return Puppet(study, settings, plan, tuple(owners))

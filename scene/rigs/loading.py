@@ -32,6 +32,7 @@ def open_character(path: Path, armature_name: str | None = None) -> Object:
         # Bones that are being edited are not in the armature until Edit Mode is left.
         if bpy.context.object is not None and bpy.context.object.mode == "EDIT":
             bpy.ops.object.mode_set(mode="OBJECT")
+        _go_to_the_character(path, armature_name)
     else:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         import_objects(path)
@@ -40,6 +41,16 @@ def open_character(path: Path, armature_name: str | None = None) -> Object:
     if path.suffix.lower() in (".vrm", ".glb"):
         store_declared_roles(armature, read_vrm_roles(path))
     return armature
+
+
+def _go_to_the_character(path: Path, name: str | None) -> None:
+    """A file may have been saved while it showed another of its scenes."""
+    if any(
+        each.type == "ARMATURE" and name in (None, each.name) for each in bpy.context.scene.objects
+    ):
+        return
+    scenes = {each: scene for scene in reversed(bpy.data.scenes) for each in scene.objects}
+    bpy.context.window.scene = scenes[pick_armature(scenes, path.name, name)]
 
 
 def import_objects(path: Path) -> list[Object]:

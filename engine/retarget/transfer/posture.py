@@ -9,14 +9,16 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.poses import local_from_world, world_from_local
+from ...body.skeleton import joints
 from ...maths import quaternions
-from ...maths.vectors import cross, dot, unit_or_zero
-from .planning.figure import FEET, HIPS
+from ...maths.vectors import X_AXIS, cross, dot, unit_or_zero
+from .planning.figure import FEET, HIPS, SPINE
 from .planning.roles import LIMB_COUNT, SEGMENTS
 from .tables import Tables
 
 _UPPER, _LOWER = SEGMENTS[:LIMB_COUNT], SEGMENTS[LIMB_COUNT:]
 _SEGMENT_COUNT: Final = len(SEGMENTS)
+_AIMED: Final = np.array([*SEGMENTS, HIPS, *SPINE, *joints("Shoulder")])
 _STRAIGHT_LIMB: Final = 0.04  # the sine of a bend too slight to say which way it goes
 
 
@@ -33,11 +35,12 @@ def add_offsets(tables: Tables, rotations: Floats) -> None:
 
 
 def undo_squash(tables: Tables, rotations: Floats) -> None:
-    """Aim the limbs so that they point as the performer's do once the object is stretched."""
-    segments = rotations.take(SEGMENTS, 1)
-    seen = quaternions.rotate(segments, tables.segment_axes[:, :_SEGMENT_COUNT])
+    """Aim limbs and trunk so that they point and face as the performer's, once stretched."""
+    parts = rotations.take(_AIMED, 1)
+    limbs = quaternions.rotate(parts[:, :_SEGMENT_COUNT], tables.segment_axes[:, :_SEGMENT_COUNT])
+    seen = np.concatenate((limbs, quaternions.rotate(parts[:, _SEGMENT_COUNT:], X_AXIS)), 1)
     arcs = quaternions.shortest_arc(seen, unit_or_zero(seen @ tables.squash.swapaxes(1, 2)))
-    rotations[:, SEGMENTS] = quaternions.multiply(arcs, segments)
+    rotations[:, _AIMED] = quaternions.multiply(arcs, parts)
 
 
 def turn_hinges_into_the_bend(tables: Tables, rotations: Floats) -> None:

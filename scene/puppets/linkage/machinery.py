@@ -8,6 +8,7 @@ from typing import Any, Final
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ....engine.arrays import Bools
 from ....engine.retarget.rig import BoneMap
@@ -30,7 +31,7 @@ class Machinery:
         }
         self.upstream: set[str] = set()  # the mapped bones and all that they depend on
         self.ik_constraints: list[tuple[Any, Any]] = []  # each with its bone
-        self.outside_targets: list[Object] = []
+        self.outside_targets: list[Any] = []  # objects, and pose bones of other armatures
         waiting = list(bone_map.bones.values())
         while waiting:
             if (name := waiting.pop()) not in self.upstream and name in armature.pose.bones:
@@ -39,15 +40,17 @@ class Machinery:
                 self._note_copied_empties(armature.pose.bones[name])
             if not waiting:
                 waiting = self._next_ik_inputs()
+        self.outside_targets.sort(key=lambda target: len(ancestors_of(target)))
         self.ik_bones = {link.name for each in self.ik_constraints for link in ik_chain_of(*each)}
         self.is_beyond_parenting = bool(self.constrained & self.upstream)
 
-    @staticmethod
-    def is_usable(armature: Object, target: Object, bone_name: str) -> bool:
-        """Whether we can key an IK target: a bone of the rig, or a whole object."""
-        if target == armature:
-            return bone_name in armature.pose.bones
-        return not bone_name and target.library is None
+    def keyable_or_none(self, target: Object | None, bone_name: str) -> Any:
+        """What a constraint aims at, if we can key it: a pose bone, or a whole other object."""
+        if target is None or target.library is not None:
+            return None
+        if bone_name or target == self._armature:
+            return target.pose.bones.get(bone_name) if target.pose else None
+        return target
 
     def is_passive(self, constraint: Any) -> bool:
         """Limits only act at the extremes, and IK has nothing to do once its target is reached."""
@@ -89,19 +92,16 @@ class Machinery:
             for constraint in bone.constraints:
                 if self._is_new_ik(bone, constraint):
                     self.ik_constraints.append((bone, constraint))
-                    names += [bone.name, constraint.subtarget]
-                    self._note_outside(constraint.target, constraint.subtarget)
+                    names += [bone.name, *self._note(constraint.target, constraint.subtarget)]
                     if constraint.type == "IK":
-                        names.append(constraint.pole_subtarget)
-                        self._note_outside(constraint.pole_target, constraint.pole_subtarget)
+                        names += self._note(constraint.pole_target, constraint.pole_subtarget)
         return names
 
     def _is_new_ik(self, bone: Any, constraint: Any) -> bool:
         return (
             self._is_ik(constraint)
             and is_active(constraint)
-            and constraint.target is not None
-            and self.is_usable(self._armature, constraint.target, constraint.subtarget)
+            and self.keyable_or_none(constraint.target, constraint.subtarget) is not None
             and (bone, constraint) not in self.ik_constraints
             and any(link.name in self.upstream for link in ik_chain_of(bone, constraint))
         )
@@ -110,12 +110,15 @@ class Machinery:
         for constraint in bone.constraints:
             is_copy = constraint.type.startswith("COPY_") and is_active(constraint)
             if is_copy and constraint.target is not None and constraint.target.type == "EMPTY":
-                self._note_outside(constraint.target, "")
+                self._note(constraint.target, "")
 
-    def _note_outside(self, target: Object | None, bone_name: str) -> None:
-        is_new = target not in (None, self._armature, *self.outside_targets)
-        if is_new and self.is_usable(self._armature, target, bone_name):
-            self.outside_targets.append(target)
+    def _note(self, target: Object | None, bone_name: str) -> list[str]:
+        """List a target that is outside the rig; return the name of one that is within it."""
+        if target == self._armature:
+            return [bone_name]
+        if (found := self.keyable_or_none(target, bone_name)) not in (None, *self.outside_targets):
+            self.outside_targets.append(found)
+        return []
 
 
 def _look_ats(armature: Object, bone_map: BoneMap) -> list[Any]:
@@ -134,6 +137,21 @@ def _look_ats(armature: Object, bone_map: BoneMap) -> list[Any]:
             if not (is_carried or is_copy) or (joint == "Head" and track.type != "STRETCH_TO"):
                 found.append(track)
     return found
+
+
+def ancestors_of(target: Any) -> list[Any]:
+    """What an object or a pose bone hangs from, nearest first."""
+    is_top_bone = target.parent is None and target.id_data != target
+    parent = target.id_data if is_top_bone else target.parent
+    if getattr(target, "parent_type", "") == "BONE" and parent is not None and parent.pose:
+        parent = parent.pose.bones.get(target.parent_bone, parent)
+    return [] if parent is None else [parent, *ancestors_of(parent)]
+
+
+def world_matrix_of(target: Any) -> Matrix:
+    """Of an object or a pose bone."""
+    world = target.id_data.matrix_world
+    return world if target.id_data == target else world @ target.matrix
 
 
 def is_active(constraint: Any) -> bool:

@@ -16,7 +16,13 @@ from ....engine.baking.rotation_modes import channels_from_rotations, rotation_p
 from ....engine.maths import quaternions
 from ....engine.retarget.transfer.planning.linkage import Linkage, Nodes
 from ...baking.keys import assign_action, write_curves
-from .machinery import Machinery, aiming_constraint_or_none, drives_a_channel, is_active
+from .machinery import (
+    Machinery,
+    aiming_constraint_or_none,
+    drives_a_channel,
+    is_active,
+    world_matrix_of,
+)
 
 _NUDGE_ANGLE: Final = 0.02
 _NUDGE_DISTANCE: Final = 0.002  # of the rig's size
@@ -39,9 +45,9 @@ class Probe:
 
     def __enter__(self) -> Self:
         self._scene = bpy.data.scenes.new("Livebody Probe")
-        self._copies = {
-            each: each.copy() for each in (*self._machinery.outside_targets, self._armature)
-        }
+        outside = [*self._machinery.outside_targets, self._armature]
+        self._copies = {each: each.copy() for each in {target.id_data for target in outside}}
+        self._outside = [_namesake(self._copies[each.id_data], each) for each in outside]
         try:
             self._set_up()
         except BaseException:
@@ -80,7 +86,7 @@ class Probe:
                 else:
                     bone.constraints.remove(own)
         self._order = [bones.find(name) for name in self._bone_names]
-        self._owners = [*(bones[index] for index in self._order), *self._copies.values()]
+        self._owners = [*(bones[index] for index in self._order), *self._outside]
 
     def _redirect(self, constraint: Any) -> None:
         for each in getattr(constraint, "targets", [constraint]):
@@ -96,8 +102,9 @@ class Probe:
         rig.pose.bones.foreach_get("matrix", bones.ravel())
         armature_from_world = rig.matrix_world.inverted()
         objects = [
-            armature_from_world @ copy.evaluated_get(layer.depsgraph).matrix_world
-            for copy in self._copies.values()
+            armature_from_world
+            @ world_matrix_of(_namesake(each.id_data.evaluated_get(layer.depsgraph), each))
+            for each in self._outside
         ]
         in_armature = np.concatenate([bones[self._order].swapaxes(1, 2), np.array(objects)])
         return self._world_from_armature @ in_armature
@@ -112,7 +119,7 @@ class Probe:
         reach[bones, bones] = self._machinery.dependence(self._bone_names)
         reach[len(self._order) :] = np.eye(len(reach), dtype=bool)[len(self._order) :]
         for node in range(len(self._order), len(reach) - 1):
-            if 0 <= (parent := nodes.parents[node]) < len(self._order):
+            if 0 <= (parent := nodes.parents[node]) < len(reach) - 1:
                 reach[node] |= reach[parent]
         rounds = _rounds(reach[:, tried].T)
         self._key_nudges(nodes, tried, rounds, steps)
@@ -154,6 +161,11 @@ class Probe:
             self._actions.append(action := bpy.data.actions.new(copy.name))
             assign_action(copy, action)
             write_curves(copy, action, keys)
+
+
+def _namesake(holder: Object, target: Any) -> Any:
+    """In a copy of an object, what stands for that object or for one of its pose bones."""
+    return holder if target.id_data == target else holder.pose.bones[target.name]
 
 
 def _rounds(reaches: Bools) -> list[int]:

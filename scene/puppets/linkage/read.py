@@ -17,7 +17,14 @@ from ....engine.retarget.transfer.planning.linkage import (
     Nodes,
     linkage_by_parents,
 )
-from .machinery import Machinery, aiming_constraint_or_none, ik_chain_of, is_active
+from .machinery import (
+    Machinery,
+    aiming_constraint_or_none,
+    ancestors_of,
+    ik_chain_of,
+    is_active,
+    world_matrix_of,
+)
 from .probing import Probe
 
 _MACHINE_PART: Final = re.compile(r"^(MCH|ORG|DEF|VIS)[-_]|tweak", re.IGNORECASE)
@@ -46,19 +53,20 @@ def read_linkage(
             is_tried[: len(rig.names)] &= [name in machinery.upstream for name in rig.names]
             probe.measure(linkage, np.flatnonzero(is_tried[:-1]).tolist())
     chains = (
-        _ik_chain(bone, constraint, owners, linkage.nodes, matrices)
+        _ik_chain(bone, constraint, machinery, owners, linkage.nodes, matrices)
         for bone, constraint in machinery.ik_constraints
     )
     return replace(linkage, ik_chains=tuple(chains))
 
 
-def _neutral_matrix(armature: Object, target: Object) -> Floats:
-    """Where an object would be with the armature at rest."""
-    if target.parent != armature or target.parent_type != "BONE":
-        return np.array(target.matrix_world)
-    bone, world = armature.pose.bones[target.parent_bone], armature.matrix_world
+def _neutral_matrix(armature: Object, target: Any) -> Floats:
+    """Where something outside the armature would be with that at rest."""
+    bone = next((each for each in ancestors_of(target) if each.id_data == armature), armature)
+    if bone == armature:
+        return np.array(world_matrix_of(target))
+    world = armature.matrix_world
     unposing = world @ bone.bone.matrix_local @ (world @ bone.matrix).inverted_safe()
-    return np.array(unposing @ target.matrix_world)
+    return np.array(unposing @ world_matrix_of(target))
 
 
 def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) -> Nodes:
@@ -73,11 +81,8 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
         location_axes[node] = (
             location_axes[node] @ np.array(each.matrix_basis.inverted_safe())[:3, :3]
         )
-        if each.parent != armature:
-            parents.append(-1)
-        else:
-            is_on_bone = each.parent_type == "BONE"
-            parents.append(rig.names.index(each.parent_bone) if is_on_bone else len(owners) - 1)
+        above = [owners.index(other) for other in ancestors_of(each) if other in owners]
+        parents.append(above[0] if above and each != armature else -1)
 
     has_shape = np.array([bone.custom_shape is not None for bone in bones] + [True] * len(objects))
     is_machine = np.array([bool(_MACHINE_PART.search(name)) for name in rig.names])
@@ -87,6 +92,9 @@ def _nodes(rig: Rig, owners: list[Any], machinery: Machinery, matrices: Floats) 
     hinges = np.array([_limited_to(bone) for bone in bones] + [[False] * 3] * len(objects))
     return Nodes(
         names=tuple(owner.name for owner in owners),
+        holders=tuple(
+            "" if owner.id_data in (owner, armature) else owner.id_data.name for owner in owners
+        ),
         parents=np.array(parents),
         inherits_rotation=np.array(
             [bone.bone.use_inherit_rotation for bone in bones] + [True] * len(objects)
@@ -137,13 +145,15 @@ def _rotations(owners: list[Any]) -> Floats:
 
 
 def _ik_chain(
-    bone: Any, constraint: Any, owners: list[Any], nodes: Nodes, matrices: Floats
+    bone: Any,
+    constraint: Any,
+    machinery: Machinery,
+    owners: list[Any],
+    nodes: Nodes,
+    matrices: Floats,
 ) -> IkChain:
-    def node_of(target: Object, bone_name: str) -> int:
-        return owners.index(target.pose.bones[bone_name] if target == owners[-1] else target)
-
     chain = [owners.index(link) for link in ik_chain_of(bone, constraint)]
-    target = node_of(constraint.target, constraint.subtarget)
+    target = owners.index(machinery.keyable_or_none(constraint.target, constraint.subtarget))
     if constraint.type != "IK":
         head, axis = nodes.heads[chain[0]], getattr(constraint, "track_axis", _STRETCH_AXIS)
         gaze = nodes.axes[chain[0]][:, "XYZ".index(axis[-1])] * (-1 if "NEGATIVE" in axis else 1)
@@ -151,18 +161,16 @@ def _ik_chain(
     owner = matrices[owners.index(bone)]
     tip = owner[:3, 3] + owner[:3, 1] * bone.bone.length * constraint.use_tail
     first = nodes.axes[chain[0]]
-    has_pole = constraint.pole_target is not None and Machinery.is_usable(
-        owners[-1], constraint.pole_target, constraint.pole_subtarget
-    )
+    pole = machinery.keyable_or_none(constraint.pole_target, constraint.pole_subtarget)
     angle, top = constraint.pole_angle, owners[chain[0]]
     return IkChain(
         bones=tuple(chain),
         tip=tip,
         target=target,
-        pole=node_of(constraint.pole_target, constraint.pole_subtarget) if has_pole else None,
+        pole=None if pole is None else owners.index(pole),
         towards_pole=first[:, 0] * np.cos(angle) + first[:, 2] * np.sin(angle),
         hinge=_hinge(chain, tip, owners, nodes),
-        starts_at_rest=has_pole and (top.lock_ik_x or top.lock_ik_y or top.lock_ik_z),
+        starts_at_rest=pole is not None and (top.lock_ik_x or top.lock_ik_y or top.lock_ik_z),
         matches_rotation=constraint.use_rotation,
         is_aimed=aiming_constraint_or_none(bone, constraint) is not None,
     )

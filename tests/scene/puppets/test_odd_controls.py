@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.baking.keys import played_fcurves
+from livebody.scene.live.session import stop_session
 from support.puppets import (
     ARM_ENDS,
     FPS,
     LEG_ENDS,
+    Stagehand,
+    add_ik,
     add_rig,
     add_root,
     bake,
@@ -125,3 +128,51 @@ def test_a_face_bone_that_hangs_from_nothing_goes_with_the_head(empty_blend, hei
     before, after = np.linalg.solve(head, feature)
     assert after == pytest.approx(before, abs=1e-4)
     assert signpost[1] == pytest.approx(signpost[0], abs=1e-6)
+
+
+def with_controls_in_another_armature(rig):
+    """Each pole hangs from its limb's target, and that armature stands somewhere else."""
+    controls = add_ik(add_rig("Controls"))
+    with editing(controls) as bones:
+        for lower, end in zip(
+            ARM_ENDS[::2] + LEG_ENDS[::2], ARM_ENDS[1::2] + LEG_ENDS[1::2], strict=True
+        ):
+            bones[f"{lower} Pole"].parent = bones[f"{end} IK"]
+    controls.matrix_world = Matrix.Translation((1, 2, 0)) @ Matrix.Rotation(1, 4, "Z")
+    with editing(controls) as bones:
+        for bone in bones:
+            bone.use_connect = False
+            bone.matrix = controls.matrix_world.inverted() @ bone.matrix
+    for constraint in (each for bone in rig.pose.bones for each in bone.constraints):
+        constraint.target = controls
+        if constraint.type == "IK":
+            constraint.pole_target = controls
+    return controls
+
+
+def test_ik_targets_in_another_armature_are_driven_put_back_and_baked(addon):
+    rig = add_ik(add_rig())
+    controls = with_controls_in_another_armature(rig)
+    rest, own = heads(rig, ARM_ENDS), add_ik(add_rig("Own Controls"))
+    own.livebody.character.binding.follow = "closest"
+    rig.livebody.character.binding.follow = "closest"
+    Stagehand(rig, own).show(varied().poses[3])
+    assert heads(rig, ARM_ENDS) == pytest.approx(heads(own, ARM_ENDS), abs=1e-3)
+    stop_session()
+    assert heads(rig, ARM_ENDS) == pytest.approx(rest, abs=1e-5)
+    bake(rig, varied())
+    assert limb_error_degrees(rig, varied()) < 3
+    assert {"LeftHand IK", "LeftForeArm Pole"} <= {
+        each.group.name for each in played_fcurves(controls)
+    }
+
+
+def test_such_targets_follow_a_body_that_keeps_its_own_pose(addon):
+    rigs = [add_ik(add_rig(name)) for name in ("Rig", "Own Controls")]
+    with_controls_in_another_armature(rigs[0])
+    for rig in rigs:
+        rig.livebody.character.parts.hip_movement = rig.livebody.character.parts.hips = False
+        rig.pose.bones["Hips"].location = (0.4, 0, 0.2)
+        bake(rig, varied())
+    foreign, own = (heads(rig, ARM_ENDS, range(1, 13)) for rig in rigs)
+    assert foreign == pytest.approx(own, abs=2e-3)

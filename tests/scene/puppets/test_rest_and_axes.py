@@ -137,6 +137,15 @@ def test_limbs_point_right_under_an_uneven_or_mirroring_scale(empty_blend, scale
     assert limb_error_degrees(rig, varied(), LEG_ENDS, names) < 12
 
 
+def test_a_stretched_character_faces_the_way_that_the_performer_does(empty_blend):
+    rig = add_rig()
+    rig.scale = (2, 1, 0.7)
+    bake(rig, motion_of(posed(Hips=(0, 0, 45))))
+    for left, right in (("LeftUpLeg", "RightUpLeg"), ("LeftArm", "RightArm")):
+        x, y, _ = np.subtract(*heads(rig, [left, right], [1])[0])
+        assert np.degrees(np.arctan2(y, x)) == pytest.approx(45, abs=0.1)
+
+
 def test_one_frame_fed_again_and_again_does_not_creep(addon):
     rig = add_rig()
     with editing(rig) as bones:

@@ -94,6 +94,7 @@ def _scores(anatomy: Anatomy, all_legs: list[LimbPair], all_arms: list[LimbPair]
     depths = [
         _depth_below(anatomy, pair, way) for pair, way in zip(all_legs, up[:, 0], strict=True)
     ]
+    usual = LEG.usual_lengths(anatomy, legs.lengths)
     scores = (
         legs.scores
         + arms.scores
@@ -103,8 +104,8 @@ def _scores(anatomy: Anatomy, all_legs: list[LimbPair], all_arms: list[LimbPair]
         - excess(angle_between(trunk, up), 0, np.radians(5), np.radians(35)).clip(max=4)
         - excess(np.abs(dot(unit_or_zero(arms.across), across)), 0.97, 1, 0.2)
         - excess(np.abs(dot(trunk, across)) / trunk_length, 0, 0.05, 0.15)
-        - excess(np.log(trunk_length / legs.lengths), np.log(0.4), np.log(1.4), 0.5)
-        - excess(np.log(arms.lengths / legs.lengths), np.log(0.5), np.log(1.2), 0.5)
+        - excess(np.log(trunk_length / usual), np.log(0.4), np.log(1.4), 0.5)
+        - excess(np.log(arms.lengths / usual), np.log(0.5), np.log(1.2), 0.5)
         - excess(length(arms.fork_heads - shoulders) / trunk_length, 0, 0.55, 0.3).clip(max=4)
         - excess(length(legs.fork_heads - pelvis) / legs.lengths, 0, 0.3, 0.3).clip(max=2)
         # A fork well above the shoulders is a head, and what hangs from it is hair.

@@ -47,7 +47,11 @@ class LimbKind:
     end_reach: tuple[float, float]  # how far the hand or foot goes on
     half_span: tuple[float, float]  # from the body's middle to where the limb starts
     max_stem: float  # the side bones before it, such as a clavicle
-    stubby_below: float = 0.0  # of the rig's size; a shorter limb has no smaller an end for that
+    stubby_below: float = 0.0  # of the rig's size
+
+    def usual_lengths(self, anatomy: Anatomy, lengths: Floats) -> Floats:
+        """To judge other parts by: stubby legs come with no smaller feet, hips or trunk."""
+        return np.maximum(lengths, self.stubby_below * anatomy.size)
 
 
 ARM: Final = LimbKind(
@@ -176,7 +180,7 @@ def _kind_scores(anatomy: Anatomy, runs: Runs, kind: LimbKind) -> Floats:
     goes_on = np.array([is_flesh[children].any() for children in anatomy.children])
     least, most = kind.end_reach
     reach_costs = excess(anatomy.reaches[end] / total, least, np.inf, 0.25)
-    usual = np.maximum(total, kind.stubby_below * anatomy.size)
+    usual = kind.usual_lengths(anatomy, total)
     reach_costs += excess(anatomy.reaches[end] / usual, 0, most, 0.25)
     end_costs = np.where(
         has_end,
@@ -229,7 +233,7 @@ def _pair_scores(
     stems = length(stem_ways).mean(axis=1)
     # A clavicle may lie in line with its arm, but a bone that leads down into a thigh is thigh.
     drops = dot(stem_ways, unit_or_zero(places[:, :, 1] - places[:, :, 0])).mean(axis=1)
-    depths = anatomy.depths[bones[..., 0]]
+    depths, (narrowest, widest) = anatomy.depths[bones[..., 0]], np.log(kind.half_span)
     kinds: dict[tuple[str, ...], int] = {}
     words = np.array([kinds.setdefault(hint.words, len(kinds)) for hint in anatomy.hints])
     return (
@@ -237,9 +241,8 @@ def _pair_scores(
         - excess(mismatch, 0, 0.02, 0.25)
         - excess(np.abs(from_fork[:, 0] - from_fork[:, 1]) / total, 0, 0.01, 0.08)
         - np.minimum(skew / total / _SKEW_STEP, _MAX_SKEW_COST)
-        - excess(
-            np.log(span / 2 / total), np.log(kind.half_span[0]), np.log(kind.half_span[1]), 0.5
-        )
+        - excess(np.log(span / 2 / total), narrowest, np.inf, 0.5)
+        - excess(np.log(span / 2 / kind.usual_lengths(anatomy, total)), -np.inf, widest, 0.5)
         - excess(stems / total, 0, kind.max_stem, 0.2)
         - (kind is LEG) * excess(drops / total, -np.inf, 0, 0.12).clip(max=2)
         - _NO_END_COST * ((bones[:, 0, 2] == NO_BONE) != (bones[:, 1, 2] == NO_BONE))

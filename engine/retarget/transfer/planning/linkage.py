@@ -1,6 +1,6 @@
 """What moves what in a rig, whether by parenting, constraints or drivers.
 
-Nodes are the rig's bones in order, then any objects that serve as IK targets, and last the
+Nodes are the rig's bones in order, then any IK targets outside it, parents first, and last the
 armature object. All is measured in world space at the neutral pose, in which every bone's
 channels are cleared and objects are where they are. IK is switched off for that and listed
 apart, since it is far from linear.
@@ -33,6 +33,7 @@ class IkChain:
 @dataclass(frozen=True, eq=False)
 class Nodes:
     names: tuple[str, ...]
+    holders: tuple[str, ...]  # for a bone of another armature, the name of that; else ""
     parents: Ints  # (nodes,) the node whose axes the location channel follows, or -1
     inherits_rotation: Bools  # (nodes,)
     heads: Floats  # (nodes, 3)
