@@ -4,7 +4,7 @@ Six simulated people come and go, each visit with a new tracking id, and drive s
 and two outputs through the real session, six frames to a tick and faster than real time. Every
 quarter of an hour a take is recorded and previewed, and the last readings stand beside the
 second. Before that come rounds of start, record and stop, and of enabling and disabling the
-add-on; after it, the demo's stage. `--only` picks one of the four.
+add-on, counted from a reading after 30 rounds; after it, the demo's stage.
 """
 
 import argparse

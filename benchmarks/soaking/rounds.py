@@ -18,7 +18,7 @@ from livebody.scene.takes.places import takes_folder
 from .receivers import Receivers
 from .vitals import read_vitals, report_flat
 
-_WARM_UP_ROUNDS = 3
+_MOST_WARM_UP_ROUNDS = 30  # the simulator's rooms and the cloud threads' heaps fill in about 15
 _FRAMES_PER_TAKE = 3
 
 
@@ -28,7 +28,7 @@ def soak_recording(rounds: int) -> None:
     bpy.context.scene.livebody.views.cloud.texture = "plain"
 
     def start_record_and_stop(number: int) -> None:
-        bpy.context.scene.livebody.views.cloud.record = number % 5 == 0
+        bpy.context.scene.livebody.views.cloud.record = number % 6 == 0
         _go_live(receivers, records=True)
         if number % 2:  # else Stop ends the take
             with quiet():
@@ -36,8 +36,8 @@ def soak_recording(rounds: int) -> None:
         bpy.ops.livebody.stop_capture()
         receivers.hang_up()
 
-    _repeat(f"{rounds} rounds of start, record and stop", rounds, start_record_and_stop)
-    _report_takes(rounds + _WARM_UP_ROUNDS)
+    done = _repeat(f"{rounds} rounds of start, record and stop", rounds, start_record_and_stop)
+    _report_takes(done)
     receivers.close()
 
 
@@ -53,9 +53,9 @@ def soak_enabling(rounds: int) -> None:
         livebody.unregister()
         receivers.hang_up()
 
-    _repeat(f"{rounds} rounds of enabling and disabling", rounds, enable_and_disable)
+    done = _repeat(f"{rounds} rounds of enabling and disabling", rounds, enable_and_disable)
     livebody.register()
-    _report_takes((rounds + _WARM_UP_ROUNDS) // 3)
+    _report_takes(done // 3)
     receivers.close()
 
 
@@ -68,13 +68,15 @@ def _set_the_scene(takes_name: str) -> Receivers:
     return Receivers(scene)
 
 
-def _repeat(what: str, rounds: int, one_round: Callable[[int], None]) -> None:
-    for number in range(_WARM_UP_ROUNDS):
+def _repeat(what: str, rounds: int, one_round: Callable[[int], None]) -> int:
+    """How many rounds there were, with those before the first reading."""
+    warm_up = min(rounds, _MOST_WARM_UP_ROUNDS)
+    for number in range(warm_up + rounds):
+        if number == warm_up:
+            first = read_vitals()
         one_round(number)
-    first = read_vitals()
-    for number in range(rounds):
-        one_round(_WARM_UP_ROUNDS + number)
     report_flat(what, read_vitals(), first)
+    return warm_up + rounds
 
 
 def _go_live(receivers: Receivers, *, records: bool) -> None:
