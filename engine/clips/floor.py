@@ -48,7 +48,7 @@ def stand_on_floor(times: Floats, poses: Poses) -> Poses:
 def _foot_points(poses: Poses) -> Floats:
     """(frames, 2, 2, 3), down the legs alone, which takes a tenth of the time and memory."""
     points = {0: poses.root}
-    for joint in np.flatnonzero(LINEAGE[_FOOT_POINTS].any(axis=(0, 1)))[1:]:
+    for joint in np.flatnonzero(LINEAGE[_FOOT_POINTS].any(axis=(0, 1)))[1:].tolist():
         parent = PARENTS[joint]
         bone = quaternions.rotate(poses.rotations[:, parent], poses.offsets[:, joint])
         points[joint] = points[parent] + bone

@@ -52,6 +52,7 @@ class TextFile:
                     f"{self.name}, line {number + 1} is longer than the limit of "
                     f"{MAX_LINE_LENGTH:,} characters. Give each frame a line of its own."
                 )
+            line = line.removesuffix("\N{REPLACEMENT CHARACTER}")  # cut off within a character
             if line and not line.isspace():
                 yield number + 1, line
 

@@ -69,6 +69,7 @@ SAME_AS_CLEAN = {
     "doubled returns": CLEAN.replace("\n", "\r\r\n"),
     "zeros after a crash": CLEAN + "\0" * 1_500_000,
     "two files joined": "\ufeff" + as_text(ROWS[:9]) + "\ufeff" + as_text([HEADER, *ROWS[9:]]),
+    "UTF-16 cut within its last line end": CLEAN.encode("utf-16")[:-1],
     "no last line end": CLEAN.rstrip(),
     "JSON with comments": "// take {1}\n" + KINECTRON.replace("}]", "}, /* hm */],\n"),
     "JSON as a script": f"var take = {KINECTRON.replace(chr(34), chr(39))};",
