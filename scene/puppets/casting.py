@@ -7,6 +7,7 @@ from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
 
 with on_first_use():
+    from ..avatars.mannequin import add_mannequin
     from ..rigs.loading import pick_armature
     from .cast import add_to_cast, cast_armatures
 
@@ -20,8 +21,6 @@ def cast_somebody(scene: Scene) -> None:
         try:
             armature = pick_armature(scene.objects, scene.name)
         except RigError:
-            from ..avatars.mannequin import add_mannequin
-
             armature = add_mannequin(scene)
     add_to_cast(scene, armature)
 

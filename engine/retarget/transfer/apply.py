@@ -13,15 +13,13 @@ from ...maths.vectors import dot, unit_or_zero
 from . import posture
 from .blend import Blend
 from .legs.reach import stand
-from .planning.figure import HIPS
-from .planning.roles import SEGMENTS, SOURCE_COUNT, TWISTED, UNTURNED
+from .planning.figure import ALONG_THE_FLOOR, HIPS
+from .planning.roles import SEGMENT_COUNT, SOURCE_COUNT, TWISTED, UNTURNED
 from .tables import Tables, stacked
 
 _TWISTED_PARENTS: Final = PARENTS[TWISTED]
-_SEGMENT_COUNT: Final = len(SEGMENTS)
 _SOURCES_ABOVE: Final = np.where(np.arange(JOINT_COUNT) == HIPS, UNTURNED, PARENTS)
 _HALF_TURNS_ABOVE: Final = np.pi * LINEAGE.T
-_ALONG_THE_FLOOR: Final = np.array([1.0, 1.0, 0.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class ChannelValues:
 
 def origins_of(poses: Poses) -> Floats:
     """(..., 3) the spot on the floor under each pose, which the character's own spot stands for."""
-    return poses.root * _ALONG_THE_FLOOR
+    return poses.root * ALONG_THE_FLOOR
 
 
 class Transfer:
@@ -78,7 +76,10 @@ class Transfer:
         rotations[:] = poses.rotations
         for step in self._postures:
             step(tables, rotations)
-        travel = stand(tables.legs, poses, origins, self._squash, sources)
+        is_as_performed = not self._postures
+        travel = stand(
+            tables.legs, poses, origins, self._squash, sources, is_as_performed=is_as_performed
+        )
         if self._has_hinges:
             posture.turn_hinges_into_the_bend(tables, rotations)
         if self._mixes:
@@ -108,7 +109,7 @@ class Transfer:
         halves = np.arctan2(sines * np.copysign(1.0, cosines), np.abs(cosines))
         if self._untwists:
             untwisted = _turned(twisted, -halves, self._about_axes)
-            sources[:, JOINT_COUNT:UNTURNED] = untwisted[:, :_SEGMENT_COUNT]
+            sources[:, JOINT_COUNT:UNTURNED] = untwisted[:, :SEGMENT_COUNT]
         return _turned(self._rows.of(sources), self._tables.twist_shares @ halves, self._to_turned)
 
     def _moves(self, rows: Floats, travel: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...maths.vectors import unit_or_zero
 
-_NEGLIGIBLE: Final = 1e-6
+_LEAST_WEIGHT: Final = 1e-6
 
 
 class Blend:
@@ -15,7 +15,7 @@ class Blend:
         """`weights` are (characters, results, terms)."""
         characters, count, terms = weights.shape
         self._weights = weights
-        self.mixes = bool(((np.abs(weights) > _NEGLIGIBLE).sum(axis=2) > 1).any())
+        self.mixes = bool(((np.abs(weights) > _LEAST_WEIGHT).sum(axis=2) > 1).any())
         self._picks = (weights.argmax(axis=2) + terms * np.arange(characters)[:, None]).ravel()
         self._all_terms, self._results = characters * terms, count
 

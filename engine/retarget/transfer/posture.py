@@ -13,11 +13,10 @@ from ...body.skeleton import joints
 from ...maths import quaternions
 from ...maths.vectors import X_AXIS, cross, dot, unit_or_zero
 from .planning.figure import FEET, HIPS, SPINE
-from .planning.roles import LIMB_COUNT, SEGMENTS
+from .planning.roles import LIMB_COUNT, SEGMENT_COUNT, SEGMENTS
 from .tables import Tables
 
 _UPPER, _LOWER = SEGMENTS[:LIMB_COUNT], SEGMENTS[LIMB_COUNT:]
-_SEGMENT_COUNT: Final = len(SEGMENTS)
 _AIMED: Final = np.array([*SEGMENTS, HIPS, *SPINE, *joints("Shoulder")])
 _STRAIGHT_LIMB: Final = 0.04  # the sine of a bend too slight to say which way it goes
 
@@ -37,8 +36,8 @@ def add_offsets(tables: Tables, rotations: Floats) -> None:
 def undo_squash(tables: Tables, rotations: Floats) -> None:
     """Aim limbs and trunk so that they point and face as the performer's, once stretched."""
     parts = rotations.take(_AIMED, 1)
-    limbs = quaternions.rotate(parts[:, :_SEGMENT_COUNT], tables.segment_axes[:, :_SEGMENT_COUNT])
-    seen = np.concatenate((limbs, quaternions.rotate(parts[:, _SEGMENT_COUNT:], X_AXIS)), 1)
+    limbs = quaternions.rotate(parts[:, :SEGMENT_COUNT], tables.segment_axes[:, :SEGMENT_COUNT])
+    seen = np.concatenate((limbs, quaternions.rotate(parts[:, SEGMENT_COUNT:], X_AXIS)), 1)
     arcs = quaternions.shortest_arc(seen, unit_or_zero(seen @ tables.squash.swapaxes(1, 2)))
     rotations[:, _AIMED] = quaternions.multiply(arcs, parts)
 
@@ -47,7 +46,7 @@ def turn_hinges_into_the_bend(tables: Tables, rotations: Floats) -> None:
     """Roll upper arms and thighs until a joint with one free axis can bend as the performer's."""
     upper, axes = rotations.take(_UPPER, 1), tables.segment_axes[:, :LIMB_COUNT]
     bend = quaternions.multiply(quaternions.inverse(upper), rotations.take(_LOWER, 1))
-    lower = quaternions.rotate(bend, tables.segment_axes[:, LIMB_COUNT:_SEGMENT_COUNT])
+    lower = quaternions.rotate(bend, tables.segment_axes[:, LIMB_COUNT:SEGMENT_COUNT])
     in_plane, off_plane = dot(lower, cross(tables.hinges, axes)), dot(lower, tables.hinges)
     bent = (in_plane**2 + off_plane**2) ** 2
     roll = np.arctan2(off_plane * np.copysign(1.0, in_plane), np.abs(in_plane))

@@ -10,7 +10,7 @@ from ....body.poses import world_from_local
 from ....body.skeleton import MEAN_OFFSETS, PARENTS, joints, leg_length_m, rest_positions
 from ....maths import quaternions
 from ....maths.vectors import TINY, Y_AXIS, length
-from ..planning.figure import HIPS, Figure
+from ..planning.figure import ALONG_THE_FLOOR, HIPS, Figure
 from ..settings import CharacterSettings
 
 # By part, then by side: the joints at the ends of pelvis, thigh, shin and foot.
@@ -21,7 +21,6 @@ TURNERS: Final = PARENTS[ENDS[[0, 1, 2, 3, 1]]].ravel()
 _HUMAN_LEG_M: Final = float(leg_length_m(MEAN_OFFSETS))
 _HUMAN_HEIGHT_M: Final = float(np.ptp(rest_positions(MEAN_OFFSETS)[:, 2]))
 _HUMAN_HIP_WIDTH: Final = float(MEAN_OFFSETS[ENDS[0, 0], 0]) / _HUMAN_LEG_M
-_FLAT: Final = np.array([1.0, 1.0, 0.0])
 _KNEE_BIAS: Final = 0.1  # of the thigh: which way a straight knee will bend
 
 
@@ -58,7 +57,7 @@ class Legs:
             spans[0] = quaternions.rotate(figure.turns[figure.bones[HIPS]], thighs)
         else:
             spans = MEAN_OFFSETS[ENDS] * leg / _HUMAN_LEG_M
-            spans[0] *= _FLAT
+            spans[0] *= ALONG_THE_FLOOR
         standing = world_from_local(figure.offsets)[PARENTS[ENDS[:3]]]
         stance = quaternions.rotate(standing, spans[:3]).sum(axis=0)
         rise = 0.0

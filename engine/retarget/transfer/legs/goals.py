@@ -7,7 +7,7 @@ import numpy as np
 from ....arrays import Floats
 from ....body.poses import Poses
 from ....maths.vectors import Z_AXIS
-from ..planning.figure import HIPS
+from ..planning.figure import ALONG_THE_FLOOR, HIPS
 from .build import ENDS, Legs
 from .pairs import apart, matrix_of, on_each_side
 
@@ -16,7 +16,6 @@ _PLANTED_BELOW, _FREE_ABOVE = 0.04, 0.16
 _LANDING: Final = _FREE_ABOVE - _PLANTED_BELOW
 _HEEL_UP_AT: Final = 0.04
 _TOE_DOWN_AT: Final = 0.2  # the sine of the foot's pitch
-_FLAT: Final = np.array([1.0, 1.0, 0.0])
 
 _MEASURED: Final = np.append(ENDS, HIPS)
 _SQUARES_BY_BONE: Final = np.eye(len(_MEASURED))[:, 2:6].repeat(3, axis=0)  # thighs and shins
@@ -52,7 +51,7 @@ def _midway(sides: Floats) -> Floats:
 def _foot_angles(matrices: Floats) -> list[Floats]:
     """The cosine and sine of the heading of each foot's sideways axis, and the foot's pitch."""
     feet = matrices.reshape(-1, 2, 3, 3, 1)
-    return [feet[:, :, 0, 0] * _FLAT, feet[:, :, 1, 0], feet[:, :, 2, 1] / _TOE_DOWN_AT]
+    return [feet[:, :, 0, 0] * ALONG_THE_FLOOR, feet[:, :, 1, 0], feet[:, :, 2, 1] / _TOE_DOWN_AT]
 
 
 _MEASURES: Final = matrix_of(_measures, 54)

@@ -27,6 +27,7 @@ from ..settings import BoneSettings, Posture, PostureSettings
 HIPS: Final = INDEX["Hips"]
 SPINE: Final = joints("Spine", "Spine1", "Spine2")
 FEET: Final = joints("Foot", "ToeBase")
+ALONG_THE_FLOOR: Final = np.array([1.0, 1.0, 0.0])
 
 _THIGHS: Final = joints("UpLeg")
 _ARMS: Final = joints("Arm", "ForeArm", "Hand")

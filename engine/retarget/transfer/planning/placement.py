@@ -17,11 +17,11 @@ from ...reference import mapped_parents
 from ..settings import Travel
 from .casting import Casting
 from .controls import AT_ALL, FULLY, MOSTLY
-from .figure import HIPS
+from .figure import ALONG_THE_FLOOR, HIPS
 from .linkage import IkChain
 from .roles import Role, part_of
 
-_ALONG_THE_FLOOR: Final = np.diag([1.0, 1.0, 0.0])
+_ONTO_THE_FLOOR: Final = np.diag(ALONG_THE_FLOOR)
 _POLE_DISTANCE: Final = 0.75  # of the limb's length
 
 
@@ -100,13 +100,13 @@ class Placement:
     def _place_body(self, body: int, travel: Travel) -> None:
         figure, hips = self._figure, int(self._figure.bones[HIPS])
         mover = self._controls.body_mover(body)
-        reach = np.eye(3) - _ALONG_THE_FLOOR * (travel == Travel.IN_PLACE)
+        reach = np.eye(3) - _ONTO_THE_FLOOR * (travel == Travel.IN_PLACE)
         levers = [(self._joint_row(HIPS), figure.heads[hips] - figure.pelvis)]
         self._wish(Mover(mover, "hip_movement", HIPS), {hips: 1.0}, levers, reach)
         roots = [root for root in self.roots if self._linkage.nodes.can_move[root]]
         carrier = roots[0] if roots and travel == Travel.ROOT else self._linkage.object_node
         if travel in (Travel.ROOT, Travel.OBJECT) and carrier != mover:
-            self._wish(Mover(carrier, "hip_movement", HIPS), {carrier: 1.0}, [], _ALONG_THE_FLOOR)
+            self._wish(Mover(carrier, "hip_movement", HIPS), {carrier: 1.0}, [], _ONTO_THE_FLOOR)
 
     def _place_ik(self, chain: IkChain) -> None:
         roles, heads = self._casting.roles, self._linkage.nodes.heads

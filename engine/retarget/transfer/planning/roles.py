@@ -16,9 +16,10 @@ from ....body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS, joints
 SEGMENTS: Final = joints("Arm", "UpLeg", "ForeArm", "Leg")
 SEGMENT_ENDS: Final = joints("ForeArm", "Leg", "Hand", "Foot")
 LIMB_COUNT: Final = 4
+SEGMENT_COUNT: Final = len(SEGMENTS)
 # The twists: of each segment within its parent, then of each hand and foot about the segment above.
 TWISTED: Final = np.append(SEGMENTS, SEGMENT_ENDS[LIMB_COUNT:])
-UNTURNED: Final = JOINT_COUNT + len(SEGMENTS)
+UNTURNED: Final = JOINT_COUNT + SEGMENT_COUNT
 SOURCE_COUNT: Final = UNTURNED + 1
 
 
