@@ -29,7 +29,7 @@ from .rows import (
 MAX_ROWS: Final = 500_000
 
 _OWN_KEY: Final = re.compile(r"\b(cameraX|record_timestamp)\s*\S?\s*:", re.IGNORECASE)
-_ENTRY_KEYS: Final = ("bodies", "joints", "floorclipplane")
+_ENTRY_KEYS: Final = ("bodies", "joints")
 _JOINT_KEYS: Final = (
     *(f"camera{axis}" for axis in "xyz"),
     "trackingstate",

@@ -16,7 +16,10 @@ from .file import TextFile
 MAX_ENTRY_LENGTH: Final = 1_000_000
 
 _BEFORE_ENTRIES: Final = re.compile(r"(?:[^{/#]+|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|/)*+", re.DOTALL)
-_WRAPPER: Final = re.compile(r'\{(?:\s*"[^"]*"\s*:[^][{},]*,)*+\s*"([^"]*)"\s*:\s*(?=[\[{])')
+# An object that holds the entries by their numbers, or in a list after some plain values.
+_WRAPPER: Final = re.compile(
+    r'\{(?=\s*"\d+"\s*:)|\{(?:\s*"[^"]*"\s*:[^][{},]*,)*+\s*"([^"]*)"\s*:(?=\s*\[\s*\{)'
+)
 _BETWEEN_ENTRIES: Final = re.compile(rf'(?:{GAP}(?:[][}}]|null|"\d+"\s*:))*+{GAP}', re.DOTALL)
 _USUAL_LENGTH: Final = 150_000  # of six bodies, indented
 _DECODER: Final = json.JSONDecoder()
@@ -30,7 +33,7 @@ def entries_of(file: TextFile, own_keys: Collection[str], warn: Warn) -> Iterato
     pieces = map(str.lower, file.pieces())
     text = next(pieces, "")
     place, lines_before = _end_of(_BEFORE_ENTRIES, text, 0), 0
-    if (wrapper := _WRAPPER.match(text, place)) and wrapper[1].strip() not in own_keys:
+    if (wrapper := _WRAPPER.match(text, place)) and wrapper[1] not in own_keys:
         place = wrapper.end()
     while True:
         while len(text) - place <= MAX_ENTRY_LENGTH and (piece := next(pieces, "")):

@@ -74,6 +74,7 @@ SAME_AS_CLEAN = {
     "JSON with comments": "// take {1}\n" + KINECTRON.replace("}]", "}, /* hm */],\n"),
     "JSON as a script": f"var take = {KINECTRON.replace(chr(34), chr(39))};",
     "JSON within an object": f'{{"name": "a", "frames": {KINECTRON}}}',
+    "JSON with more in each body": KINECTRON.replace('"tracked"', '"lean": {"x": 0}, "tracked"'),
     "JSON by index": json.dumps(dict(enumerate(json.loads(KINECTRON))), indent=1),
     "JSON lines in capitals": "\n".join(map(json.dumps, json.loads(KINECTRON))).upper(),
     "JSON with quoted decimal commas": re.sub(r"(-?\d+)\.([-\de]+)", r'"\1,\2"', KINECTRON),
