@@ -4,9 +4,11 @@ An order is written as on a BVH CHANNELS line: "ZXY" means Rz Rx Ry, and the ang
 order too. Blender, Poser and DAZ name the same order backwards ("YXZ").
 """
 
+import math
+
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Numbers
 from . import quaternions
 
 
@@ -52,6 +54,8 @@ def to_continuous_euler(rotations: Floats, order: str) -> Floats:
     return np.unwrap(angles, axis=0)
 
 
-def wrapped(angles: Floats) -> Floats:
+def wrapped(angles: Numbers) -> Numbers:
     """The same angles, from -pi to pi."""
-    return angles - 2 * np.pi * np.round(angles / (2 * np.pi))
+    if type(angles) is float:
+        return math.remainder(angles, math.tau)
+    return angles - math.tau * np.rint(angles / math.tau)

@@ -5,12 +5,13 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, read_only
-from .bilinear import Bilinear
-from .vectors import TINY, any_perpendicular, cross, dot, length, unit_or_zero
+from .bilinear import Bilinear, mapped
+from .vectors import TINY, any_perpendicular, cross, dot, dot_as_factor, length, unit_or_zero
 
 IDENTITY: Final = read_only(np.array([1.0, 0.0, 0.0, 0.0]))
 
 _CONJUGATE: Final = np.array([1.0, -1.0, -1.0, -1.0])
+_AS_PARTS: Final = np.eye(4)[1:]
 _MANY_VALUES: Final = 1600
 
 
@@ -94,7 +95,7 @@ def from_matrix(matrices: Floats) -> Floats:
 
 
 def from_axis_angle(unit_axes: Floats, angles: Floats | float) -> Floats:
-    half = np.asarray(angles)[..., None] / 2
+    half = np.asarray(angles)[..., None] * 0.5
     parts = unit_axes * np.sin(half)
     rotations = np.empty((*parts.shape[:-1], 4))
     rotations[..., :1], rotations[..., 1:] = np.cos(half), parts
@@ -102,11 +103,11 @@ def from_axis_angle(unit_axes: Floats, angles: Floats | float) -> Floats:
 
 
 def from_rotation_vector(vectors: Floats) -> Floats:
-    angles = np.sqrt(dot(vectors, vectors) + TINY * TINY)
+    parts = mapped(vectors, _AS_PARTS)
+    angles = np.sqrt(dot_as_factor(parts, parts) + TINY * TINY)
     half = angles * 0.5
-    rotations = np.empty((*vectors.shape[:-1], 4))
-    rotations[..., 0] = np.cos(half)
-    rotations[..., 1:] = vectors * (np.sin(half) / angles)[..., None]
+    rotations = parts * (np.sin(half) / angles)
+    rotations[..., 0] = np.cos(half[..., 0])
     return rotations
 
 
@@ -114,7 +115,7 @@ def to_rotation_vector(rotations: Floats) -> Floats:
     """Axis times angle, the short way round."""
     w, parts = rotations[..., 0], rotations[..., 1:]
     sine = length(parts)
-    scale = np.copysign(2 * np.arctan2(sine, np.abs(w)) / np.maximum(sine, TINY), w)
+    scale = np.copysign(2.0 * np.arctan2(sine, np.abs(w)) / np.maximum(sine, TINY), w)
     return parts * scale[..., None]
 
 
@@ -147,13 +148,7 @@ def slerp(a: Floats, b: Floats, share: Floats | float) -> Floats:
 def twist_angle(rotations: Floats, unit_axis: Floats) -> Floats:
     """The turn about `unit_axis`, -pi to pi, where rotation = swing * twist."""
     w = rotations[..., 0]
-    return 2 * np.arctan2(dot(rotations[..., 1:], unit_axis) * np.copysign(1.0, w), np.abs(w))
-
-
-def swing_and_twist(rotations: Floats, unit_axis: Floats) -> tuple[Floats, Floats]:
-    """Split so that rotation = swing * twist, with the twist about `unit_axis`."""
-    twist = from_axis_angle(unit_axis, twist_angle(rotations, unit_axis))
-    return multiply(rotations, inverse(twist)), twist
+    return 2.0 * np.arctan2(dot(rotations[..., 1:], unit_axis) * np.copysign(1.0, w), np.abs(w))
 
 
 def continuous(rotations: Floats) -> Floats:

@@ -12,7 +12,7 @@ from ...arrays import Floats, Numbers
 from ...body.kinect_joints import SENSOR_FPS
 from ..model.curves import clamp
 from ..model.sliders import agility, jitter_scale
-from ..sensing.landmarks import LANDMARK_COUNT, by_kind, own_parts
+from ..sensing.landmarks import LANDMARK_COUNT, POINT, by_kind, own_parts
 from ..settings import SmoothingSettings
 from .elapsed import Elapsed, faded
 from .memory import Memory
@@ -24,7 +24,7 @@ def _row(values: Floats | float) -> Floats:
 
 
 _ZERO, _ONE = _row(0.0), _row(1.0)
-_ALONG_AXES: Final = np.eye(LANDMARK_COUNT).repeat(3, axis=1)
+_ALONG_AXES: Final = POINT.repeat(3, axis=1)
 _OVER_AXES: Final = _ALONG_AXES.T @ _ALONG_AXES  # sums products into dot products
 
 # A joint shares some of its parent's motion. What is left is its own, and is filtered alone.

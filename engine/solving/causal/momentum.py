@@ -10,14 +10,14 @@ from ...body.kinect_joints import SENSOR_FPS
 from ..model.curves import clamp
 from ..model.fitting import Project
 from ..model.sliders import agility, jitter_scale
-from ..sensing.landmarks import ANKLES, LANDMARK_COUNT
+from ..sensing.landmarks import ANKLES, POINT
 from ..settings import SmoothingSettings
 from .elapsed import Elapsed
 from .memory import Memory
 
 _MOMENTUM_SHARE: Final = 0.1
 _MOST_SHARE: Final = 0.2  # with more, the body would ring
-_AT_ANKLES: Final = np.eye(LANDMARK_COUNT)[ANKLES].repeat(3, axis=1)
+_AT_ANKLES: Final = POINT[ANKLES].repeat(3, axis=1)
 
 
 def calm_landmarks(

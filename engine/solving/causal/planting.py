@@ -10,7 +10,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ..model.curves import beyond, clamp, ease, wrapped
+from ...maths.euler import wrapped
+from ..model.curves import beyond, clamp, ease
 from ..model.figure import Figure
 from ..model.ground import (
     FLOOR_SLACK_M,

@@ -1,5 +1,7 @@
 """Steadying a signal from its past alone."""
 
+import math
+
 import numpy as np
 
 from ...arrays import Floats
@@ -19,5 +21,6 @@ class CausalSteady:
         change = values - before
         if leap is not None:
             change = clamp(change, -leap, leap)
-        change *= np.expm1(rates * -self._elapsed.against(values))
+        exponent = rates * -self._elapsed.against(values)
+        change *= math.expm1(exponent) if type(exponent) is float else np.expm1(exponent)
         return self._memory.keep(name, before - change)

@@ -21,7 +21,7 @@ from ..model.ground import (
 from ..model.parts.feet import Footing
 from ..sensing.facing import Level, level
 from ..sensing.landmarks import ANKLES, HIPS
-from .runs import likeliest_states, runs_of
+from .runs import likeliest_states, slices_where
 from .smoother import PINNED_WEIGHT, Smoother
 
 # A foot is free when these add up to one. Each is the amount that is enough by itself.
@@ -125,7 +125,7 @@ def _footsteps(against: Floats, balls: Level, rise: Floats, smoother: Smoother) 
     down = likeliest_states(-against * smoother.seconds, np.full(len(rise), _CHANGE_SECONDS))
     joined: list[slice] = []
     place = 0j
-    for span in runs_of(down):
+    for span in slices_where(down):
         here = _middle(balls[span])
         between = slice(joined[-1].stop if joined else 0, span.start + 1)
         if (

@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Bools, Floats
 
 
-def runs_of(mask: Bools) -> list[slice]:
+def slices_where(mask: Bools) -> list[slice]:
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 

@@ -34,8 +34,3 @@ def _ease_table(start: float, end: float) -> tuple[Floats, Floats]:
 def beyond(values: Numbers, slack: Numbers | float) -> Numbers:
     """What is left of each value after up to `slack` is taken off its size."""
     return values - clamp(values, -slack, slack)
-
-
-def wrapped(angles: Numbers) -> Numbers:
-    """The same angles, between -pi and pi."""
-    return (angles + np.pi) % (2 * np.pi) - np.pi

@@ -24,6 +24,7 @@ from ..sensing.landmarks import (
     LANDMARK_COUNT,
     LEFT_HIP,
     OUTWARD,
+    POINT,
     RIGHT_HIP,
     SHOULDERS,
     WRISTS,
@@ -72,8 +73,7 @@ _CLAVICLES, _ARMS, _UP_LEGS, _TOES = (joints(k) for k in ("Shoulder", "Arm", "Up
 _LIMB_JOINTS: Final = joints("ForeArm", "Leg", "Hand", "Foot")
 _LIMB_DIRECTIONS: Final = np.sign(MEAN_OFFSETS[_LIMB_JOINTS])
 _CLAVICLE_ROOT_SHARES: Final = 0.1 * OUTWARD
-_POINT: Final = np.eye(LANDMARK_COUNT)
-_HIP_RISE: Final = (1 - _HIP_LIFT_ALONG_TRUNK) * np.outer(_POINT[HIPS].sum(axis=0), Z_AXIS)
+_HIP_RISE: Final = (1 - _HIP_LIFT_ALONG_TRUNK) * np.outer(POINT[HIPS].sum(axis=0), Z_AXIS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,15 +156,15 @@ def _anatomy_terms() -> Floats:
     """(5, landmarks, landmarks): what stays, and then what each of `_anatomy`'s shares adds."""
     terms = np.zeros((5, LANDMARK_COUNT, LANDMARK_COUNT))
     constant, dropped, lifted, widened, shortened = terms
-    trunk = _POINT[CHEST] - _POINT[HIPS].mean(axis=0)
-    constant[:], dropped[CHEST] = _POINT, -trunk
+    trunk = POINT[CHEST] - POINT[HIPS].mean(axis=0)
+    constant[:], dropped[CHEST] = POINT, -trunk
     # The chest and the shoulders' middle are two sightings of nearly one place.
     apart = terms[:, SHOULDERS].mean(axis=1) - terms[:, CHEST]
     terms[:, CHEST] += _CHEST_TOWARDS_SHOULDERS * apart
     terms[:, SHOULDERS] -= _SHOULDERS_TOWARDS_CHEST * apart[:, None]
     lifted[HIPS] = _HIP_LIFT_ALONG_TRUNK * trunk
-    widened[HIPS] = np.outer(OUTWARD, _POINT[LEFT_HIP] - _POINT[RIGHT_HIP]) / 2
-    shortened[KNEES] = _KNEE_LIFT_SHARE * (_POINT[KNEES] - _POINT[ANKLES])
+    widened[HIPS] = np.outer(OUTWARD, POINT[LEFT_HIP] - POINT[RIGHT_HIP]) / 2
+    shortened[KNEES] = _KNEE_LIFT_SHARE * (POINT[KNEES] - POINT[ANKLES])
     return terms
 
 

@@ -12,7 +12,7 @@ from ...body.skeleton import JOINT_COUNT, JOINTS, PARENTS, joints
 from ...progress import Progress, no_progress
 from ..sensing import landmarks
 from ..sensing.facing import stood_up
-from ..sensing.landmarks import ANKLES, ARMS, CHEST, LANDMARK_COUNT, LEGS, OUTWARD, WRISTS
+from ..sensing.landmarks import ANKLES, ARMS, CHEST, LEGS, OUTWARD, POINT, WRISTS
 from ..sensing.noise import confidence_of, error_covariance
 from ..sensing.sighting import Sighting
 from ..settings import RollSettings
@@ -33,6 +33,7 @@ _POSED: Final = [
 ]
 _FREE_ANKLE_M: Final = (0.01, 0.1)  # its rise: near the floor, the rest of the body gives way
 _UNFILTERED_DOUBT_SHARE: Final = 0.4  # the filters have already acted on the rest
+_ALWAYS_GIVES: Final = 1.0 - POINT[ANKLES].sum(axis=0, keepdims=True)
 _BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
 
@@ -135,11 +136,10 @@ def _hold_bone_lengths(
     figure: Figure,
     calm: Calm | None,
 ) -> Floats:
-    lengths, give = np.empty((2, len(points), LANDMARK_COUNT))
-    lengths[:], give[:] = figure.lengths_m, 1.0
+    lengths = np.zeros(doubt.shape) + figure.lengths_m
     lengths[:, CHEST] *= trunk_share
     rise = footing.ankles[..., 2] - figure.ankle_height_m
-    give[:, ANKLES] = ease(rise, *_FREE_ANKLE_M) * footing.give
+    give = (ease(rise, *_FREE_ANKLE_M) * footing.give).dot(POINT[ANKLES]) + _ALWAYS_GIVES
 
     def project(loose: Floats) -> Floats:
         held = np.empty(loose.shape)

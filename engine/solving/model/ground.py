@@ -9,7 +9,7 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Numbers
-from ..sensing.landmarks import HIPS, LANDMARK_COUNT
+from ..sensing.landmarks import HIPS, POINT
 from .curves import clamp, ease
 from .figure import Figure
 
@@ -25,7 +25,7 @@ _HEEL_NOISE_M: Final = 0.015
 _STANDING_SHARE: Final = 0.97  # of the legs' length
 _RUNNING_M_PER_S: Final = (1.5, 0.9)
 _FOOT_REALLY_UP_M: Final = (0.28, 0.17)  # in a kick on tiptoe, or sitting on a table
-_HIPS_MIDDLE: Final = np.eye(LANDMARK_COUNT)[:, HIPS] @ np.full((2, 2), 0.5)
+_HIPS_MIDDLE: Final = POINT[:, HIPS] @ np.full((2, 2), 0.5)
 
 
 class Leg(NamedTuple):

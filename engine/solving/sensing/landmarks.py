@@ -29,6 +29,7 @@ LEGS: Final = slice(2, 4)
 LEFT_HIP: Final = 4
 RIGHT_HIP: Final = 5
 
+POINT: Final = read_only(np.eye(LANDMARK_COUNT))  # each row picks one landmark, to build mixes from
 OUTWARD: Final = read_only(np.array([1.0, -1.0]))  # along X, for a left and a right joint
 PARENT: Final[Ints] = read_only(np.array([LEFT_HIP, 0, 0, 0, RIGHT_HIP, LEFT_HIP, *range(2, 10)]))
 DEFAULT_SENSOR: Final = read_only(np.array([0.0, -2.5, 1.0]))
@@ -37,7 +38,7 @@ _KIND_OF: Final = np.array([0, 1, *np.repeat(np.arange(2, 8), 2)])
 
 
 def _bones() -> Floats:
-    bones = np.eye(LANDMARK_COUNT) - np.eye(LANDMARK_COUNT)[PARENT]
+    bones = POINT - POINT[PARENT]
     bones[CHEST, HIPS] = -0.5
     return bones
 
@@ -58,7 +59,7 @@ def own_parts(shares: Floats) -> Floats:
 
     The hips' two rows become their middle and half their span.
     """
-    parts = np.eye(LANDMARK_COUNT) - shares[:, None] * np.eye(LANDMARK_COUNT)[PARENT]
+    parts = POINT - shares[:, None] * POINT[PARENT]
     parts[CHEST, HIPS] = -shares[CHEST] / 2
     parts[LEFT_HIP, HIPS] = (0.5, 0.5)
     parts[RIGHT_HIP, HIPS] = (0.5, -0.5)

@@ -13,6 +13,7 @@ from .landmarks import (
     LANDMARK_COUNT,
     LIMB_ENDS,
     LIMB_MIDDLES,
+    POINT,
     RIGHT_HIP,
     by_kind,
     own_parts,
@@ -39,13 +40,16 @@ _ERROR_PER_CHILDS_MISFIT: Final = 0.08
 _BRIDGED_ERROR_M: Final = 0.08
 _HALF_CONFIDENCE_M: Final = 0.035
 
-_SHARING: Final = np.eye(LANDMARK_COUNT)  # the hips share their doubt
+_SHARING: Final = POINT.copy()  # the hips share their doubt
 _SHARING[HIPS, HIPS] = 0.5
 _DOUBT_OF_INFERRED: Final = _INFERRED_ERROR_M**2 * _SHARING
 _DOUBT_OF_MISFIT: Final = _ERROR_PER_MISFIT**2 * _SHARING
 _DOUBT_OF_MISFIT[LIMB_ENDS, LIMB_MIDDLES] = _ERROR_PER_CHILDS_MISFIT**2 * np.eye(4)
-_POINTS_OF_ERRORS: Final = np.linalg.inv(own_parts(_SHARE_OF_PARENTS_ERROR))
-_PART_SIZE: Final = np.where(np.arange(LANDMARK_COUNT) == RIGHT_HIP, _HIP_LINE_ERROR_SHARE, 1.0)
+_PART_SIZE: Final = np.where(POINT[RIGHT_HIP], _HIP_LINE_ERROR_SHARE, 1.0)
+_POINTS_OF_PARTS: Final = np.linalg.inv(own_parts(_SHARE_OF_PARENTS_ERROR)) * _PART_SIZE
+_COVARIANCE_OF_PARTS: Final = np.array([np.outer(way, way).ravel() for way in _POINTS_OF_PARTS.T])
+_LASTING_ERROR_M2: Final = _LASTING_ERROR_M[None] ** 2
+_HALF_CONFIDENCE_M4: Final = np.full((1, LANDMARK_COUNT), _HALF_CONFIDENCE_M**4)
 
 
 def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> Floats:
@@ -61,9 +65,8 @@ def doubt_m2(points: Floats, tracked: Bools, bridged: Bools, figure: Figure) -> 
 
 def error_covariance(doubt: Floats) -> Floats:
     """(n, landmarks, landmarks), the same along every axis."""
-    variances = (_LASTING_ERROR_M**2 + doubt) * _PART_SIZE**2
-    return (_POINTS_OF_ERRORS * variances[:, None]) @ _POINTS_OF_ERRORS.T
+    return (doubt + _LASTING_ERROR_M2).dot(_COVARIANCE_OF_PARTS).reshape(len(doubt), *POINT.shape)
 
 
 def confidence_of(doubt: Floats) -> Floats:
-    return 1 / (1 + (doubt / _HALF_CONFIDENCE_M**2) ** 2)
+    return _HALF_CONFIDENCE_M4 / (_HALF_CONFIDENCE_M4 + doubt * doubt)

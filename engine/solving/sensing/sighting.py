@@ -9,6 +9,8 @@ from ...body.frames import Bodies
 from ...body.kinect_joints import KINECT_JOINT_COUNT, KINECT_OTHER_SIDE, JointState, kinect_joints
 from .landmarks import HIPS, KINECT_JOINT, LANDMARK_COUNT, LIMB_ENDS
 
+INFERRED_TRUST: Final = 0.15  # in the direction of a hand, thumb or foot that is not tracked
+
 _GROUPS: Final = (
     ("Shoulder",),
     ("Hip",),

@@ -54,8 +54,9 @@ def test_shortest_arc_reaches_even_the_opposite_direction(target):
 
 
 @given(seeds)
-def test_swing_has_no_twist_left(seed):
-    swing, _ = quaternions.swing_and_twist(random_rotations(seed, 20), vectors.X_AXIS)
+def test_undoing_the_twist_angle_leaves_no_twist(seed):
+    rotations = random_rotations(seed, 20)
+    swing = quaternions.turned(rotations, "X", -quaternions.twist_angle(rotations, vectors.X_AXIS))
     assert np.abs(swing[:, 1]).max() < 1e-9
 
 

@@ -46,7 +46,9 @@ def test_elbows_and_knees_are_hinges_that_never_bend_backwards_whatever_is_seen(
         ("LeftLeg", Z_AXIS, X_AXIS),
         ("RightLeg", Z_AXIS, X_AXIS),
     ]:
-        swing, _ = quaternions.swing_and_twist(local[:, INDEX[name]], along)
+        own = local[:, INDEX[name]]
+        untwist = quaternions.from_axis_angle(along, -quaternions.twist_angle(own, along))
+        swing = quaternions.multiply(own, untwist)
         turn = np.degrees(quaternions.to_rotation_vector(swing))
         bend = turn @ hinge
         assert np.abs(turn - bend[:, None] * hinge).max() < 0.01

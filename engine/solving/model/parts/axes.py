@@ -6,15 +6,14 @@ import numpy as np
 
 from ....arrays import Floats
 from ....maths.vectors import X_AXIS, Z_AXIS, cross, unit_or_zero
-from ...sensing.landmarks import BONES, CHEST, LANDMARK_COUNT, LEFT_HIP, SHOULDERS
+from ...sensing.landmarks import BONES, CHEST, LEFT_HIP, POINT, SHOULDERS
 
 # Added to directions, so that joints that coincide or line up still give a frame.
-_NUDGE_M: Final = 1e-7
-_POINT: Final = np.eye(LANDMARK_COUNT)
+NUDGE_M: Final = 1e-7
 _TRUNK_LINES: Final = np.array(
-    [_POINT[SHOULDERS.start] - _POINT[SHOULDERS.start + 1], BONES[LEFT_HIP], BONES[CHEST]]
+    [POINT[SHOULDERS.start] - POINT[SHOULDERS.start + 1], BONES[LEFT_HIP], BONES[CHEST]]
 )
-_TRUNK_NUDGES: Final = _NUDGE_M * np.array([[X_AXIS, X_AXIS, Z_AXIS + 0.1]])
+_TRUNK_NUDGES: Final = NUDGE_M * np.array([[X_AXIS, X_AXIS, Z_AXIS + 0.1]])
 _LEFTWARD, _UP = np.array([[0, 1], [2, 2]])
 
 

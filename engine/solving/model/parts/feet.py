@@ -8,11 +8,12 @@ import numpy as np
 from ....arrays import Floats
 from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
+from ....maths.euler import wrapped
 from ....maths.vectors import TINY, Z_AXIS, dot, dot_as_factor, length, unit_or_zero
 from ...sensing.landmarks import ANKLES, KNEES, OUTWARD
-from ...sensing.sighting import Sighting, joint_weights
+from ...sensing.sighting import INFERRED_TRUST, Sighting, joint_weights
 from ...settings import RollSettings
-from ..curves import ease, wrapped
+from ..curves import ease
 from ..figure import Figure
 from ..ground import MOST_ROLL, hips_rise_m
 from .hands import roll_rate
@@ -22,11 +23,10 @@ _TOES: Final = kinect_joints("Foot")
 _FEET: Final = joint_weights("Foot") - joint_weights("Ankle")
 _OUTWARD: Final = OUTWARD[None]
 _TELLING_FOOT_M: Final = (0.04, 0.1)
-_INFERRED_TRUST: Final = 0.15
 _IMPOSSIBLE_TURN: Final = (1.6, 0.9)  # radians from the pelvis's heading: ignored to believed
 _EASY_TURN_OUT: Final = 0.12
 _RELAX_SHARE: Final = 0.25  # the sensor's toes are so poor that an easy foot always has a say
-_TRUST_BY_STATE: Final = np.array([_INFERRED_TRUST, 1 - _RELAX_SHARE])
+_TRUST_BY_STATE: Final = np.array([INFERRED_TRUST, 1 - _RELAX_SHARE])
 _FLEX_PER_SECOND: Final = 6.0
 _SENSOR_FOOT_SLOPE: Final = 0.4
 _LEAP: Final = 0.35
@@ -101,12 +101,6 @@ def foot_angles(
     return figure.ranges.limit("foot", steady("feet", angles, rates, _LEAP))
 
 
-def _touching_slope(rise_m: Floats, figure: Figure) -> Floats:
-    """How far a foot dips if its ankle has risen and its ball is still on the floor."""
-    sine = np.sin(figure.foot_slope) + np.maximum(rise_m, 0.0) / figure.foot_m
-    return np.arcsin(np.minimum(sine, 1.0))
-
-
 def _lying_down(
     shin_axes: Floats, rise_m: Floats, flex: Floats, steady: Steady
 ) -> tuple[Floats, Floats]:
@@ -119,9 +113,10 @@ def _lying_down(
         kneeling = face_down * ease(slope, *_KNEELING_SHIN_SINE) * ease(rise_m, *_TUCKED_TOES_M)
         # On one knee, as in a lunge, the rear foot stands on its toes.
         kneeling = kneeling.min(axis=1, keepdims=True)
-    kneeling = ease(steady("kneeling", kneeling, _UNTUCK_PER_SECOND), *_UNTUCKED_SHARE)
+    kneeling = steady("kneeling", kneeling, _UNTUCK_PER_SECOND)
     if not np.count_nonzero(kneeling):
         return lying, flex
+    kneeling = ease(kneeling, *_UNTUCKED_SHARE)
     return np.maximum(lying, kneeling), flex + kneeling * (_POINTED - flex)
 
 
@@ -138,12 +133,13 @@ def pose_feet(
     shin_axes = quaternions.to_matrix(shins)
     up_shin = shin_axes[..., 2]
     lean = np.sin(footing.headings) * up_shin[..., 0] - np.cos(footing.headings) * up_shin[..., 1]
-    touching = _touching_slope(rise_m, figure) - figure.foot_slope
+    # How far a foot tips forward if its ankle has risen and its ball is still on the floor.
+    flat_drop = figure.foot_m * np.sin(figure.foot_slope)
+    sine = (flat_drop + np.maximum(rise_m, 0.0)) / figure.foot_m
+    touching = np.arcsin(np.minimum(sine, 1.0)) - figure.foot_slope
     hanging = np.minimum(np.arctan2(lean, up_shin[..., 2]) + angles[..., 1], touching)
     pitch = hanging + footing.flat * (np.minimum(touching, MOST_ROLL) - hanging)
-    ball_rise = rise_m + figure.foot_m * (
-        np.sin(figure.foot_slope) - np.sin(figure.foot_slope + pitch)
-    )
+    ball_rise = rise_m + flat_drop - figure.foot_m * np.sin(figure.foot_slope + pitch)
     ball_down = ease(ball_rise, *_TOES_ON_FLOOR_M)
     pitches = np.array([pitch, pitch - ball_down * np.maximum(pitch, 0.0)])
     feet = quaternions.turned(quaternions.from_axis_angle(Z_AXIS, footing.headings), "X", pitches)

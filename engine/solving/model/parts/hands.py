@@ -10,7 +10,7 @@ from ....body.kinect_joints import kinect_joints
 from ....maths import quaternions
 from ....maths.vectors import TINY, length, unit_or_zero, without_part_along
 from ...sensing.landmarks import OUTWARD
-from ...sensing.sighting import Sighting, joint_weights
+from ...sensing.sighting import INFERRED_TRUST, Sighting, joint_weights
 from ...settings import RollSettings
 from ..curves import ease
 from ..figure import Figure
@@ -24,8 +24,7 @@ _SPOKES: Final = np.hstack(
 _HAND_AND_THUMB: Final = kinect_joints("Hand", "Thumb").reshape(2, 2).T.copy()
 _TELLING_HAND_M: Final = (0.03, 0.12)  # the hand's and the tip's distance from the wrist, summed
 _TELLING_THUMB_M: Final = (0.01, 0.035)
-_INFERRED_TRUST: Final = 0.15
-_TRUST_BY_STATE: Final = np.array([_INFERRED_TRUST, 1.0])
+_TRUST_BY_STATE: Final = np.array([INFERRED_TRUST, 1.0])
 THUMB_BELOW_PALM: Final = 0.35  # radians
 _FROM_RESTING_THUMB: Final = -np.exp(-1j * THUMB_BELOW_PALM)
 # The sensor often finds the thumb on the wrong edge of the hand. Radians past the limit:
@@ -82,10 +81,11 @@ def pose_hands(
     # The bend is steadied before the roll is taken out, so that a bad thumb cannot swing the hand.
     angles = np.empty((len(local), 2, 3))
     angles[..., 0] = seen_roll
-    angles[..., 1] = np.arctan2(-hand_across.imag, np.abs(hand_out))
-    angles[..., 2] = np.arctan2(hand_across.real, np.abs(hand_out))
+    run = np.abs(hand_out)
+    angles[..., 1] = np.arctan2(-hand_across.imag, run)
+    angles[..., 2] = np.arctan2(hand_across.real, run)
     trust = hands.trust.take(_TRUST_OF_ANGLE, 2)
-    rates = trust * np.array([[[roll_rate(roll), _BEND_PER_SECOND, _BEND_PER_SECOND]] * 2])
+    rates = trust * np.array([roll_rate(roll), _BEND_PER_SECOND, _BEND_PER_SECOND])
     rates[..., 0] *= ease(np.abs(seen_roll) - figure.ranges.widest_roll, *_IMPOSSIBLE_ROLL)
     relaxing = rates + (_RELAX_PER_SECOND + TINY - _RELAX_PER_SECOND * trust)
     angles = steady("hands", angles * rates / relaxing, relaxing, _LEAP).copy()

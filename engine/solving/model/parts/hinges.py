@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Floats, any_of
 from ....maths import quaternions
 from ....maths.vectors import (
     TINY,
@@ -18,6 +18,7 @@ from ....maths.vectors import (
 from ...sensing.landmarks import ARMS, LEGS, LIMB_ENDS, LIMB_MIDDLES, LIMB_ROOTS
 from ..curves import clamp, ease
 from ..figure import Figure
+from .axes import NUDGE_M
 from .hands import THUMB_BELOW_PALM
 from .steady import Steady
 
@@ -59,8 +60,7 @@ _NEARLY_STRAIGHT_M: Final = (0.07, 0.02)
 # Rows: along the limb, where its hinge points, and the hinge's axis, in the T-pose.
 _REST: Final = _for_each_limb(arm=[(1, 0, 0), (0, 1, 0)], leg=[(0, 0, -1), (0, -1, 0)])
 _REST_AXES: Final = np.concatenate([_REST, cross(_REST[:, :1], _REST[:, 1:])], axis=1)
-_NUDGE_M: Final = 1e-7
-_REST_NUDGES: Final = _NUDGE_M * _REST_AXES[None, :, 0]
+_REST_NUDGES: Final = NUDGE_M * _REST_AXES[None, :, 0]
 _HINGE_AXES: Final = _REST_AXES[:, 2].copy()
 
 
@@ -77,12 +77,12 @@ def settle_hinges(
     roots = points[:, LIMB_ROOTS]
     upper = points[:, LIMB_MIDDLES] - roots
     too_far = dot(upper, forbidden) - _MOST_TOWARDS_FORBIDDEN * figure.lengths_m[:, LIMB_MIDDLES]
-    if np.count_nonzero(too_far > 0.0):
+    if any_of(too_far > 0.0):
         back = np.maximum(too_far, 0.0)[..., None] * forbidden
         upper -= back
         points[:, LIMB_ENDS] -= back
 
-    along = unit_or_zero(points[:, LIMB_ENDS] - roots + _NUDGE_M * middle)
+    along = unit_or_zero(points[:, LIMB_ENDS] - roots + NUDGE_M * middle)
     # The pole, carried along the shortest arc from the middle of the reach.
     swing = dot_as_factor(along, pole) / (1 + TINY + dot_as_factor(along, middle))
     pole = pole - swing * (along + middle)
@@ -96,7 +96,8 @@ def settle_hinges(
     measured = np.arctan2(aside, ahead)
     possible = figure.ranges.limit("swivel", measured)
     rates = _BEND_PER_SECOND * np.square(np.square(bend / _TELLING_BEND_M))
-    rates *= ease(np.abs(measured - possible), *_IMPOSSIBLE_SWIVEL)
+    if np.count_nonzero(past_limit := measured - possible):
+        rates *= ease(np.abs(past_limit), *_IMPOSSIBLE_SWIVEL)
     pull = rates * possible + _RELAX_PER_SECOND * relaxed
     rates += _RELAX_PER_SECOND
     # With the forearm at ease, the elbow points away from the thumb.

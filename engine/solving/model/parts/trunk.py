@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Floats, all_of
 from ....body.skeleton import INDEX, MEAN_OFFSETS, joints
 from ....maths import quaternions
 from ....maths.vectors import TINY, cross, dot, unit_or_zero
@@ -12,9 +12,9 @@ from ...sensing.landmarks import (
     CHEST,
     ELBOWS,
     HEAD,
-    LANDMARK_COUNT,
     LEFT_HIP,
     OUTWARD,
+    POINT,
     RIGHT_HIP,
     SHOULDERS,
     WRISTS,
@@ -58,11 +58,10 @@ _PALM_SHARE: Final = 0.35  # of the forearm, beyond the wrist
 _SIDE_PER_SECOND: Final = 20.0
 _IN_DOUBT_FRONT_PER_SECOND: Final = 0.2
 
-_POINT: Final = np.eye(LANDMARK_COUNT)
 _WRISTS_AND_PALMS: Final = np.vstack(
-    [_POINT[WRISTS], _POINT[WRISTS] + _PALM_SHARE * (_POINT[WRISTS] - _POINT[ELBOWS])]
+    [POINT[WRISTS], POINT[WRISTS] + _PALM_SHARE * (POINT[WRISTS] - POINT[ELBOWS])]
 )
-_PROBES_FROM_CHEST: Final = _WRISTS_AND_PALMS - _POINT[CHEST]
+_PROBES_FROM_CHEST: Final = _WRISTS_AND_PALMS - POINT[CHEST]
 # Two angles from one arctangent: the components that rise, their signs, and the ones that run.
 _TILT_RISES, _TILT_RUNS = np.array([[[1, 0]], [[2, 2]]])
 _FORWARD_FIRST: Final = np.array([-1.0, 1.0])
@@ -72,7 +71,7 @@ _SHRUG_AXES: Final = np.array([[[0, 0, -side], [0, -side, 0]] for side in OUTWAR
 def curved_trunk_share(lines: Floats, axes: Floats) -> Floats:
     """(n,) how much of its length is left between hips and chest, as the spine curves."""
     forward, sideways = _PELVIS_LAG * axes[:, 1, 1, 2], dot(lines[:, 1], lines[:, 2])
-    return 1 - _SHORTENING * (forward**2 + sideways**2)
+    return 1.0 - _SHORTENING * (forward * forward + sideways * sideways)
 
 
 def keep_hands_out(points: Floats, axes: Floats, figure: Figure, steady: Steady) -> None:
@@ -157,14 +156,14 @@ def _neck_and_head(
 ) -> Floats:
     """(n, 2, 3) rotation vectors within the chest."""
     turns = figure.ranges.limit("neck", _tilt(head)).dot(_TILT_AXES).reshape(-1, 2, 3)
-    further, rates = np.zeros(head.shape), _NO_FACE_PER_SECOND
+    rates: Floats | float = _NO_FACE_PER_SECOND
+    further = np.zeros(head.shape)
     if np.count_nonzero(face):
-        has_face = face.any(axis=1, keepdims=True)
-        turn = quaternions.to_rotation_vector(
-            quaternions.multiply(quaternions.inverse(chest), face)
-        )
-        further = has_face * (turn - turns[:, 1])
-        rates = np.where(has_face, _FACE_PER_SECOND, _NO_FACE_PER_SECOND)
+        in_chest = quaternions.multiply(quaternions.inverse(chest), face)
+        further, rates = quaternions.to_rotation_vector(in_chest) - turns[:, 1], _FACE_PER_SECOND
+        if not all_of(has_face := dot(face, face) > 0.0):
+            further *= has_face[:, None]
+            rates = np.where(has_face[:, None], _FACE_PER_SECOND, _NO_FACE_PER_SECOND)
     further = steady("face", further, rates, _FACE_LEAP)
     if np.count_nonzero(further):
         turns += _OF_FACE_TURN * further[:, None]
