@@ -23,6 +23,8 @@ class JobOperator(LivebodyOperator):
     Subclasses write `prepare` and `finish`.
     """
 
+    _job: BackgroundJob | SlicedJob
+
     def prepare(self, context: Context) -> Work:
         """Read the scene and return the slow part, which must not touch bpy."""
         raise NotImplementedError
@@ -70,7 +72,7 @@ class JobOperator(LivebodyOperator):
             context.workspace.status_text_set(None)
 
     def _start(self, context: Context) -> None:
-        self._job: BackgroundJob | SlicedJob = BackgroundJob(self.prepare(context))
+        self._job = BackgroundJob(self.prepare(context))
         self._has_started = True
 
     def _work_on(self, context: Context, event: Event, job: SlicedJob) -> set[str]:

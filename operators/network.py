@@ -109,7 +109,7 @@ class LIVEBODY_OT_receive(LivebodyOperator):
         for name in ("use", "protocol", "host", "port", *SOURCE_OPTIONS[Protocol(self.protocol)]):
             self.layout.prop(self, name)
 
-    def run(self, context: Context) -> None:
+    def run(self, context: Context) -> str:
         if not self.properties.is_property_set("port"):
             _use_usual_port(self, context)
         typed = read_settings(self, ReceiverSettings)
@@ -122,6 +122,7 @@ class LIVEBODY_OT_receive(LivebodyOperator):
             source.hands_address = address
         else:
             source.kind, source.address = str(SourceKind.NETWORK), address
+        return f"Start now captures from {address}"
 
 
 class LIVEBODY_OT_renew_pairing_code(LivebodyOperator):

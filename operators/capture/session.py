@@ -11,14 +11,12 @@ from ...scene.live.session import LiveSession, notices, session_or_none, start_s
 from ...scene.properties.capture import SourceKind
 from ...scene.properties.declared import write_settings
 from ..base import LivebodyOperator
-from ..characters.cast import show_character
+from ..characters.cast import cast_and_show
 from .live_timer import keep_ticking
 
 with on_first_use():
     from ...scene.live.audio import AudioListener
     from ...scene.live.timeline import TimelineListener
-    from ...scene.puppets.cast import active_character, cast_armatures
-    from ...scene.puppets.casting import cast_somebody
 
 _shortcuts: Final[list[tuple[Any, Any]]] = []
 
@@ -36,9 +34,7 @@ def session_in_or_none(scene: Scene) -> LiveSession | None:
 
 
 def go_live(operator: LivebodyOperator, scene: Scene, *, preview_only: bool = False) -> LiveSession:
-    if not cast_armatures(scene):
-        cast_somebody(scene)
-        show_character(operator, scene, active_character(scene))
+    cast_and_show(operator, scene)
     session = start_session(scene, preview_only=preview_only)
     keep_ticking()
     return session

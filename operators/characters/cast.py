@@ -16,14 +16,25 @@ with on_first_use():
         cast_armatures,
         remove_active_from_cast,
     )
-    from ...scene.puppets.casting import armature_of_or_none
+    from ...scene.puppets.casting import armature_of_or_none, cast_somebody
     from ...scene.puppets.live import Puppeteer
     from ...scene.views.framing import bring_into_view, hide_default_cube
 
 
-def show_character(operator: LivebodyOperator, scene: Scene, armature: Object) -> None:
-    """For a character that has just been chosen. With no window, nobody is looking."""
-    if not bpy.app.background:
+_shown: Final[set[int]] = set()  # armatures, by `session_uid`
+
+
+def cast_and_show(operator: LivebodyOperator, scene: Scene) -> None:
+    """See that there is a character, and in sight. A saved project's view is as its owner wants."""
+    is_arranged = bool(bpy.data.filepath and cast_armatures(scene))
+    cast_somebody(scene)
+    if not is_arranged:
+        _show_once(operator, scene, active_character(scene))
+
+
+def _show_once(operator: LivebodyOperator, scene: Scene, armature: Object) -> None:
+    if not bpy.app.background and armature.session_uid not in _shown:
+        _shown.add(armature.session_uid)
         bring_into_view(scene, armature)
         if hide_default_cube(scene, armature):
             operator.report({"INFO"}, f"Hid the cube that {armature.name} stood in. Alt H shows it")
@@ -60,7 +71,7 @@ class LIVEBODY_OT_drive_selected(LivebodyOperator):
 
     def run(self, context: Context) -> None:
         context.scene.livebody.cast.picker = armature_of_or_none(context.active_object)
-        show_character(self, context.scene, active_character(context.scene))
+        _show_once(self, context.scene, active_character(context.scene))
 
 
 class LIVEBODY_OT_remove_character(LivebodyOperator):

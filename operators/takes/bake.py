@@ -9,6 +9,7 @@ from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
 from ...scene.properties.baking import bake_settings
 from ..base import FileOperator, LivebodyOperator
+from ..characters.cast import cast_and_show
 from ..jobs import JobOperator
 from .library import TakeOperator
 from .review import with_hint_to_stop
@@ -22,7 +23,6 @@ with on_first_use():
     from ...scene.files import absolute_path
     from ...scene.jobs import Work
     from ...scene.puppets.cast import active_character
-    from ...scene.puppets.casting import cast_somebody
     from ...scene.puppets.live import puppeteer_or_none
     from ...scene.takes.review import baking_job, stop_preview
 
@@ -39,6 +39,7 @@ class LIVEBODY_OT_bake_take(JobOperator, TakeOperator):
     def finish(self, context: Context, result: Any) -> str:
         take, motions = result
         stop_preview()
+        cast_and_show(self, context.scene)
         actions = bake_take(context.scene, take, motions, bake_settings(context.scene))
         message = f"Baked {', '.join(action.name for action in actions)}"
         if len(motions) > len(actions):
@@ -65,7 +66,7 @@ class LIVEBODY_OT_bake_clip(FileOperator):
     def run(self, context: Context) -> str:
         path = absolute_path(self.filepath)
         motion = motion_from_file(path, self.animation, self.warn)
-        cast_somebody(context.scene)
+        cast_and_show(self, context.scene)
         return _bake_onto_character(context, motion, self.animation or path.stem)
 
 

@@ -12,7 +12,7 @@ from .viewports import viewports
 
 # These three suit Blender's usual lens.
 _SIGHT_PER_DEPTH: Final = 0.6
-_LEGIBLE_WITHIN_SIZES: Final = 5.0
+_LEGIBLE_WITHIN_SIZES: Final = 3.5
 _DISTANCE_PER_SIZE: Final = 2.4  # leaves room to walk
 
 _FROM_THE_FRONT: Final = (math.radians(80), 0.0, math.radians(15))
