@@ -43,7 +43,7 @@ def outcome_to_plain(outcome: Outcome, folder: Path) -> Plain:
 
 
 def outcome_from_plain(plain: Plain) -> Outcome:
-    left = [
+    left: list[tuple[Sequence[Motion], Target]] = [
         (list(map(_fetched, motions)), _target_from_plain(target))
         for motions, target in plain["left_to_blender"]
     ]
