@@ -32,9 +32,10 @@ def heavy_modifiers(armatures: Iterable[Object]) -> dict[Object, list[Modifier]]
 
 
 def _dispensable(part: Object) -> list[Modifier]:
-    animation, found = part.animation_data, []
+    animation = part.animation_data
     fcurves = [*animation.drivers, *played_fcurves(part)] if animation else []
     animated = {fcurve.data_path for fcurve in fcurves}
+    found: list[Modifier] = []
     for modifier in part.modifiers:
         if not modifier.show_viewport:
             continue

@@ -185,6 +185,7 @@ def test_an_autosave_is_mended_as_it_is_opened(scene, tmp_path, is_override):
         with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
             wanted.collections = ["Character"]
         scene, layer = bpy.context.scene, bpy.context.view_layer
+        scene.collection.children.link(wanted.collections[0])
         wanted.collections[0].override_hierarchy_create(scene, layer, do_fully_editable=True)
         add_to_cast(scene, bpy.data.objects["Rig", None])
         scene.livebody.cast.lighten = True
