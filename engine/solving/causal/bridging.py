@@ -18,7 +18,9 @@ _COASTING_SECONDS: Final = 0.049
 _HOLD_SECONDS: Final = 1.3
 _RELAX_SECONDS: Final = 0.7
 _RETURN_SECONDS: Final = 0.067
-_FASTEST_RETURN_M_PER_S: Final = np.where(IS_LEG, 5.0, 2.6)
+_FASTEST_RETURN_M_PER_S: Final = np.where(IS_LEG, 5.0, 2.1)
+# The filters swallow part of a first step. Without this they would overshoot to catch up.
+_HEAD_START_M: Final = np.where(IS_LEG, 0.0, 0.04)
 
 
 def bridge(
@@ -92,6 +94,6 @@ def _return_offsets(to_held: Floats, is_back: Bools, elapsed: Elapsed, memory: M
     offsets = np.where(anew[..., None], to_held, offsets)
     distance = length(offsets)
     speed = np.minimum(distance / _RETURN_SECONDS + FOUND_M, _FASTEST_RETURN_M_PER_S)
-    left = np.maximum(distance - speed * elapsed.against(distance), 0.0)
+    left = np.maximum(distance - speed * elapsed.against(distance) - _HEAD_START_M * is_back, 0.0)
     offsets *= (left / (distance + TINY))[..., None]
     return memory.keep("return offsets", offsets) if np.count_nonzero(left) else offsets

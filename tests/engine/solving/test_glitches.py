@@ -69,15 +69,7 @@ def test_hand_that_leaps_and_stays_is_believed_in_the_end(quality):
     assert errors_m(poses, truth)[times > 3].max() < 0.02
 
 
-@pytest.mark.parametrize(
-    "quality",
-    [
-        pytest.param(
-            "live", marks=pytest.mark.xfail(reason="live, the hand comes back too quickly")
-        ),
-        "refined",
-    ],
-)
+@both_solvers
 def test_hidden_arm_travels_with_the_body_and_comes_back_without_a_pop(quality):
     times = clock(3)
     truth = posed(times, (0.4 * times, 0, 0), LeftArm=(0, 70 - 50 * ramp(times, 1, 2), 0))
