@@ -5,8 +5,10 @@ Each `add` raises an InputError for a damaged record, and then keeps nothing of 
 
 from array import array
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..body.frames import BODY, JointRecording
 from ..body.motion import Motion
@@ -66,7 +68,7 @@ class PoseGatherer:
         """One for each person, the one seen longest first."""
         motions = []
         for number, track in self._tracks.items():
-            rows = np.frombuffer(track.rows, POSE)
+            rows: NDArray[Any] = np.frombuffer(track.rows, POSE)
             poses = poses_of(rows, np.median(rows["offsets"], axis=0).astype(np.float64))
             motions.append(Motion(np.array(track.times), poses, seconds, number, track.name))
         return tuple(sorted(motions, key=lambda motion: -len(motion.times)))

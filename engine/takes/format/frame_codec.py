@@ -58,7 +58,7 @@ class NamedRows(NamedTuple):
     stamp: float
     host_time: float
     names: tuple[str, ...]
-    rows: NDArray[np.void]
+    rows: NDArray[Any]
 
 
 def frame_to_record(frame: Frame, stream: str, time: float) -> Record:
@@ -115,7 +115,7 @@ def prop_rows(record: Record) -> NamedRows:
     return named
 
 
-def poses_of(rows: NDArray[np.void], offsets: Floats) -> Poses:
+def poses_of(rows: NDArray[Any], offsets: Floats) -> Poses:
     """From checked rows of POSE, with their own offsets or with one skeleton for all."""
 
     def widened(name: str, least: float) -> Floats:
