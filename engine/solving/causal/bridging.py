@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Bools, Floats, any_of
 from ...maths.vectors import TINY, length
+from ..model.curves import clamp
 from ..model.figure import Figure
 from ..model.stance import at_ease, reach_for_seen_ends, trunk_shift, turned_standing
 from ..sensing.landmarks import TRUNK, or_zero
@@ -19,7 +20,7 @@ _HOLD_SECONDS: Final = 1.3
 _RELAX_SECONDS: Final = 0.7
 _RETURN_SECONDS: Final = 0.067
 _FASTEST_RETURN_M_PER_S: Final = np.where(IS_LEG, 5.0, 2.1)
-# The filters swallow part of a first step. Without this they would overshoot to catch up.
+# The filters swallow part of the first step of a long way, and would overshoot to catch up.
 _HEAD_START_M: Final = np.where(IS_LEG, 0.0, 0.04)
 
 
@@ -94,6 +95,7 @@ def _return_offsets(to_held: Floats, is_back: Bools, elapsed: Elapsed, memory: M
     offsets = np.where(anew[..., None], to_held, offsets)
     distance = length(offsets)
     speed = np.minimum(distance / _RETURN_SECONDS + FOUND_M, _FASTEST_RETURN_M_PER_S)
-    left = np.maximum(distance - speed * elapsed.against(distance) - _HEAD_START_M * is_back, 0.0)
+    head_start = is_back * clamp(distance - FOUND_M, 0.0, _HEAD_START_M)
+    left = np.maximum(distance - speed * elapsed.against(distance) - head_start, 0.0)
     offsets *= (left / (distance + TINY))[..., None]
     return memory.keep("return offsets", offsets) if np.count_nonzero(left) else offsets
