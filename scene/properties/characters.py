@@ -110,6 +110,15 @@ def character_or_none(armature: Object) -> Any:
     return armature.livebody.character if hasattr(armature, "livebody") else None
 
 
+def character_for_notes(part: Object) -> Any:
+    """The group in which to note what an autosave must be able to put back."""
+    if part.override_library:
+        # Blender 5 keeps an override's values only in groups that the linked original has too.
+        # Reading one makes it.
+        character_or_none(part.override_library.reference)
+    return part.livebody.character
+
+
 def character_settings(armature: Object) -> CharacterSettings:
     character = character_or_none(armature)
     return read_settings(character, CharacterSettings) if character else CharacterSettings()

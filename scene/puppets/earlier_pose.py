@@ -14,7 +14,7 @@ import bpy
 from bpy.types import Object
 
 from ...engine.deferred import on_first_use
-from ..properties.characters import character_or_none
+from ..properties.characters import character_for_notes, character_or_none
 
 with on_first_use():
     from .puppet import Owner
@@ -32,7 +32,7 @@ def write_back(armature: Object, values: Iterable[EarlierValue]) -> None:
 
 def note_earlier_pose(armature: Object, values: Iterable[EarlierValue]) -> None:
     rows = [(astuple(owner), name, value) for owner, name, value in values]
-    armature.livebody.character.earlier_pose = json.dumps({"version": _VERSION, "values": rows})
+    character_for_notes(armature).earlier_pose = json.dumps({"version": _VERSION, "values": rows})
 
 
 def forget_earlier_pose(armature: Object) -> None:

@@ -9,13 +9,14 @@ from collections.abc import Collection, Sequence
 import bpy
 from bpy.types import Modifier, Object
 
-from ...properties.characters import note_edit
+from ...properties.characters import character_for_notes, note_edit
 
 
 def turn_off(part: Object, modifiers: Sequence[Modifier]) -> None:
     """Once only, so that one which the user turns on again stays on."""
     if modifiers and not _note_of(part):
-        part.livebody.character.lightened = " ".join(str(each.persistent_uid) for each in modifiers)
+        numbers = " ".join(str(each.persistent_uid) for each in modifiers)
+        character_for_notes(part).lightened = numbers
         for modifier in modifiers:
             modifier.show_viewport = False
 

@@ -197,3 +197,5 @@ def test_an_autosave_is_mended_as_it_is_opened(scene, tmp_path, is_override):
     assert shown(("Body", None)) == LIGHT
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "autosave.blend"))
     assert (session_or_none(), shown(("Body", None))) == (None, AS_MADE)
+    arm = bpy.data.objects["Rig", None].pose.bones["LeftArm"]
+    assert arm.rotation_quaternion[:] == (1, 0, 0, 0)
