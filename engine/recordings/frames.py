@@ -12,7 +12,7 @@ from ..maths.vectors import length
 from .lengths import rescale_to_metres
 from .people import check_crowd, mend_labels
 from .rows import Log
-from .times import seconds_of_rows
+from .times import check_timed, seconds_of_rows
 
 _MAX_SHUFFLE_S: Final = 0.25  # arrival stamps can overtake each other by this much
 _MAX_LOST_SHARE: Final = 0.25
@@ -25,6 +25,7 @@ def recording_from_log(log: Log, warn: Warn) -> JointRecording:
     """Times start at 0. The log is used up."""
     if not len(log.rows):
         raise InputError(f"{log.file_name} holds no frames: it is empty or cut off. Record again.")
+    check_timed(log)
     rescale_to_metres(log, warn)
     _check_axes(log, warn)
     mend_labels(log, warn)

@@ -30,11 +30,14 @@ _STRAY_S: Final = 60
 _SAME_FRAME: Final = 0.25  # of a step
 
 
+def check_timed(log: Log) -> None:
+    if not (timed := np.abs(log.rows["time"]) < _LATEST).all():
+        raise InputError(f"{log.place(timed.argmin())} has no time. Mend or delete it.")
+
+
 def seconds_of_rows(log: Log, warn: Warn) -> Floats:
     """(rows,) from 0. NaN for a row that is to be left out."""
     times, ids = log.rows["time"], log.rows["tracking_id"]
-    if not (timed := np.abs(times) < _LATEST).all():
-        raise InputError(f"{log.place(timed.argmin())} has no time. Mend or delete it.")
     step = _usual_step(times, ids)
     seconds_per_unit = _seconds_per_unit(log, step, warn) if step else 1.0
     seconds = _unwrapped((times - np.sort(times)[len(times) // 2]) * seconds_per_unit)

@@ -201,6 +201,7 @@ REFUSED = {
     "'00:00:00:00' is not a number": as_text(timed(lambda t: f"00:00:00:{round(t * 30):02}")),
     "'0.9' is not a tracking state": with_columns(["Head.state"], ["0.9"]),
     "line 6 has 76 values": as_text([*ROWS[:5], ROWS[5][:-1], *ROWS[6:]]),
+    "line 2 has no time": as_text(timed(lambda _: "1e999")),
     "workbook": "PK\x03\x04\x14\x00\x06\x00[Content_Types].xml",
     "line 2: a colon is missing": KINECTRON.replace('"tracked":', '\n"tracked"', 1),
 }
