@@ -111,7 +111,7 @@ class LIVEBODY_PT_record_triggering(LivebodyPanel):
         elif trigger.role == TriggerRole.SECONDARY:
             draw_message(self.layout, context, "Press Start to wait for a primary.")
         elif trigger.role != TriggerRole.PRIMARY:
-            draw_message(self.layout, context, "Records in step with other programs.")
+            draw_message(self.layout, context, "Choose a role to record in step with others.")
 
 
 class LIVEBODY_PT_props(LivebodyPanel):

@@ -36,14 +36,14 @@ class MatchSettings(SettingsGroup):
 
 class Effect(Choice):
     NOTHING = "nothing", "Nothing", "Only show that the gesture was made"
-    TOGGLE_RECORDING = "toggle_recording", "Start or Stop Recording", "Like the Record button"
+    TOGGLE_RECORDING = "toggle_recording", "Toggle Recording", "Like the Record button"
     START_RECORDING = "start_recording", "Start Recording", "Start a take"
     STOP_RECORDING = "stop_recording", "Stop Recording", "End the take"
     KEEP_TAKE = "keep_take", "Keep Take", "Keep the take that was just recorded"
     DELETE_TAKE = "delete_take", "Delete Take", "Delete the take that was just recorded"
     PLAY_ACTION = "play_action", "Play Action", "Play an action once, on any object"
     SET_PROPERTY = "set_property", "Set Property", "Set a scene property that drivers can read"
-    ADD_MARKER = "add_marker", "Drop Marker", "Put a marker on the timeline"
+    ADD_MARKER = "add_marker", "Add Marker", "Put a marker on the timeline"
     SEND_OSC = "send_osc", "Send OSC", "Send a message to another program"
 
 

@@ -14,8 +14,9 @@ class LIVEBODY_PT_bake_options(LivebodyPanel):
 
     def draw(self, context: Context) -> None:
         baking, column = context.scene.livebody.baking, form(self.layout)
-        for name in ("destination", "quality", "tracking", "rate"):
+        for name in ("destination", "quality", "tracking"):
             column.prop(baking, name)
+        column.prop(baking, "rate", text="Keys/Second")  # in full it is cut off
         for switch, details in (
             ("use_range", ("first_frame", "last_frame")),
             ("thin", ("angle_tolerance", "distance_tolerance")),
