@@ -89,8 +89,10 @@ class LiveCharacter:
         bones = armature.pose.bones
         modes = np.empty(len(bones), np.int32)
         bones.foreach_get("rotation_mode", modes)
+        heads = np.empty(3 * len(armature.data.bones), np.float32)  # Apply moves the rest pose
+        armature.data.bones.foreach_get("head_local", heads)
         switches = switch_values(armature, self._switches)
-        return bones.keys(), modes.tobytes(), switches, mapping_signature(armature)
+        return bones.keys(), modes.tobytes(), heads.tobytes(), switches, mapping_signature(armature)
 
 
 def _read_settings_state(armature: Object) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import JOINTS, joints
+from livebody.engine.body.skeleton import JOINTS, MEAN_OFFSETS, joints
 from livebody.engine.errors import RigError
 from livebody.scene.live.session import notices, stop_session
 from livebody.scene.puppets.cast import add_to_cast, cast_armatures
@@ -206,6 +206,21 @@ def test_it_survives_undo_edits_and_a_deleted_rig(addon):
     assert lift(rig) == pytest.approx(-60, abs=0.01)
     stop_session()
     assert lift(rig) == pytest.approx(0, abs=0.01)
+
+
+def test_it_follows_a_rig_whose_scale_is_applied_meanwhile(addon):
+    rig = add_rig(offsets=MEAN_OFFSETS * 100)
+    rig.scale = (0.01, 0.01, 0.01)
+    hand, aside = Stagehand(rig), replace(LEFT_UP, root=LEFT_UP.root + np.array([0.5, 0, 0]))
+    hand.show(LEFT_UP)
+    hand.show(aside, seconds=1)
+    before = heads(rig, ["Hips", "LeftHand"])
+    assert before.reshape(2, 3)[0, 0] == pytest.approx(0.5, abs=0.01)
+    rig.select_set(True)
+    addon.ops.object.transform_apply()
+    hand.show(aside, seconds=1)
+    assert rig.scale[:] == (1, 1, 1)
+    assert heads(rig, ["Hips", "LeftHand"]) == pytest.approx(before, abs=1e-3)
 
 
 def test_undo_after_stop_does_not_bring_back_a_live_pose(addon):
