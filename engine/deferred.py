@@ -6,7 +6,7 @@
 Type checkers and import-linter see an ordinary import. At run time the name is a stand-in, which
 imports its module when it is called or asked for an attribute. So it serves for functions, modules
 and classes, and in annotations. Constants, exceptions and base classes are imported as usual, and
-so is any function that is handed to Blender.
+so is any function that is handed to Blender, and any class that is handed on to be looked into.
 """
 
 import builtins
@@ -19,6 +19,8 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, Final
 
+_STATEMENT_ARGUMENTS: Final = 5  # that an import statement passes to `__import__`
+
 _stand_ins: Final[list["_StandIn"]] = []
 _one_block_at_a_time: Final = threading.Lock()
 
@@ -28,11 +30,10 @@ def on_first_use() -> Iterator[None]:
     """Only the block's own import statements are affected, not those of other threads."""
     importer = sys._getframe(2).f_globals  # past this generator and its `__enter__`
 
-    def defer(
-        name: str, scope: Any = None, own: Any = None, names: Any = (), level: int = 0
-    ) -> Any:
-        if scope is not importer:
-            return real_import(name, scope, own, names, level)
+    def defer(*arguments: Any, **named: Any) -> Any:
+        if named or len(arguments) != _STATEMENT_ARGUMENTS or arguments[1] is not importer:
+            return real_import(*arguments, **named)
+        name, scope, _, names, level = arguments
         module_name = importlib.util.resolve_name("." * level + name, scope["__spec__"].parent)
         return _deferred(module_name, names)
 

@@ -1,10 +1,11 @@
 import builtins
 import importlib
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from livebody.engine.deferred import is_loaded, load_deferred
+from livebody.engine.deferred import is_loaded, load_deferred, on_first_use
 
 USER = """
 from livebody.engine.deferred import on_first_use
@@ -55,9 +56,12 @@ def test_everything_can_be_loaded_ahead(user):
 
 
 def test_a_fault_in_the_block_leaves_importing_as_it_was():
-    from livebody.engine.deferred import on_first_use
-
     real_import = builtins.__import__
     with pytest.raises(KeyError), on_first_use():
         raise KeyError
     assert builtins.__import__ is real_import
+
+
+def test_another_thread_can_use_a_stand_in_during_a_block(user):
+    with ThreadPoolExecutor(1) as pool, on_first_use():
+        assert pool.submit(user.twice, 4).result() == 8
