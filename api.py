@@ -34,6 +34,7 @@ __all__ = [
     "solve",
 ]
 
+_LAST_FRAME: Final = 1_048_574  # of Blender's timeline
 _SOLVING_OPTIONS: Final = frozenset({"quality", "tracking"})  # of a bake; a Motion is past them
 
 
@@ -60,14 +61,18 @@ def joint_positions(motion: Motion, *, fps: float = 30) -> Floats:
 
 
 def export(
-    motion: Motion, path: str | os.PathLike[str], *, preset: str = "generic", **settings: Any
+    motion: Motion,
+    path: str | os.PathLike[str],
+    *,
+    preset: str | os.PathLike[str] = "generic",
+    **settings: Any,
 ) -> None:
     """Write .bvh, .csv or .txt; with Blender also .fbx or .glb. A file of that name is replaced."""
     _expect_motion(motion)
     outcome = Outcome()
     with naming_bad_paths():
         options = changed_settings(ExportSettings(), settings)
-        target = Target(Path(path), find_preset(preset), options)
+        target = Target(Path(path), find_preset(os.fspath(preset)), options)
         if target.holds_raw_take:
             raise OutputError("A motion has no raw joints. Write those with: livebody convert")
         if target.format.needs_blender:
@@ -93,6 +98,8 @@ def bake(
     if too_late := sorted(_SOLVING_OPTIONS & settings.keys()):
         raise InputError(f"A motion is solved already, so {too_late[0]} belongs in solve().")
     options = changed_settings(BakeSettings(), settings)
+    if start_frame is not None and not abs(start_frame) <= _LAST_FRAME:
+        raise InputError(f"start_frame must be within {_LAST_FRAME} of 0, not {start_frame}.")
     require_blender("Baking")
     import bpy
 

@@ -93,6 +93,17 @@ def test_settings_reach_the_solver(take, motion):
     assert heights_m[1] == pytest.approx(heights_m[0][:, ::-1], abs=0.02)
 
 
+@pytest.mark.parametrize("fps", [np.int64(24), np.float32(24)])
+def test_a_setting_may_be_one_of_numpys_numbers(motion, fps):
+    assert len(api.joint_positions(motion, fps=fps)) == 49
+
+
+def test_a_figures_own_file_may_be_given_as_a_path(motion, tmp_path):
+    api.export(motion, figure := tmp_path / "figure.bvh", preset="daz-genesis8")
+    api.export(motion, tmp_path / "walk.bvh", preset=figure)
+    assert "JOINT lShldrBend" in (tmp_path / "walk.bvh").read_text()
+
+
 def test_a_flaw_that_is_stepped_over_is_a_warning(folder):
     path = folder / "walk.lbtake"
     path.write_bytes(path.read_bytes()[:-5000])
@@ -113,6 +124,9 @@ def test_a_flaw_that_is_stepped_over_is_a_warning(folder):
         (lambda take, motion: api.export(motion, "walk.lbtake"), "no raw joints"),
         (lambda take, motion: api.export(motion, "walk.bvh", preset="x"), "no export preset"),
         (lambda take, motion: api.bake(motion, None, quality="live"), "belongs in solve"),
+        (lambda take, motion: api.bake(motion, None, start_frame=np.nan), "start_frame must"),
+        (lambda take, motion: api.bake(motion, None, start_frame=1e12), "start_frame must"),
+        (lambda take, motion: api.joint_positions(motion, fps=10**400), "must be a number"),
     ],
 )
 def test_a_slip_is_named(take, motion, folder, call, message):

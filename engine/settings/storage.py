@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeVar
 
 from ..errors import InputError
@@ -73,13 +75,17 @@ def _refuse_unknown_names(group: Any, changes: Mapping[str, Any]) -> None:
 
 
 def _number_in_range(declared: Setting, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+    number = math.nan
+    if isinstance(value, Real) and not isinstance(value, bool):  # a script may pass one of numpy's
+        with suppress(OverflowError):
+            number = float(value)
+    if not abs(number) < 1e300:
         raise _refusal(declared, value, "a number")
     low = -math.inf if declared.low is None else declared.low
     high = math.inf if declared.high is None else declared.high
-    nearest = float(min(max(value, low), high))
+    nearest = float(min(max(number, low), high))
     # Blender stores single precision, so a value at a limit can come back just past it.
-    if not math.isclose(nearest, value, rel_tol=1e-6):
+    if not math.isclose(nearest, number, rel_tol=1e-6):
         raise _refusal(declared, value, f"from {low:g} to {high:g}")
     return nearest
 
