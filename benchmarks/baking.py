@@ -6,26 +6,29 @@ from measure import best_seconds, finish, report
 from rigs import add_65_bone_rig, bake_by_constraints
 
 import livebody
-from livebody.engine.baking.curves import Curve
 from livebody.engine.simulation.troupe import Troupe
 from livebody.scene.baking.bake import bake_motion
-from livebody.scene.baking.keys import assign_action, new_action, write_curves
+from livebody.scene.baking.keys import assign_action, curve_holder, new_action
 from livebody.scene.rigs.bone_map import store_found_mapping
 
 FRAMES, FPS = 1000, 30
 
 
 def write_bare_keys(rig: bpy.types.Object, values: np.ndarray) -> None:
-    """A location and a quaternion for every bone, as Bake Action writes, with no maths at all."""
-    frames = np.arange(1.0, FRAMES + 1)
+    """A location and a quaternion for every bone, as Bake Action writes, by Blender's calls alone.
+
+    Our own key writer would slow both sides alike, and so could never miss the target.
+    """
+    keys = np.column_stack([np.arange(1, FRAMES + 1), values]).astype(np.float32).ravel()
     assign_action(rig, action := new_action("Bare"))
-    curves = (
-        Curve(bone.path_from_id(channel), index, bone.name, frames, values)
-        for bone in rig.pose.bones
-        for channel, count in (("location", 3), ("rotation_quaternion", 4))
-        for index in range(count)
-    )
-    write_curves(rig, action, curves)
+    fcurves = curve_holder(rig, action).fcurves
+    for bone in rig.pose.bones:
+        for channel, count in (("location", 3), ("rotation_quaternion", 4)):
+            for index in range(count):
+                fcurve = fcurves.new(bone.path_from_id(channel), index=index)
+                fcurve.keyframe_points.add(FRAMES)
+                fcurve.keyframe_points.foreach_set("co", keys)
+                fcurve.update()
 
 
 def main() -> None:
