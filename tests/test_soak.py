@@ -33,7 +33,7 @@ def soaked(script):
 
 
 def test_living_recording_and_enabling_leave_nothing_behind():
-    rows, printed = soaked("rounds.soak_recording(3); rounds.soak_enabling(3); day.soak_a_day(10)")
+    rows, printed = soaked("rounds.soak_recording(3); rounds.soak_enabling(3); day.soak_a_day(16)")
     assert len(rows) >= 13
     assert all(rows.values()), printed
 

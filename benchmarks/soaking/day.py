@@ -26,7 +26,7 @@ _LONGEST_SPELL_S = 15 * 60
 _FEWEST_SPELLS = 4
 _LONGEST_PERFORMANCE_S = 90.0
 _LONGEST_TAKE_S = 20.0
-_TICKS_PER_LOOK = 10
+_TICKS_PER_LOOK = 10  # by the first, the characters have faded back from the preview
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Day:
         while self._now < ends:
             seconds = self._tick()
             ticks.append((len(self._session.people), seconds))
-            if len(ticks) % _TICKS_PER_LOOK == 1 and len(self._session.people):
+            if len(ticks) % _TICKS_PER_LOOK == 0 and len(self._session.people):
                 began = time.thread_time()
                 young.step(len(yardsticks) / SENSOR_FPS, self.visitors.everybody, settings)
                 yardsticks.append(time.thread_time() - began)
