@@ -150,14 +150,14 @@ def test_the_server_gets_every_saved_setting_and_the_pairing_codes(user_folder):
 
 
 @pytest.fixture
-def character(addon):
+def character(addon, tmp_path):
     """From a .blend that Blender 4.2 wrote, with every setting away from its default."""
-    with addon.data.libraries.load(str(COMPLETE / "settings.blend")) as (found, wanted):
-        wanted.scenes = found.scenes
-    return wanted.scenes[0].objects["Character"]
+    shutil.copy(COMPLETE / "take.lbtake", tmp_path)
+    addon.ops.wm.open_mainfile(filepath=shutil.copy(COMPLETE / "settings.blend", str(tmp_path)))
+    return addon.data.objects["Character"]
 
 
-def test_a_blend_file_gives_every_setting(character):
+def test_a_blend_file_gives_every_setting(character, tmp_path):
     stored = json.loads((COMPLETE / "settings.json").read_bytes())
     (scene,) = character.users_scene
     for owner, values in ((scene, stored["scene"]), (character, stored["character"])):
@@ -165,6 +165,7 @@ def test_a_blend_file_gives_every_setting(character):
             group, _, name = f"livebody.{path}".rpartition(".")
             found = getattr(owner.path_resolve(group), name)
             assert_holds(getattr(found, "name", found), value, path)
+    assert scene.livebody.takes.entries[0].last_path == str(tmp_path / "take.lbtake")
     assert Gesture.from_stored(scene.livebody.gestures.entries[0].shape).is_pose
     assert "Head" in json.loads(character.livebody.character.reference_pose)["turns"]
 

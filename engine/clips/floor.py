@@ -52,7 +52,7 @@ def _foot_points(poses: Poses) -> Floats:
         parent = PARENTS[joint]
         bone = quaternions.rotate(poses.rotations[:, parent], poses.offsets[:, joint])
         points[joint] = points[parent] + bone
-    return np.stack([points[joint] for joint in _FOOT_POINTS.flat], axis=1).reshape(-1, 2, 2, 3)
+    return np.stack([points[int(each)] for each in _FOOT_POINTS.flat], axis=1).reshape(-1, 2, 2, 3)
 
 
 def _slope(root: Floats, heights_in_legs: Floats, stillness: Floats, leg_m: float) -> Floats:
