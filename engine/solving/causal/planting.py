@@ -39,6 +39,10 @@ _HOVERING_M: Final = 0.045
 _FREE_SUM: Final = (0.3, 1.4)
 _SUPPORT_M: Final = 0.05  # the lower foot carries the weight, and is slower to let go
 _SUPPORT_GRIP: Final = 0.65
+# The sensor drags both ankles about as somebody gets up, when feet that stand level cannot slide.
+_LEVEL_FEET_M: Final = (0.055, 0.035)
+_CROUCHED_M: Final = (0.14, 0.2)
+_CROUCH_FADES_M_PER_S: Final = 0.3
 _KNEE_M_PER_S: Final = 1.9
 _STILL_KNEE_SHARE: Final = 0.13
 _CATCH_UP_PER_SECOND: Final = 6.5
@@ -77,7 +81,7 @@ def plant_feet(
             (x, y, _), knee = body[_ANKLES[side]], body[_KNEES[side]]
             ankle, rise, heading = x + 1j * y, rises[side], turns[row][side]
             knee[2] -= stance.drop_m
-            foot.judge(ankle, knee, rise, rises[1 - side], heading, leg, seconds)
+            foot.judge(ankle, knee, rise, rises[1 - side], heading, leg, stance.anchored, seconds)
             if lock:
                 rise *= 1.0 - foot.flat * heel_is_down(rise - stance.usual_rise_m)
                 ankle = foot.held_ball(heading, seconds) - foot_reach_m(rise, leg) * foot.way
@@ -99,6 +103,8 @@ class _Stance:
         self.feet = (_Foot(), _Foot())
         self.drop_m = 0.0  # how far the whole body is moved down onto the floor
         self.usual_rise_m = 0.0  # what that leaves in the ankles
+        self.anchored = 0.0  # 0 to 1: how little it says that a foot seems to set off
+        self._crouch_m = 0.0  # how far the hips have been down of late
         self._floor_m = 0.0
         self._share_seen = 1.0
         self._hips: complex | None = None
@@ -118,6 +124,11 @@ class _Stance:
         left, right = max(left - self.drop_m, 0.0), max(right - self.drop_m, 0.0)
         lower, higher = (left, right) if left < right else (right, left)
         hips_z = (left_hip[2] + right_hip[2]) / 2.0 - self.drop_m
+        fading = self._crouch_m - _CROUCH_FADES_M_PER_S * seconds
+        self._crouch_m = max(leg.hip_height_m - hips_z, fading)
+        if crouched := ease(self._crouch_m, *_CROUCHED_M):
+            crouched *= ease(higher - lower, *_LEVEL_FEET_M)
+        self.anchored = crouched
         false = false_rise_m(lower, higher, hips_z, travel, leg) if lower else 0.0
         # Feet that are both made up stand, whatever the hips do.
         if unseen := 1.0 - is_made_up - self._share_seen:
@@ -161,6 +172,7 @@ class _Foot:
         other_rise_m: float,
         heading: float,
         leg: Leg,
+        anchored: float,
         seconds: float,
     ) -> None:
         """Decide how `free` and how `flat` it is."""
@@ -179,7 +191,7 @@ class _Foot:
         if self.free:
             landing = abs(moved) / seconds / _LANDING_M_PER_S + (rise_m / _HOVERING_M) ** 2
             evidence += self.free * landing
-        if (leaving := (moved * strayed.conjugate()).real / seconds) > 0.0:
+        if (leaving := (moved * strayed.conjugate()).real / seconds * (1.0 - anchored)) > 0.0:
             knee_moves = _STILL_KNEE_SHARE + min(knee_speed / _KNEE_M_PER_S, 1.0)
             evidence += (1.0 - self.free) * leaving * knee_moves / _LEAVING_M2_PER_S
         support = 1.0 - _SUPPORT_GRIP * clamp((other_rise_m - rise_m) / _SUPPORT_M, -1.0, 1.0)

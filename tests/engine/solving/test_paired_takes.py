@@ -3,14 +3,13 @@
 from collections import defaultdict
 
 import numpy as np
-import pytest
 
 from livebody.engine.body.frames import blank_bodies
 from livebody.engine.body.kinect_joints import KINECT_INDEX, JointState, sensor_from_camera
 from livebody.engine.body.skeleton import joints
 from livebody.engine.solving.shape import measure_shape
 from support.shared_data import shared_path
-from support.solving import solve, travel_m
+from support.solving import both_solvers, solve, travel_m
 
 
 def read_pair(path):
@@ -36,16 +35,7 @@ def test_stature_is_steady_for_each_subject_and_differs_between_them_as_vicon_sa
     assert 0.04 < np.mean(crown_above_markers_m) < 0.13
 
 
-@pytest.mark.parametrize(
-    "quality",
-    [
-        pytest.param(
-            "live",
-            marks=pytest.mark.xfail(reason="live, feet slip where the sensor lifts both ankles"),
-        ),
-        "refined",
-    ],
-)
+@both_solvers
 def test_feet_stay_put_in_real_squats_where_the_sensor_lets_them_wander(quality):
     times, bodies, _ = read_pair(shared_path("data/paired/s03_squat.npz"))
     assert travel_m(bodies["positions"][:, KINECT_INDEX["FootLeft"]]) > 0.1

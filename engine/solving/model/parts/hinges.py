@@ -60,7 +60,7 @@ _NEARLY_STRAIGHT_M: Final = (0.07, 0.02)
 # Rows: along the limb, where its hinge points, and the hinge's axis, in the T-pose.
 _REST: Final = _for_each_limb(arm=[(1, 0, 0), (0, 1, 0)], leg=[(0, 0, -1), (0, -1, 0)])
 _REST_AXES: Final = np.concatenate([_REST, cross(_REST[:, :1], _REST[:, 1:])], axis=1)
-_REST_NUDGES: Final = NUDGE_M * _REST_AXES[None, :, 0]
+_REST_NUDGES: Final[Floats] = NUDGE_M * _REST_AXES[None, :, 0]
 _HINGE_AXES: Final = _REST_AXES[:, 2].copy()
 
 
