@@ -12,7 +12,9 @@ from .workshop import copy_into
 
 
 def shown_meshes(character: Object, scene: Scene) -> list[Object]:
-    return [m for m in meshes_of(character) if m.name in scene.objects and not m.hide_render]
+    shown = (m for m in meshes_of(character) if m.name in scene.objects and not m.hide_render)
+    # Blender crashes on moving shape keys that have no points.
+    return [mesh for mesh in shown if mesh.data.vertices or not mesh.data.shape_keys]
 
 
 def add_mesh_copy(

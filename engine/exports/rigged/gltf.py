@@ -79,6 +79,8 @@ def finish_gltf(
         )
         animation.animate(bones[name], "scale", np.outer(performance.scales[:, bone], (1, 1, 1)))
     _rename(gltf, object_names, path.stem)
+    for name in bone_names:  # one may be named as the copy of a mesh was
+        gltf["nodes"][bones[name]]["name"] = name
     _animate_shapes(animation, gltf, performance)
     gltf["animations"] = [
         {"name": path.stem, "channels": animation.channels, "samplers": animation.samplers}

@@ -112,6 +112,40 @@ def test_gltf_holds_none_of_the_other_actions_in_the_file(addon, mannequin, tmp_
 
 
 @pytest.mark.slow
+def add_part(bpy, character, name):
+    bpy.ops.mesh.primitive_cube_add()
+    part = bpy.context.object
+    part.name = part.data.name = name
+    part.modifiers.new("Armature", "ARMATURE").object = character
+    return part
+
+
+def test_a_bone_keeps_a_name_that_the_copy_of_a_mesh_gets_too(addon, tmp_path):
+    from livebody.scene.exports.character import export_character
+    from support.puppets import add_rig, editing, new_bone
+
+    with editing(rig := add_rig()) as bones:
+        new_bone(bones, "Tail.001", (0, 0, 1), (0, 0.3, 1), "Hips")
+    add_part(addon, rig, "Tail")
+    export_character(rig, simulated(1.0), target(tmp_path / "cat.glb"))
+    nodes = read_gltf(tmp_path / "cat.glb")["nodes"]
+    tails = {(node["name"], "mesh" in node) for node in nodes if "Tail" in node["name"]}
+    assert tails == {("Tail", True), ("Tail.001", False)}
+
+
+def test_a_part_with_shape_keys_but_no_points_is_left_out(addon, tmp_path):
+    from livebody.scene.exports.character import export_character
+    from support.puppets import add_rig
+
+    add_part(addon, rig := add_rig(), "Body")
+    emptied = add_part(addon, rig, "Emptied")
+    emptied.data.clear_geometry()
+    emptied.shape_key_add(name="Basis")
+    export_character(rig, simulated(1.0), target(tmp_path / "wave.glb"))
+    nodes = read_gltf(tmp_path / "wave.glb")["nodes"]
+    assert [node["name"] for node in nodes if "mesh" in node] == ["Body"]
+
+
 def test_own_action_with_a_t_pose_first_in_place_and_as_text(addon, mannequin, tmp_path):
     from livebody.scene.exports.character import OwnAnimation, export_character
 
