@@ -6,6 +6,7 @@ from bpy.types import Context, UILayout, UIList
 
 from ..engine.deferred import on_first_use
 from ..engine.errors import LivebodyError
+from ..engine.network.props import PropSettings
 from ..engine.network.settings import (
     BodyChoice,
     OutputSettings,
@@ -20,7 +21,6 @@ from .base import LivebodyPanel, draw_message, draw_settings, form
 
 with on_first_use():
     from ..engine.network.pairing import needs_pairing, pairing_code
-    from ..engine.network.props import PropSettings
     from ..scene.network.live import NetworkListener
     from ..scene.network.props import tracker_names
 
