@@ -11,6 +11,8 @@ import pytest
 
 from .shared_data import CHECKOUT
 
+_HOME = "/job/home/livebody"  # only /job is emptied between runs
+
 
 def built_extension(folder):
     sys.path.insert(0, str(CHECKOUT / "scripts"))
@@ -34,7 +36,7 @@ def run_in_window(script, out, *files, seconds=400):
         driver = Path(__file__).with_name("in_window.py")
         done = subprocess.run(
             ["flock", "--close", lock, CHECKOUT / "scripts/blender-window", driver, out, *job],
-            env={**os.environ, "BLENDER_WINDOW_SECONDS": str(seconds)},
+            env={**os.environ, "BLENDER_WINDOW_SECONDS": str(seconds), "LIVEBODY_HOME": _HOME},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
