@@ -38,7 +38,7 @@ def on_first_use() -> Iterator[None]:
         return _deferred(module_name, names)
 
     with _one_block_at_a_time:
-        real_import, builtins.__import__ = builtins.__import__, defer  # type: ignore[assignment]
+        real_import, builtins.__import__ = builtins.__import__, defer
         try:
             yield
         finally:

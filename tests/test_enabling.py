@@ -17,6 +17,7 @@ from support.shared_data import CHECKOUT
 pytestmark = pytest.mark.blender
 
 SHIPPED = ("cli", "engine", "operators", "panels", "scene", "sensor")
+ASKING_ISINSTANCE = ("isinstance", "listener_or_none")
 MOST_MODULES = {"enabled": 150, "idle": 185}  # of some 600; benchmarks/enabling.py has the time
 
 
@@ -68,16 +69,27 @@ def names_that_need_the_real_thing(tree):
         yield from (each.id for each in candidates if isinstance(each, ast.Name))
 
 
+def names_that_are_handed_on(tree):
+    """A stand-in for a class is no class, so only `isinstance` can make anything of it."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) not in ASKING_ISINSTANCE:
+            handed = [*node.args, *(each.value for each in node.keywords)]
+            yield from (each.id for each in handed if isinstance(each, ast.Name))
+
+
 def test_only_what_a_stand_in_can_serve_is_deferred():
     checked, misused = 0, []
     for module, tree in deferring_modules():
+        handed_on = set(names_that_are_handed_on(tree))
         needed = set(names_that_need_the_real_thing(tree))
         for name, value in vars(module).items():
             if type(value) is deferred._StandIn:
                 target, checked = value._target(), checked + 1
-                is_error = isinstance(target, type) and issubclass(target, BaseException)
+                is_real_class_needed = isinstance(target, type) and (
+                    issubclass(target, BaseException) or name in handed_on
+                )
                 is_served = callable(target) or isinstance(target, ModuleType)
-                if name in needed or is_error or not is_served:
+                if name in needed or is_real_class_needed or not is_served:
                     misused.append(f"{module.__name__}: {name}")
     assert checked > 100
     assert misused == []
