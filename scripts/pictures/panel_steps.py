@@ -28,8 +28,8 @@ def steps(window: Any) -> Iterator[float]:
     yield from window.settle()
     window.viewport.spaces.active.show_region_ui = True
     yield from window.settle()
-    _clear_the_background(window)
     yield from _give_the_panels_something_to_show(window)
+    _clear_the_background(window)
     window.region("UI").active_panel_category = "Livebody"
     for name, columns in PICTURES.items():
         for number, column in enumerate(columns):
@@ -77,6 +77,10 @@ def _clear_the_background(window: Any) -> None:
 
 def _give_the_panels_something_to_show(window: Any) -> Iterator[float]:
     scene, live = bpy.context.scene, window.module("scene.live.session").session_or_none
+    with bpy.context.temp_override(window=window.window):
+        bpy.ops.object.empty_add()
+    bpy.context.view_layer.objects.active.name = "Sword"
+    window.press("livebody.add_prop")
     window.press("livebody.add_character")
     window.press("livebody.find_mapping")
     window.press("livebody.add_gesture")
