@@ -53,9 +53,8 @@ def find_preset(name: str) -> Preset:
         return read_preset(Path(name))
     if Path(name).suffix.lower() == ".bvh":
         return _made_from(Path(name))
-    raise InputError(
-        f"There is no export preset named {name!r}. Choose one of {', '.join([*BUILT_IN, *sorted(own)])}."
-    )
+    names = ", ".join([*BUILT_IN, *sorted(own)])
+    raise InputError(f"There is no export preset named {name!r}. Choose one of {names}.")
 
 
 def add_user_preset(bvh_path: Path, name: str = "") -> Preset:
