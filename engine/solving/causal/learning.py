@@ -1,5 +1,6 @@
 """Learning each person's lengths in their first seconds, with no calibration pose."""
 
+import math
 from typing import Final
 
 import numpy as np
@@ -15,6 +16,7 @@ from .elapsed import Elapsed
 _WELL_SEEN_SECONDS: Final = 0.005
 _OUTLIER_M: Final = 0.03
 _OPEN_MINDED_SECONDS: Final = 0.5
+_AWAY_SECONDS: Final = 2.0
 _LATE_FRAMES_FAVOUR: Final = 2.0
 # The longer somebody has been watched, the less one frame adds, so the fewer are measured.
 # Pauses end at whole multiples on the clock, so that everybody is measured in the same frames.
@@ -32,9 +34,13 @@ class _Pupil:
         self.seen_seconds = np.zeros(len(MEASURES))
         self.least_seen_seconds = 0.0
         self._watched_seconds = self._unmeasured_seconds = self._measured_at = 0.0
+        self._seen_at = math.inf
 
     def due_seconds(self, time: float, seconds: float) -> float:
         """The time that this frame stands for, or 0 if it is not to be measured."""
+        if time - self._seen_at > _AWAY_SECONDS:
+            self._doubt()
+        self._seen_at = time
         if self.given or self.least_seen_seconds >= LEARNING_SECONDS:
             return 0.0
         self._watched_seconds += min(seconds, _LONGEST_FRAME_SECONDS)
@@ -44,6 +50,12 @@ class _Pupil:
                 return 0.0
         seconds, self._unmeasured_seconds, self._measured_at = self._unmeasured_seconds, 0.0, time
         return seconds
+
+    def _doubt(self) -> None:
+        """Whoever comes back may be somebody else, who must not keep these lengths all day."""
+        self.seen_seconds = np.minimum(self.seen_seconds, _OPEN_MINDED_SECONDS)
+        self.least_seen_seconds = min(self.least_seen_seconds, _OPEN_MINDED_SECONDS)
+        self._watched_seconds = 0.0
 
 
 class ShapeLearner:
