@@ -8,7 +8,8 @@ from typing import Any, Final
 MAX_NESTING: Final = 32
 
 GAP: Final = r"(?:[\s,;`]+|(?://|\#)[^\n]*|/\*.*?(?:\*/|\Z))*+"
-TYPED_WINDOWS_PATH: Final = re.compile(r"\b[A-Za-z]:\\(?!\\)")  # its \t is no tab
+# Its \t is no tab. A name such as L:\u8155 is no path.
+TYPED_WINDOWS_PATH: Final = re.compile(r"\b[A-Za-z]:\\(?!\\|u[0-9A-Fa-f]{4})")
 
 _TOKEN: Final = re.compile(
     GAP

@@ -13,6 +13,7 @@ from livebody.engine.gestures.gesture import Gesture
 from livebody.engine.network.saved import load_serve_settings
 from livebody.engine.profiles.store import read_profile, saved_profiles
 from livebody.engine.retarget.mapping.templates import read_template
+from livebody.engine.text.documents import Kind
 from livebody.engine.text.file import read_text
 from support.shared_data import CHECKOUT
 
@@ -125,3 +126,11 @@ def test_a_profile_in_a_legacy_code_page_and_with_a_capital_suffix_is_found(live
         clean("profile-v1.json").replace("Anna", "Zoë").encode("cp1252")
     )
     assert [profile.name for profile in saved_profiles().values()] == ["Zoë"]
+
+
+@pytest.mark.parametrize("comment", ["", "// mine\n"])
+def test_an_escaped_name_after_a_letter_and_a_colon_is_no_windows_path(comment):
+    names = {"left": "L:腕", "right": "R:épaule"}
+    text = comment + json.dumps({"version": 1} | names)
+    with Kind("a list", 1, "").parsing(text, "names.json") as document:
+        assert document == {"version": 1} | names
