@@ -9,12 +9,14 @@ from ..body.kinect_joints import MAX_PEOPLE, kinect_joints
 from ..errors import InputError, Warn
 from ..maths.vectors import length
 from .rows import Log
+from .times import SAME_FRAME
 
 MAX_BODIES: Final = 1000
 
 _SHOULDERS: Final = kinect_joints("Shoulder")
 _APART_M: Final = 0.25  # no two people are nearer than this for long
 _FARTHEST_STEP_M: Final = 0.5
+_FEWEST_STAGGERED_ROWS: Final = 10  # fewer may be one person's frames, arriving after a stall
 
 
 def mend_labels(log: Log, warn: Warn) -> None:
@@ -27,12 +29,13 @@ def mend_labels(log: Log, warn: Warn) -> None:
     ids, times = log.rows["tracking_id"], log.rows["time"]
     labels = len(np.unique(ids[seen]))
     order = seen[np.lexsort((ids[seen], times[seen]))]
-    shared = (np.diff(times[order]) == 0) & (np.diff(ids[order]) == 0)
-    gaps_m = length(np.diff(shoulders[order], axis=0))[shared]
-    if labels > max(MAX_PEOPLE, len(seen) / 2) or (len(gaps_m) and np.median(gaps_m) > _APART_M):
+    frames = _mixed_frames_or_none(times[order], ids[order], shoulders[order])
+    if frames is None and labels > max(MAX_PEOPLE, len(seen) / 2):
+        frames = times[order]
+    if frames is not None:
         warn(f"{log.file_name} does not say which body is whose, so they were told apart by place.")
         ids[:] = 0
-        ids[order] = _followed(log, order, shoulders[order])
+        ids[order] = _followed(log, order, frames, shoulders[order])
     if len(np.unique(ids)) > MAX_BODIES:
         raise InputError(
             f"{log.file_name} has more than the limit of {MAX_BODIES:,} different bodies. "
@@ -50,9 +53,25 @@ def check_crowd(log: Log, rows: Ints, times: Floats) -> None:
         )
 
 
-def _followed(log: Log, rows: Ints, places: Floats) -> list[int]:
+def _mixed_frames_or_none(times: Floats, ids: Ints, places: Floats) -> Floats | None:
+    """The time of each row's frame, if a label stands in two places in one frame.
+
+    Some loggers look at the clock anew for each body, so a frame's times may differ a little.
+    """
+    if len(times) < 2:
+        return None
+    steps, gaps_m = np.diff(times), length(np.diff(places, axis=0))
+    frame_step = np.quantile(steps, 1 - 0.5 / MAX_PEOPLE)
+    for nearest, fewest in ((SAME_FRAME * frame_step, _FEWEST_STAGGERED_ROWS), (0.0, 1)):
+        shared = (steps <= nearest) & (np.diff(ids) == 0)
+        if shared.sum() >= fewest and np.median(gaps_m[shared]) > _APART_M:
+            is_first = np.append(True, steps > nearest)
+            return times[is_first][is_first.cumsum() - 1]
+    return None
+
+
+def _followed(log: Log, rows: Ints, times: Floats, places: Floats) -> list[int]:
     """An id for each of `rows`, which are in order of time: that of the nearest body before."""
-    times = log.rows["time"][rows]
     check_crowd(log, rows, times)
     last_places: dict[int, Floats] = {}
     ids: list[int] = []

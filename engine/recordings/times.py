@@ -27,7 +27,7 @@ _LATEST: Final = 1e22  # in any unit
 _CLOCK_PERIODS_S: Final = (3600, 12 * 3600, 24 * 3600)
 _LONGEST_STEP_OVER_A_WRAP_S: Final = 10
 _STRAY_S: Final = 60
-_SAME_FRAME: Final = 0.25  # of a step
+SAME_FRAME: Final = 0.25  # of a step
 
 
 def check_timed(log: Log) -> None:
@@ -44,7 +44,7 @@ def seconds_of_rows(log: Log, warn: Warn) -> Floats:
     _leave_out_strays(log, seconds, warn)
     seconds -= np.nanmin(seconds)
     _check_length(log, seconds)
-    return _with_frames_joined(seconds, ids, _SAME_FRAME * step * seconds_per_unit)
+    return _with_frames_joined(seconds, ids, SAME_FRAME * step * seconds_per_unit)
 
 
 def _usual_step(times: Floats, ids: Ints) -> float:

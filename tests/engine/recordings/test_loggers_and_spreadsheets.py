@@ -171,6 +171,17 @@ def test_bodies_that_were_stamped_one_by_one_share_their_frames(read):
     assert recording.frame_of_row.tolist() == original.frame_of_row.tolist()
 
 
+@pytest.mark.parametrize("people", [2, 6])
+@pytest.mark.parametrize("delay_s", [2e-4, 1e-3])
+def test_people_with_no_ids_who_were_stamped_one_by_one_are_told_apart(read, people, delay_s):
+    header, *rows = joint_csv_rows(short_recording(people=people))
+    clean = read(as_text([header, *rows]))
+    late = ([f"{float(r[0]) + n % people * delay_s:.6f}", "", *r[2:]] for n, r in enumerate(rows))
+    recording = read(as_text([header, *late]))
+    assert people_by_place(recording) == people_by_place(clean)
+    assert recording.frame_of_row.tolist() == clean.frame_of_row.tolist()
+
+
 def test_the_sdks_hand_state_is_not_taken_for_the_hand_joints(read):
     names = [f"{joint}_TrackingState" for joint in KINECT_JOINTS] + ["HandLeftState"]
     body = read(with_columns(names, ["Inferred"] * 25 + ["Closed"])).bodies[0]
