@@ -9,7 +9,7 @@ MAX_FRAME_RATE: Final = 2000
 MAX_FRAME_SECONDS: Final = 10
 DEFAULT_FRAME_SECONDS: Final = 1 / 30
 
-_COMMON_RATES: Final = (30, 60, 120, 24, 25, 50, 100, 15, 90, 240, 48, 12, 125, 200)
+_COMMON_RATES: Final = (30, 60, 120, 24, 25, 50, 100, 15, 90, 240, 48, 12, 12.5, 125, 200)
 _LEAST_MILLISECONDS: Final = 8
 
 
@@ -37,7 +37,7 @@ def frame_seconds_of(word: str, warn: Warn) -> float:
     return 1 / rate if (rate := _common_rate_or_none(number)) else number
 
 
-def _common_rate_or_none(seconds: float) -> int | None:
+def _common_rate_or_none(seconds: float) -> float | None:
     """The one whose frame time this is, rounded or cut to the digits written."""
     digits = len(f"{seconds:.12f}".rstrip("0").partition(".")[2])
     step = 10.0**-digits

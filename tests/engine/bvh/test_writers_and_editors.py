@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from livebody.engine.bvh.frame_time import frame_seconds_of
 from livebody.engine.bvh.reader import is_bvh, read_bvh
 from livebody.engine.clips import skeletal
 from livebody.engine.clips.bvh import motion_from_bvh
@@ -123,3 +124,7 @@ REFUSED = {
 def test_what_could_be_misread_is_refused(read, cause, text):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_every_second_frame_of_25_is_not_rounded_to_12_fps():
+    assert frame_seconds_of("0.080000", pytest.fail) == pytest.approx(0.08)
