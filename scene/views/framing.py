@@ -17,6 +17,7 @@ _DISTANCE_PER_SIZE: Final = 2.4  # leaves room to walk
 
 _FROM_THE_FRONT: Final = (math.radians(80), 0.0, math.radians(15))
 _CUBE_REACH_M: Final = 1.0
+_WELL_INSIDE_M: Final = 0.9  # a character may stand on the cube, or lean against it
 
 
 def bring_into_view(scene: Scene, armature: Object) -> None:
@@ -33,7 +34,7 @@ def bring_into_view(scene: Scene, armature: Object) -> None:
 def hide_default_cube(scene: Scene, armature: Object) -> bool:
     """An imported character lands inside it. True if there was an untouched one to hide."""
     low, high = _bounds(armature)
-    if min(high) < -_CUBE_REACH_M or max(low) > _CUBE_REACH_M:
+    if min(high) < -_WELL_INSIDE_M or max(low) > _WELL_INSIDE_M:
         return False
     cubes = [each for each in scene.objects if _is_default_cube(each) and each.visible_get()]
     for cube in cubes:
@@ -46,9 +47,12 @@ def _is_default_cube(candidate: Object) -> bool:
         candidate.type == "MESH"
         and candidate.matrix_world == Matrix.Identity(4)
         and not (candidate.parent or candidate.modifiers or candidate.rigid_body)
+        and not (candidate.children or candidate.constraints or candidate.animation_data)
         and len(candidate.data.vertices) == len(candidate.bound_box)
         and all(
-            math.isclose(side, 2 * _CUBE_REACH_M, rel_tol=1e-4) for side in candidate.dimensions
+            math.isclose(abs(part), _CUBE_REACH_M, rel_tol=1e-4)
+            for vertex in candidate.data.vertices
+            for part in vertex.co
         )
     )
 

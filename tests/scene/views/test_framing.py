@@ -31,6 +31,20 @@ def test_the_default_cube_is_hidden_only_if_the_character_stands_in_it(character
     assert not cube.hide_render
 
 
+def test_a_cube_that_the_character_stands_on_stays(character):
+    add_cube()
+    character.location.z = 0.98
+    assert not hide_default_cube(bpy.context.scene, character)
+
+
+def test_a_cube_that_is_keyed_or_reshaped_or_a_parent_stays(character):
+    add_cube().keyframe_insert("location")
+    for vertex in add_cube().data.vertices:
+        vertex.co.z -= 1
+    add_cube(size=1).parent = add_cube()
+    assert not hide_default_cube(bpy.context.scene, character)
+
+
 def test_a_cube_that_somebody_has_worked_on_stays(character):
     cubes = [add_cube(location=(0, 0, 0.1)), add_cube(size=1), add_cube()]
     cubes[-1].modifiers.new("Bevel", "BEVEL")
