@@ -23,9 +23,9 @@ from livebody.engine.gestures.recording_pose import RECORDING_POSE_MATCH, record
 from livebody.engine.gestures.settings import MatchSettings
 from livebody.engine.pipeline import load_take
 from livebody.engine.simulation.troupe import Troupe
-from support.gestures import firings_in, performed, through_the_sensor, tracked_live
+from support.blender.stage import DOWN, OUT, UP, arm_motion
+from support.motion.gestures import firings_in, performed, through_the_sensor, tracked_live
 from support.shared_data import SHARED
-from support.stage import DOWN, OUT, UP, arm_motion
 
 SPEEDS = (0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.75, 2.0)
 RECORDING_POSE = {0: (recording_pose(), RECORDING_POSE_MATCH)}

@@ -15,7 +15,7 @@ from livebody.engine.body.frames import JointFrame
 from livebody.engine.simulation.simulate import simulate
 from livebody.scene.live.session import LiveSession, start_session, stop_session, tick_session
 from livebody.scene.puppets.cast import add_to_cast, cast_armatures
-from livebody.scene.puppets.live import puppeteer_or_none
+from livebody.scene.puppets.live.puppeteer import puppeteer_or_none
 from livebody.scene.rigs.bone_map import store_found_mapping
 
 TICKS, WARM_UP, FPS = 600, 90, 30

@@ -8,7 +8,8 @@ from contextlib import ExitStack, closing
 import numpy as np
 from measure import finish, report
 
-from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from livebody.engine.body.kinect_joints import SENSOR_FPS
+from livebody.engine.body.names import MAX_PEOPLE
 from livebody.engine.network.address import output_from_address
 from livebody.engine.network.settings import LOOPBACK
 from livebody.engine.simulation.simulate import simulate
@@ -16,7 +17,7 @@ from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import TrackingSettings
 from livebody.sensor.capture import Moment
 from livebody.sensor.network.outputs.opening import open_output
-from livebody.sensor.simulator import SimulatorSource
+from livebody.sensor.simulator.source import SimulatorSource
 
 CLIENTS = 8
 FRAMES = 150

@@ -2,7 +2,8 @@
 
 import bpy
 
-from livebody.engine.body.skeleton import JOINTS, LEAVES, MEAN_OFFSETS
+from livebody.engine.body.names import JOINTS
+from livebody.engine.body.skeleton import LEAVES, MEAN_OFFSETS
 from livebody.scene.avatars.armature import add_unified_armature
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from measure import best_seconds, finish, report, seconds_of
 
 from livebody.engine.body.frames import Bodies, blank_bodies
-from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS, JointState
+from livebody.engine.body.kinect_joints import SENSOR_FPS, JointState
+from livebody.engine.body.names import MAX_PEOPLE
 from livebody.engine.simulation.landmarks import kinect_points
 from livebody.engine.simulation.troupe import Troupe
 from livebody.engine.solving.live import LiveSolver

@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 from measure import finish, report
 
-from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from livebody.engine.body.kinect_joints import SENSOR_FPS
+from livebody.engine.body.names import MAX_PEOPLE
 from livebody.engine.body.people import People
 from livebody.engine.cloud.codec import cloud_from_record, cloud_to_record
 from livebody.engine.cloud.floor import floor_in_depth_or_none

@@ -33,8 +33,8 @@ def open_source(
 
         return KinectSource()
     if spec.lower() == SIMULATOR:
-        from .simulated_images import SimulatedImages
-        from .simulator import SimulatorSource
+        from .simulator.images import SimulatedImages
+        from .simulator.source import SimulatorSource
 
         return SimulatedImages(SimulatorSource(people=people, clock=clock))
     if "://" in spec:

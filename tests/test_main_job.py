@@ -7,8 +7,8 @@ import pytest
 from livebody.engine.body.kinect_joints import kinect_joints
 from livebody.engine.recordings.reading import read_recording
 from livebody.scene.live.session import notices, session_or_none
-from support.live import Live
-from support.recordings import kinectron_text, short_recording
+from support.blender.live import Live
+from support.files.recordings import kinectron_text, short_recording
 from support.shared_data import shared_files
 
 BONES = ("Hips", "Head", "LeftFoot", "RightFoot", "LeftHand", "RightHand", "LeftArm", "RightArm")

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import livebody
+from support.blender.window import built_extension
 from support.shared_data import CHECKOUT
-from support.window import built_extension
 
 # With -S, no package of the test environment is importable but through this folder of links.
 INSTALL_AND_RUN = """

@@ -3,7 +3,8 @@
 import numpy as np
 
 from livebody.engine.body.frames import Frame, JointFrame
-from livebody.engine.body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from livebody.engine.body.kinect_joints import SENSOR_FPS
+from livebody.engine.body.names import MAX_PEOPLE
 from livebody.engine.body.people import People
 from livebody.engine.body.skeleton import joints
 from livebody.engine.simulation.pretend_sensor import FIRST_TRACKING_ID, PretendSensor

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.body.names import MAX_PEOPLE
 from ...engine.errors import OutputError, SourceError
 from ...engine.takes.take import TAKE_SUFFIX
 from ...engine.tracking.settings import TrackingSettings

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Final
 
-from ...engine.body.kinect_joints import MAX_PEOPLE
+from ...engine.body.names import MAX_PEOPLE
 from ...engine.network.pairing import renew_pairing_code
 from ...engine.network.settings import MAX_PORT, TRIGGER_PORT_COUNT
 from ...engine.tracking.settings import TrackingSettings

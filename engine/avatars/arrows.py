@@ -3,7 +3,8 @@
 from typing import Final
 
 from ..arrays import Floats
-from ..body.skeleton import BODY_JOINT_COUNT, INDEX, JOINTS, MEAN_OFFSETS
+from ..body.names import BODY_JOINT_COUNT, JOINTS
+from ..body.skeleton import INDEX, MEAN_OFFSETS
 from ..maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, cross, length, unit_or_zero
 from .parts import Finish, Part, mean_bone, on_both_sides
 from .shapes import ball, loft, rod

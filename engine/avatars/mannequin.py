@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ..body.skeleton import FINGERS
+from ..body.names import FINGERS
 from ..maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, length
 from .parts import Finish, Part, mean_bone, on_both_sides
 from .shapes import Section, Shape, ball, loft

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, read_only
 from ..body.kinect_joints import other_side
+from ..body.names import JOINTS
 from ..body.skeleton import (
     INDEX,
     JOINT_COUNT,
-    JOINTS,
     MEAN_OFFSETS,
     PARENTS,
     height_m,

@@ -6,8 +6,9 @@ from typing import Final
 import numpy as np
 
 from ..maths import quaternions
+from .names import BODY_JOINT_COUNT, JOINTS
 from .poses import Poses
-from .skeleton import BODY_JOINT_COUNT, JOINTS, joints
+from .skeleton import joints
 
 _FINGER_JOINTS: Final = slice(BODY_JOINT_COUNT, None)
 _WRIST_OF_FINGER: Final = joints("Hand")[

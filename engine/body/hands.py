@@ -9,8 +9,8 @@ from ..arrays import Floats, read_only
 from ..maths import quaternions
 from ..maths.bilinear import mapped
 from ..maths.vectors import Y_AXIS, Z_AXIS, cross, unit_or_zero
-from .names import FingerPose as FingerPose  # noqa: PLC0414
-from .skeleton import BODY_JOINT_COUNT, FINGERS, INDEX, MEAN_OFFSETS, joints
+from .names import BODY_JOINT_COUNT, FINGERS, FingerPose
+from .skeleton import INDEX, MEAN_OFFSETS, joints
 
 LINKS: Final = 3
 MIRROR_ROTATION: Final = read_only(np.array([1.0, 1.0, -1.0, -1.0]))  # across the plane x = 0

@@ -6,7 +6,6 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, Ints, read_only
-from .names import MAX_PEOPLE as MAX_PEOPLE  # noqa: PLC0414
 
 SENSOR_FPS: Final = 30
 

@@ -11,10 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, read_only
 from ..maths.vectors import length
 from .kinect_joints import other_side
-from .names import BODY_JOINT_COUNT as BODY_JOINT_COUNT  # noqa: PLC0414
-from .names import FINGERS as FINGERS  # noqa: PLC0414
-from .names import JOINTS as JOINTS  # noqa: PLC0414
-from .names import SIDES as SIDES  # noqa: PLC0414
+from .names import JOINTS, SIDES
 
 _Vector = tuple[float, float, float]
 

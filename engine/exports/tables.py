@@ -9,7 +9,8 @@ from typing import Final
 import numpy as np
 
 from ..body.motion import Motion
-from ..body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS
+from ..body.names import BODY_JOINT_COUNT, JOINTS
+from ..body.skeleton import JOINT_COUNT
 from ..files import replacing
 from ..maths import quaternions
 from ..progress import Progress, no_progress

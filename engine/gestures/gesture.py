@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.motion import Motion
+from ..body.names import JOINTS
 from ..body.poses import Poses
-from ..body.skeleton import INDEX, JOINTS, MEAN_OFFSETS, joints, rest_positions
+from ..body.skeleton import INDEX, MEAN_OFFSETS, joints, rest_positions
 from ..errors import InputError
 from ..maths import quaternions
 from ..maths.timeline import frame_times

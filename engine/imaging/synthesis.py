@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..body.frames import Bodies, JointFrame
-from ..body.kinect_joints import KINECT_INDEX, MAX_PEOPLE
+from ..body.kinect_joints import KINECT_INDEX
+from ..body.names import MAX_PEOPLE
 from ..maths import quaternions
 from .cameras import Camera, Cameras
 from .figures import View, view_of_room, with_people

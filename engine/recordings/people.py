@@ -5,7 +5,8 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.kinect_joints import MAX_PEOPLE, kinect_joints
+from ..body.kinect_joints import kinect_joints
+from ..body.names import MAX_PEOPLE
 from ..errors import InputError, Warn
 from ..maths.vectors import length
 from .rows import Log

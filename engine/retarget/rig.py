@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..body.skeleton import JOINTS
+from ..body.names import JOINTS
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,8 +25,8 @@ from ..body.skeleton import INDEX
 from ..maths import quaternions
 from ..maths.euler import from_euler
 from ..maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, angle_between, dot, length, unit_or_zero
-from .choreography import SENSOR_SPOT
-from .curves import Noise
+from .acting.choreography import SENSOR_SPOT
+from .acting.curves import Noise
 from .landmarks import kinect_bone_axes, kinect_points
 
 FIRST_TRACKING_ID: Final = 2**56 + 9001  # as large as the SDK's

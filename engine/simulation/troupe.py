@@ -6,14 +6,15 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats
-from ..body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from ..body.kinect_joints import SENSOR_FPS
 from ..body.motion import Motion
+from ..body.names import MAX_PEOPLE
 from ..body.poses import Poses
 from ..body.skeleton import INDEX, MEAN_OFFSETS, height_m, joints, leg_length_m
 from ..errors import InputError
 from ..maths.timeline import frame_times
-from .choreography import ACTS, Choreography
-from .performer import MARGIN_SECONDS, perform
+from .acting.choreography import ACTS, Choreography
+from .acting.performer import MARGIN_SECONDS, perform
 
 HEIGHTS_M: Final = (1.75, 1.62, 1.88, 1.54, 1.81, 1.38)
 

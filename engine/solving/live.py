@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.frames import Bodies
-from ..body.kinect_joints import MAX_PEOPLE, SENSOR_FPS
+from ..body.kinect_joints import SENSOR_FPS
+from ..body.names import MAX_PEOPLE
 from ..body.poses import Poses
 from ..maths import quaternions
 from ..maths.vectors import dot

@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..avatars.parts import mean_bone
 from ..avatars.shapes import Shape, loft
-from ..body.skeleton import JOINT_COUNT, JOINTS, PARENTS, joints
+from ..body.names import JOINTS
+from ..body.skeleton import JOINT_COUNT, PARENTS, joints
 from ..maths import quaternions
 from ..maths.vectors import TINY, X_AXIS, Z_AXIS, any_perpendicular, cross, length, unit_or_zero
 from ..retarget.reference import Reference

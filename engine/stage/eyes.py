@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..maths import quaternions
 from ..maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, cross, length, unit_or_zero
-from ..simulation.curves import blurred
+from ..simulation.acting.curves import blurred
 
 # A camera looks along its -Z with Y up; the head at rest looks along -Y with Z up.
 _HEAD_FROM_CAMERA: Final = quaternions.from_matrix(np.stack([-X_AXIS, Z_AXIS, Y_AXIS], axis=-1))

@@ -1,6 +1,6 @@
 """Lasting numbers for people who arrive already solved, the same live and from a take."""
 
-from ..body.kinect_joints import MAX_PEOPLE
+from ..body.names import MAX_PEOPLE
 
 
 class ActorRoster:

@@ -7,7 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from ..arrays import Floats
-from ..body.kinect_joints import MAX_PEOPLE
+from ..body.names import MAX_PEOPLE
 
 _FLOOR_NOTE: Final = "floor_plane"
 _NUMBERS_NOTE: Final = "person_numbers"

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Floats
-from ..body.kinect_joints import MAX_PEOPLE
+from ..body.names import MAX_PEOPLE
 from ..body.people import People
 from ..imaging.images import ImageFrame, ImageKind, ImageSet
 from ..maths.vectors import TINY

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..body.kinect_joints import KINECT_PARENTS, HandState, JointState
+from ..body.names import BODY_JOINT_COUNT
 from ..body.people import People
 from ..body.poses import Poses
-from ..body.skeleton import BODY_JOINT_COUNT, INDEX, LEAVES, PARENTS, joints, tip_offsets
+from ..body.skeleton import INDEX, LEAVES, PARENTS, joints, tip_offsets
 from ..maths import quaternions
 from ..maths.vectors import Z_AXIS, any_perpendicular, cross, length, unit_or_zero
 from .settings import Colour, PartSettings

@@ -9,7 +9,7 @@ from ...engine.deferred import on_first_use
 from ...engine.errors import RigError
 from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
 from ...scene.live.session import listener_or_none
-from ...scene.properties.characters import note_edit
+from ...scene.properties.characters.character import note_edit
 from ...scene.properties.declared import choice_items, write_settings
 from ..base import LivebodyOperator
 
@@ -18,7 +18,7 @@ with on_first_use():
         active_character,
         active_character_or_none,
     )
-    from ...scene.puppets.live import Puppeteer
+    from ...scene.puppets.live.puppeteer import Puppeteer
     from ...scene.puppets.reference_pose import store_reference_pose
     from ...scene.puppets.t_pose import hide_t_pose, show_t_pose, shows_t_pose
 

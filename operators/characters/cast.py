@@ -17,7 +17,7 @@ with on_first_use():
         remove_active_from_cast,
     )
     from ...scene.puppets.casting import armature_of_or_none, cast_somebody
-    from ...scene.puppets.live import Puppeteer
+    from ...scene.puppets.live.puppeteer import Puppeteer
     from ...scene.views.framing import bring_into_view, hide_default_cube
 
 

@@ -7,11 +7,11 @@ import bpy
 from ...engine.deferred import on_first_use
 from ...scene.live.leftovers import RESTORING_EVENTS
 from ...scene.live.session import listener_or_none
-from ...scene.properties.characters import note_edit
+from ...scene.properties.characters.character import note_edit
 
 with on_first_use():
-    from ...scene.puppets.earlier_pose import put_back_noted_poses
-    from ...scene.puppets.live import Puppeteer
+    from ...scene.puppets.live.earlier_pose import put_back_noted_poses
+    from ...scene.puppets.live.puppeteer import Puppeteer
 
 
 def _pose_over_the_action(*_: object) -> None:

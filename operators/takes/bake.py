@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from ...engine.deferred import on_first_use
 from ...engine.errors import InputError
-from ...scene.properties.baking import bake_settings
+from ...scene.properties.takes.baking import bake_settings
 from ..base import FileOperator, LivebodyOperator
 from ..characters.cast import cast_and_show
 from ..jobs import JobOperator
@@ -23,7 +23,7 @@ with on_first_use():
     from ...scene.files import absolute_path
     from ...scene.jobs import Work
     from ...scene.puppets.cast import active_character
-    from ...scene.puppets.live import puppeteer_or_none
+    from ...scene.puppets.live.puppeteer import puppeteer_or_none
     from ...scene.takes.review import baking_job, stop_preview
 
 

@@ -11,7 +11,7 @@ from ...engine.errors import InputError
 from ...engine.exports.presets.catalogue import BUILT_IN, DEFAULT_PRESET
 from ...engine.exports.settings import Format
 from ...scene.properties.declared import choice_items
-from ...scene.properties.exports import ExportSource
+from ...scene.properties.takes.exports import ExportSource
 from ..base import FileOperator, LivebodyOperator
 from ..jobs import JobOperator
 

@@ -6,7 +6,7 @@ from bpy.types import Context
 
 from ...engine.deferred import on_first_use
 from ...engine.face.settings import FEATURES
-from ...scene.properties.face import face_settings
+from ...scene.properties.characters.face import face_settings
 from ..base import draw_message, form
 from .cast import CharacterPanel
 

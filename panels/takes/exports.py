@@ -8,7 +8,7 @@ from bpy.types import Context, Menu, Panel, UILayout
 from ...engine.deferred import on_first_use
 from ...engine.exports.presets.catalogue import BUILT_IN
 from ...engine.exports.settings import ExportSettings, Format
-from ...scene.properties.exports import ExportSource, SourceChoices
+from ...scene.properties.takes.exports import ExportSource, SourceChoices
 from ..base import LivebodyPanel, draw_message, draw_settings, form
 
 with on_first_use():

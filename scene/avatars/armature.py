@@ -7,7 +7,8 @@ from bpy.types import Object, Scene
 
 from ...engine.arrays import Floats
 from ...engine.avatars.parts import bone_vectors
-from ...engine.body.skeleton import BODY_JOINT_COUNT, JOINTS, PARENTS, rest_positions
+from ...engine.body.names import BODY_JOINT_COUNT, JOINTS
+from ...engine.body.skeleton import PARENTS, rest_positions
 from ...engine.maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, length, unit_or_zero
 
 _SHORTEST_BONE_M: Final = 0.005  # Blender drops a bone that has no length

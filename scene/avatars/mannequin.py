@@ -13,7 +13,8 @@ from ...engine.avatars.mannequin import mannequin_parts
 from ...engine.avatars.parts import FittedPart, fitted
 from ...engine.avatars.robot import robot_parts
 from ...engine.avatars.settings import PERSON_COLOURS, AvatarSettings, Figure
-from ...engine.body.skeleton import JOINTS, MEAN_OFFSETS
+from ...engine.body.names import JOINTS
+from ...engine.body.skeleton import MEAN_OFFSETS
 from .armature import add_unified_armature
 from .materials import finish_material
 from .meshes import mesh_from_shapes

@@ -14,10 +14,10 @@ from ...engine.retarget.transfer.settings import Fallback
 from ..face.baking import bake_face
 from ..live.timeline import frames_per_second
 from ..playhead import go_to_frame, playhead_kept
-from ..properties.characters import has_parts_off
+from ..properties.characters.character import has_parts_off
 from ..puppets.anchors import anchored_values
 from ..puppets.idle import make_fader
-from ..puppets.live import puppeteer_or_none
+from ..puppets.live.puppeteer import puppeteer_or_none
 from ..puppets.puppet import Puppet, make_puppet, study_armature
 from ..puppets.t_pose import hide_t_pose
 from ..stage.baking import bake_followers, has_followers

@@ -14,10 +14,10 @@ from ...engine.takes.take import Take
 from ..cloud.placing import note_bake
 from ..live.timeline import frames_per_second, timeline_frame_or_none
 from ..network.props import bake_props
-from ..properties.characters import character_settings
+from ..properties.characters.character import character_settings
 from ..puppets.cast import cast_armatures
 from ..puppets.casting import cast_somebody
-from ..puppets.live import puppeteer_or_none
+from ..puppets.live.puppeteer import puppeteer_or_none
 from ..swarm.baking import bake_swarm_with_take
 from ..takes.sound import place_soundtrack
 from .bake import bake_puppet, default_start_frame, prepare_puppet

@@ -18,7 +18,7 @@ from ...engine.retarget.transfer.settings import CharacterSettings
 from ..exports.character import OwnAnimation, export_character
 from ..files import save_blend_copy
 from ..live.timeline import frames_per_second
-from ..properties.characters import character_settings
+from ..properties.characters.character import character_settings
 from ..properties.declared import write_settings
 from ..rigs.bone_map import load_mapping
 from ..rigs.loading import open_character

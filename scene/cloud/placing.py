@@ -26,7 +26,7 @@ from ...engine.tracking.settings import TrackingSettings
 from ..live.timeline import frames_per_second, timeline_frame_or_none
 from ..playhead import go_to_frame, playhead_kept
 from ..properties.capture import tracking_settings
-from ..properties.characters import character_settings
+from ..properties.characters.character import character_settings
 from ..properties.declared import read_settings, write_settings
 from ..rigs.bone_map import bone_map_of
 from ..rigs.read import read_rig

@@ -27,9 +27,9 @@ from ..clips.actions import animated_frames, motion_from_armature
 from ..jobs import Work
 from ..live.timeline import frames_per_second
 from ..properties.capture import tracking_settings
-from ..properties.characters import character_settings
+from ..properties.characters.character import character_settings
 from ..properties.declared import read_settings
-from ..properties.exports import Content, SourceChoices
+from ..properties.takes.exports import Content, SourceChoices
 from ..puppets.cast import active_character, cast_armatures
 from ..puppets.casting import armature_of_or_none
 from ..takes.library import selected_entry, trim_or_none

@@ -12,7 +12,7 @@ from ...engine.body.motion import Motion
 from ...engine.face.easing import eased_at
 from ..baking.destinations import open_action, push_down, repeat
 from ..baking.keys import write_curves
-from ..properties.face import face_settings
+from ..properties.characters.face import face_settings
 from .earlier import put_faces_back
 from .keys import driven_blocks
 

@@ -14,10 +14,10 @@ from ...engine.face.easing import eased_live
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
 from ..live.session import LiveSession
-from ..properties.characters import Edits
-from ..properties.face import face_settings
+from ..properties.characters.character import Edits
+from ..properties.characters.face import face_settings
 from ..puppets.cast import cast_armatures
-from ..puppets.live import puppeteer_or_none
+from ..puppets.live.puppeteer import puppeteer_or_none
 from .earlier import note_earlier_value, put_faces_back
 from .keys import driven_blocks
 

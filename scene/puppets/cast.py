@@ -4,7 +4,7 @@ from bpy.types import Object, Scene
 
 from ...engine.body.names import MAX_PEOPLE
 from ...engine.errors import RigError
-from ..properties.characters import note_edit
+from ..properties.characters.character import note_edit
 
 
 def cast_armatures(scene: Scene) -> list[Object]:

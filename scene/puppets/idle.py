@@ -12,7 +12,7 @@ from ...engine.retarget.transfer.fallback import Fader, Idle
 from ...engine.retarget.transfer.settings import Fallback
 from ..baking.keys import fcurves_of
 from ..live.timeline import frames_per_second
-from ..properties.characters import character_or_none
+from ..properties.characters.character import character_or_none
 from .puppet import Puppet
 
 

@@ -13,7 +13,7 @@ from ...engine.baking.rotation_modes import channels_from_rotations, rotation_pr
 from ...engine.body.poses import Poses
 from ...engine.retarget.transfer.apply import ChannelValues, Transfer
 from .anchors import anchored_values
-from .earlier_pose import EarlierValue, write_back
+from .live.earlier_pose import EarlierValue, write_back
 from .puppet import Owner, Puppet
 
 _LOCATION = "location"

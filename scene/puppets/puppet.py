@@ -22,7 +22,7 @@ from ...engine.retarget.transfer.settings import (
     PartPreset,
     PartSwitches,
 )
-from ..properties.characters import bone_settings, character_settings
+from ..properties.characters.character import bone_settings, character_settings
 from ..rigs.bone_map import bone_map_of
 from ..rigs.read import read_rig
 from .linkage.read import read_linkage

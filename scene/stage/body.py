@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Object
 
 from ...engine.arrays import Floats
-from ...engine.body.skeleton import INDEX, JOINT_COUNT, JOINTS, MEAN_OFFSETS, rest_positions
+from ...engine.body.names import JOINTS
+from ...engine.body.skeleton import INDEX, JOINT_COUNT, MEAN_OFFSETS, rest_positions
 from ...engine.maths import quaternions
 from ...engine.maths.vectors import TINY, Y_AXIS, length, unit_or_zero
 from ...engine.retarget.reference import infer_reference, mapped_parents

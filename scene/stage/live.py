@@ -14,7 +14,7 @@ from ...sensor.capture import Moment
 from ..live.listener import LiveListener
 from ..live.session import LiveSession, listener_or_none
 from ..puppets.cast import cast_armatures
-from ..puppets.live import puppeteer_or_none
+from ..puppets.live.puppeteer import puppeteer_or_none
 from .body import MappedBody
 from .owned import bring_own_keys_back, owned, owns_anything, set_own_keys_aside
 from .tools.first_person import FIRST_PERSON, LiveFirstPerson

@@ -19,9 +19,9 @@ from ...engine.tracking.settings import BodyMode
 from ..live.timeline import frames_per_second
 from ..playhead import go_to_frame, playhead_kept
 from ..properties.capture import tracking_settings
-from ..properties.swarm import swarm_settings
+from ..properties.stage.swarm import swarm_settings
 from ..puppets.cast import cast_armatures
-from ..puppets.live import puppeteer_or_none
+from ..puppets.live.puppeteer import puppeteer_or_none
 from ..slices import Slices, on_a_thread, work_through
 from .objects import store_flight, swarm_or_none
 from .people import CharacterReader, flies_round_performers

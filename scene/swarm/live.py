@@ -11,7 +11,7 @@ from ...engine.swarm.flock import STEPS_PER_SECOND, Flock
 from ...sensor.capture import Moment
 from ..live.listener import LiveListener
 from ..live.session import LiveSession
-from ..properties.swarm import swarm_settings
+from ..properties.stage.swarm import swarm_settings
 from ..puppets.cast import cast_armatures
 from .objects import end_live, is_hidden_by_user, show_live, swarm_or_none
 from .people import CharacterReader, flies_round_performers, performers_in_room

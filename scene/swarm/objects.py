@@ -13,7 +13,7 @@ from ...engine.swarm.flock import STEPS_PER_SECOND
 from ..avatars.materials import plain_material
 from ..avatars.meshes import mesh_from_shapes
 from ..live.timeline import frames_per_second
-from ..properties.swarm import swarm_settings
+from ..properties.stage.swarm import swarm_settings
 from ..stage.owned import add_owned, owned, remove_owned
 from . import nodes
 

@@ -11,7 +11,7 @@ from ..baking.cast import bake_take
 from ..exports.automatic import export_kept_take
 from ..jobs import Work
 from ..live.session import session_or_none
-from ..properties.baking import bake_settings
+from ..properties.takes.baking import bake_settings
 from .library import delete_selected_take, selected_entry, selected_take
 from .places import path_of
 from .solving import motions_job

@@ -49,7 +49,7 @@ def _convert(*words: str | Path) -> None:
 
 def main(wanted: list[str]) -> None:
     sys.path.insert(0, str(_HERE.parents[1] / "tests"))
-    from support.window import run_in_window
+    from support.blender.window import run_in_window
 
     makers = {"film": ("film_steps.py", make_film), "panels": ("panel_steps.py", make_panels)}
     for name in wanted or makers:

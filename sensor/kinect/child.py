@@ -13,7 +13,7 @@ from ...engine.errors import SourceError
 from ...engine.imaging.images import ImageRequest
 from ...engine.imaging.shelf import ImageShelf
 from ...engine.takes.format.records import Record
-from ..feed import FeedSender
+from ..feed.stream import FeedSender
 from ..source import SourceStatus
 from .device import Device
 from .health import Health

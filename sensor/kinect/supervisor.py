@@ -12,7 +12,7 @@ from typing import Final
 from ...engine.doctor.findings import FaceSupport
 from ...engine.imaging.images import ImageRequest, ImageSet
 from ...engine.takes.format.records import Record, pack_record
-from ..feed import FeedReceiver, pack_request
+from ..feed.stream import FeedReceiver, pack_request
 from ..source import SourceState, SourceStatus
 from .child_process import ChildProcess
 from .protocol import HEARTBEAT_KIND, OPEN_KIND, REFUSAL_KIND, WITH_FACE, ExitCode

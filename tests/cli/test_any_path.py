@@ -16,8 +16,8 @@ from livebody.engine.takes.reader import read_take
 from livebody.engine.takes.soundtrack import SOUND_NOTE, SoundtrackWriter, soundtrack_or_none
 from livebody.engine.takes.unfinished import unfinished_takes
 from livebody.engine.takes.writer import TakeWriter, append_to_take
-from support.clouds import write_cloud_take
-from support.performers import seen_standing
+from support.blender.clouds import write_cloud_take
+from support.motion.performers import seen_standing
 
 ODD = "Zoë's дубль 走 🎬 [1] 100% & #2"
 

@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from support.bvh_text import figure_bvh, figure_hierarchy
-from support.memory_cap import run_capped
-from support.recordings import as_text, joint_csv_rows, short_recording
+from support.files.bvh_text import figure_bvh, figure_hierarchy
+from support.files.recordings import as_text, joint_csv_rows, short_recording
+from support.fuzzing.memory_cap import run_capped
 from support.shared_data import CHECKOUT
 
 MEGABYTES = 400

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.exports import export
+from support.files.exports import export
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from livebody.engine.profiles.store import profile_folder, read_profile, save_pr
 from livebody.engine.retarget.mapping.templates import fitted_to, read_template, write_template
 from livebody.engine.takes.take import Take
 from livebody.engine.tracking.settings import TrackingSettings
-from support.exports import simulated
-from support.fuzzing import fuzz
-from support.mutations import JSON_MUTATIONS
-from support.recordings import short_recording
+from support.files.exports import simulated
+from support.files.recordings import short_recording
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.mutations import JSON_MUTATIONS
 from support.shared_data import CHECKOUT
 
 
@@ -69,7 +69,7 @@ def test_saved_settings(livebody_home):
 
 
 def test_reference_pose(addon):
-    from support import puppets
+    from support.rigs import puppets
 
     rig = puppets.add_rig()
 

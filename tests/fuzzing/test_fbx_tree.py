@@ -5,8 +5,8 @@ import numpy as np
 from livebody.engine.fbx.binary import decode_binary, encode_binary
 from livebody.engine.fbx.nodes import NAME_AND_CLASS, Node, Tree
 from livebody.engine.fbx.text import text_lines
-from support.fuzzing import fuzz
-from support.mutations import BINARY_MUTATIONS
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.mutations import BINARY_MUTATIONS
 
 
 def test_damaged_fbx():

@@ -13,12 +13,12 @@ from livebody.engine.simulation.simulate import simulate
 from livebody.engine.takes.format.frame_codec import frame_to_record
 from livebody.engine.tracking.settings import TrackingSettings
 from livebody.sensor.capture import Capture
-from livebody.sensor.feed import FeedReceiver, FeedSender, pack_request
+from livebody.sensor.feed.stream import FeedReceiver, FeedSender, pack_request
 from livebody.sensor.source import SourceState, SourceStatus
-from support.clouds import first_frame
-from support.fuzzing import fuzz
-from support.network import HandFed, posed
-from support.record_mutations import RECORD_MUTATIONS
+from support.blender.clouds import first_frame
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.record_mutations import RECORD_MUTATIONS
+from support.network.loopback import HandFed, posed
 
 RUNNING = SourceStatus(SourceState.RUNNING, "Kinect running")
 

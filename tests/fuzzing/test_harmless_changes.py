@@ -9,8 +9,8 @@ import pytest
 from livebody.engine.errors import LivebodyError
 from livebody.engine.recordings.joint_csv import write_joint_csv
 from livebody.engine.recordings.reading import read_recording
-from support.fuzzing import fuzz
-from support.recordings import assert_same_motion, labanotation_text, short_recording
+from support.files.recordings import assert_same_motion, labanotation_text, short_recording
+from support.fuzzing.fuzzer import fuzz
 
 CHOICES = {
     "delimiter": [";", "\t", "|", ", ", " ; "],

@@ -11,17 +11,17 @@ from livebody.engine.pipeline import load_take, solve_take
 from livebody.engine.recordings.joint_csv import write_joint_csv
 from livebody.engine.summary import summarise
 from livebody.engine.tracking.settings import Quality, TrackingSettings
-from support.bvh_text import figure_bvh
-from support.exports import simulated
-from support.fuzzing import fuzz
-from support.mutations import JSON_MUTATIONS, TEXT_MUTATIONS
-from support.recordings import (
+from support.files.bvh_text import figure_bvh
+from support.files.exports import simulated
+from support.files.recordings import (
     as_text,
     joint_csv_rows,
     kinectron_text,
     labanotation_text,
     short_recording,
 )
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.mutations import JSON_MUTATIONS, TEXT_MUTATIONS
 
 SECONDS = 0.4
 

@@ -9,11 +9,11 @@ from livebody.engine.body.frames import PoseFrame
 from livebody.engine.network.brekel.triggers import trigger_or_none
 from livebody.engine.network.osc.synapse import SynapseEncoder
 from livebody.engine.takes.format.frame_codec import frame_from_record, frame_to_record
-from support.fuzzing import fuzz
-from support.mutations import BINARY_MUTATIONS, TEXT_MUTATIONS
-from support.network import people_of, posed
-from support.sample_streams import SAMPLES, decoded
-from support.wire_bytes import osc_bundle, osc_message, read_osc
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.mutations import BINARY_MUTATIONS, TEXT_MUTATIONS
+from support.network.loopback import people_of, posed
+from support.network.sample_streams import SAMPLES, decoded
+from support.network.wire_bytes import osc_bundle, osc_message, read_osc
 
 
 def set_floats(random, data):

@@ -26,10 +26,10 @@ from livebody.engine.takes.soundtrack import soundtrack_or_none
 from livebody.engine.takes.writer import trim_record
 from livebody.engine.tracking.hints import Hints
 from livebody.engine.tracking.settings import Quality, TrackingSettings
-from support.clouds import first_images, thinned
-from support.fuzzing import fuzz
-from support.mutations import BINARY_MUTATIONS, overwrite_with_packed_number
-from support.record_mutations import RECORD_MUTATIONS
+from support.blender.clouds import first_images, thinned
+from support.fuzzing.fuzzer import fuzz
+from support.fuzzing.mutations import BINARY_MUTATIONS, overwrite_with_packed_number
+from support.fuzzing.record_mutations import RECORD_MUTATIONS
 
 
 def take_bytes(records):

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from support.bvh_oracle import Bvh
-from support.window import run_in_window
+from support.blender.window import run_in_window
+from support.files.bvh_oracle import Bvh
 
 
 @pytest.mark.window

@@ -20,7 +20,7 @@ from livebody.sensor.capture import MAX_TRACKED_PER_STEP, Capture
 from livebody.sensor.playback import PlaybackSource
 from livebody.sensor.source import SourceState
 from support.clocks import ManualClock
-from support.recordings import short_recording
+from support.files.recordings import short_recording
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from livebody.cli.main import main
 from livebody.engine.recordings.joint_csv import write_joint_csv
 from livebody.engine.simulation.simulate import simulate
-from support.bvh_oracle import Bvh, degrees_between
+from support.files.bvh_oracle import Bvh, degrees_between
 
 # Each chain: Biped's names, and those of the generic export. The first of each is its parent.
 CHAINS = [

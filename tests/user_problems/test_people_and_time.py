@@ -13,13 +13,13 @@ from livebody.scene.live import sources, timeline
 from livebody.scene.live.session import session_or_none, start_session, stop_session, tick_session
 from livebody.scene.takes.library import selected_take
 from livebody.sensor.kinect.source import KinectSource
-from support.bvh_oracle import Bvh
-from support.fbx_readers import gltf_seconds, read_gltf, read_ufbx
-from support.performers import only_frames, visits
-from support.puppets import add_rig, heads, key_bone, turned_degrees
+from support.blender.whole_way import FPS, perform, play, sensed
+from support.files.bvh_oracle import Bvh
+from support.files.fbx_readers import gltf_seconds, read_gltf, read_ufbx
+from support.motion.performers import only_frames, visits
+from support.motion.solving import ARMS_DOWN, clock, posed, ramp
+from support.rigs.puppets import add_rig, heads, key_bone, turned_degrees
 from support.shared_data import CHECKOUT
-from support.solving import ARMS_DOWN, clock, posed, ramp
-from support.whole_way import FPS, perform, play, sensed
 
 LEFT_UP, RIGHT_UP = {"arms_down": (-60, 70)}, {"arms_down": (70, -60)}
 HANDS = ["LeftHand", "RightHand"]

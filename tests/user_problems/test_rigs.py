@@ -11,7 +11,8 @@ from mathutils import Matrix
 from scipy.spatial.transform import Rotation
 
 from livebody.engine.body.frames import JointRecording
-from livebody.engine.body.skeleton import BODY_JOINT_COUNT, INDEX, JOINTS, LINEAGE, SIDES
+from livebody.engine.body.names import BODY_JOINT_COUNT, JOINTS, SIDES
+from livebody.engine.body.skeleton import INDEX, LINEAGE
 from livebody.engine.maths import quaternions
 from livebody.engine.maths.vectors import Y_AXIS
 from livebody.engine.solving.settings import RollSettings
@@ -19,20 +20,7 @@ from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.baking.keys import assign_action, played_fcurves
 from livebody.scene.live.session import tick_session
 from livebody.scene.rigs.skin import meshes_of
-from support.performers import SENSOR
-from support.puppets import (
-    add_ik,
-    add_rig,
-    editing,
-    heads,
-    key_bone,
-    matrices,
-    split,
-    turn_at_rest,
-)
-from support.shared_data import CHECKOUT
-from support.solving import ARMS_DOWN, clock, posed, ramp
-from support.whole_way import (
+from support.blender.whole_way import (
     ANKLE_M,
     FEET,
     FPS,
@@ -43,6 +31,19 @@ from support.whole_way import (
     sensed,
     squat,
 )
+from support.motion.performers import SENSOR
+from support.motion.solving import ARMS_DOWN, clock, posed, ramp
+from support.rigs.puppets import (
+    add_ik,
+    add_rig,
+    editing,
+    heads,
+    key_bone,
+    matrices,
+    split,
+    turn_at_rest,
+)
+from support.shared_data import CHECKOUT
 
 pytestmark = pytest.mark.slow  # the maths is the same in every Blender
 

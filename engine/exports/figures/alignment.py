@@ -5,7 +5,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import BODY_JOINT_COUNT, FINGERS, INDEX, PARENTS, rest_positions, tip_offsets
+from ...body.names import BODY_JOINT_COUNT, FINGERS
+from ...body.skeleton import INDEX, PARENTS, rest_positions, tip_offsets
 from ...maths import quaternions
 from ...maths.vectors import TINY, length, unit_or_zero, without_part_along
 from .figure import Figure

@@ -7,15 +7,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...body.skeleton import (
-    BODY_JOINT_COUNT,
-    INDEX,
-    LEAVES,
-    PARENTS,
-    SIDES,
-    rest_positions,
-    tip_offsets,
-)
+from ...body.names import BODY_JOINT_COUNT, SIDES
+from ...body.skeleton import INDEX, LEAVES, PARENTS, rest_positions, tip_offsets
 from ...maths import quaternions
 from ...maths.euler import from_euler
 from ..presets.preset import Preset, PresetBone, Vector

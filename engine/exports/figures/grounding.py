@@ -5,8 +5,9 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
+from ...body.names import SIDES
 from ...body.poses import Poses
-from ...body.skeleton import PARENTS, SIDES, joints, leg_length_m, rest_positions
+from ...body.skeleton import PARENTS, joints, leg_length_m, rest_positions
 from ...maths import quaternions
 from ...maths.vectors import TINY, X_AXIS, cross, dot, length, unit_or_zero
 from .figure import Figure

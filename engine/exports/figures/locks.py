@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import SIDES
+from ...body.names import SIDES
 from ...maths.quaternions import (
     IDENTITY,
     from_axis_angle,

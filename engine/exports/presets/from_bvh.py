@@ -7,7 +7,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import BODY_JOINT_COUNT, INDEX, MEAN_OFFSETS, joints, leg_length_m
+from ...body.names import BODY_JOINT_COUNT
+from ...body.skeleton import INDEX, MEAN_OFFSETS, joints, leg_length_m
 from ...bvh.clip import BvhClip
 from ...bvh.reader import read_bvh
 from ...clips.bvh import rig_from_bvh

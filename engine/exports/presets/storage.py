@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Final
 
 from ...body.kinect_joints import other_side
-from ...body.skeleton import INDEX, JOINTS, PARENTS, SIDES
+from ...body.names import JOINTS, SIDES
+from ...body.skeleton import INDEX, PARENTS
 from ...files import write_text
 from ...text.documents import (
     Kind,

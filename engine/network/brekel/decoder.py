@@ -13,9 +13,9 @@ from ...maths.vectors import length
 from ..decoding import LATE_SECONDS, Decoder, LateCheck, pose_frame
 from ..limits import are_plausible
 from ..settings import ReceiverSettings
-from ..spaces import BREKEL_ORIGIN, CENTIMETRES_PER_METRE, world_from_y_up
-from ..wire_poses import PoseReader
-from ..wire_skeleton import BonePoses
+from ..wire.poses import PoseReader
+from ..wire.skeleton import BonePoses
+from ..wire.spaces import BREKEL_ORIGIN, CENTIMETRES_PER_METRE, world_from_y_up
 from .packet import EDGES_IN_PACKET, SLOTS, PacketSplitter, Payload
 from .skeleton import brekel_skeleton, rotations_from_brekel_degrees
 

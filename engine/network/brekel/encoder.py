@@ -5,7 +5,7 @@ import numpy as np
 from ...arrays import Bools
 from ...body.kinect_joints import FaceProperty, JointState
 from ...body.people import People
-from ..spaces import BREKEL_ORIGIN, y_up_from_world
+from ..wire.spaces import BREKEL_ORIGIN, y_up_from_world
 from .packet import EDGES_IN_PACKET, Payload, blank_payload, pack_payload
 from .skeleton import brekel_degrees, brekel_skeleton
 

@@ -3,9 +3,9 @@
 from functools import cache
 
 from ...arrays import Floats
-from ...body.skeleton import FINGERS
-from ..spaces import rotations_from_y_up_degrees, y_up_degrees
-from ..wire_skeleton import TIP, Bone, WireSkeleton, chain, on_the_right
+from ...body.names import FINGERS
+from ..wire.skeleton import TIP, Bone, WireSkeleton, chain, on_the_right
+from ..wire.spaces import rotations_from_y_up_degrees, y_up_degrees
 
 
 @cache

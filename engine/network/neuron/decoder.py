@@ -13,9 +13,9 @@ from ..arrivals import Rounds
 from ..decoding import SUSPEND_AFTER_SECONDS, Decoder, LateCheck, pose_frame
 from ..limits import MAX_ACTORS, tidy_name
 from ..settings import AxisSkeleton, ReceiverSettings
-from ..spaces import CENTIMETRES_PER_METRE, rotations_from_y_up_degrees, world_from_y_up
-from ..wire_poses import PoseReader
-from ..wire_skeleton import BonePoses
+from ..wire.poses import PoseReader
+from ..wire.skeleton import BonePoses
+from ..wire.spaces import CENTIMETRES_PER_METRE, rotations_from_y_up_degrees, world_from_y_up
 from .frames import (
     REFERENCE_VALUES,
     VALUES_WITH_DISPLACEMENT,

@@ -9,9 +9,9 @@ from ...body.skeleton import leg_length_m
 from ...maths import quaternions
 from ...maths.vectors import length
 from ..settings import AxisSkeleton, OutputSettings
-from ..spaces import CENTIMETRES_PER_METRE, y_up_degrees, y_up_from_world
-from ..wire_poses import PoseReader
-from ..wire_skeleton import BonePoses
+from ..wire.poses import PoseReader
+from ..wire.skeleton import BonePoses
+from ..wire.spaces import CENTIMETRES_PER_METRE, y_up_degrees, y_up_from_world
 from .frames import BONE_COUNT, ActorFrame, pack_frame
 from .skeletons import axis_skeleton, fingertips, template_offsets_m
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...arrays import Floats, read_only
 from ...body.kinect_joints import other_side
-from ...body.skeleton import FINGERS, SIDES
+from ...body.names import FINGERS, SIDES
 from ...maths.vectors import X_AXIS, angle_between, length
 from ..settings import AxisSkeleton
-from ..spaces import CENTIMETRES_PER_METRE, world_from_y_up
-from ..wire_skeleton import Bone, WireSkeleton, chain, on_the_right
+from ..wire.skeleton import Bone, WireSkeleton, chain, on_the_right
+from ..wire.spaces import CENTIMETRES_PER_METRE, world_from_y_up
 
 # Neuron's last spine bone and its neck; in Studio, the way to the neck and half of the neck.
 _TELLTALE_BONES: Final = [10, 11]

@@ -9,8 +9,8 @@ from ...body.kinect_joints import FaceProperty
 from ...body.people import People
 from ..brekel.encoder import has_face
 from ..brekel.skeleton import brekel_degrees, brekel_skeleton
-from ..spaces import BREKEL_ORIGIN, y_up_from_world
-from ..wire_skeleton import BonePoses
+from ..wire.skeleton import BonePoses
+from ..wire.spaces import BREKEL_ORIGIN, y_up_from_world
 from .packets import BundleTemplate, pack_bundle, pack_message
 from .seen import depth_pixels
 

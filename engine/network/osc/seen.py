@@ -11,7 +11,7 @@ from ...body.people import People
 from ...body.skeleton import INDEX, tip_offsets
 from ...imaging.cameras import Cameras
 from ...maths import quaternions
-from ..spaces import MILLIMETRES_PER_METRE, in_sensor_space
+from ..wire.spaces import MILLIMETRES_PER_METRE, in_sensor_space
 
 # The joint that each point turns with. A limb's side goes in front.
 _JOINT_OF: Final = {

@@ -13,8 +13,8 @@ from ..arrivals import Rounds
 from ..decoding import LATE_SECONDS, SUSPEND_AFTER_SECONDS, Decoder, LateCheck, pose_frame
 from ..limits import MAX_TRACKERS, MAX_VALUE, tidy_name
 from ..osc.packets import Message, unpack_messages
-from ..wire_poses import PoseReader
-from ..wire_skeleton import BonePoses
+from ..wire.poses import PoseReader
+from ..wire.skeleton import BonePoses
 from .skeleton import (
     APPLY_ADDRESS,
     BONE_ADDRESS,

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.kinect_joints import FaceProperty
-from ...body.skeleton import FINGERS
+from ...body.names import FINGERS
 from ...maths import quaternions
-from ..wire_skeleton import BonePoses, WireSkeleton, chain, on_the_right
+from ..wire.skeleton import BonePoses, WireSkeleton, chain, on_the_right
 
 ROOT_ADDRESS: Final = "/VMC/Ext/Root/Pos"
 BONE_ADDRESS: Final = "/VMC/Ext/Bone/Pos"

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from ...body.skeleton import JOINTS, SIDES
+from ...body.names import JOINTS, SIDES
 from ...errors import RigError
 from ...maths.vectors import dot, unit_or_zero
 from ..rig import BoneMap, Rig
@@ -10,13 +10,13 @@ from .naming.vocabulary import Part
 from .search.anatomy import Anatomy
 from .search.blocks import find_block_figure
 from .search.body import Body, find_body_or_none
-from .search.extremities import find_clavicle, find_toes
 from .search.facing import Facing, find_facing
-from .search.fingers import find_fingers, is_one_of_the_fingers
-from .search.limbs import ARM, LEG, NO_BONE
 from .search.partial import find_by_names
+from .search.parts.extremities import find_clavicle, find_toes
+from .search.parts.fingers import find_fingers, is_one_of_the_fingers
+from .search.parts.limbs import ARM, LEG, NO_BONE
+from .search.parts.trunk import find_trunk
 from .search.repair import anatomies
-from .search.trunk import find_trunk
 
 MAX_BONES: Final = 5000
 

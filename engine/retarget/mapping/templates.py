@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Final
 
-from ...body.skeleton import JOINTS
+from ...body.names import JOINTS
 from ...files import write_text
 from ...text.documents import Kind, as_object, as_text, named
 from ...text.words import plain_name

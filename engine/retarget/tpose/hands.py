@@ -5,7 +5,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import FINGERS, INDEX, MEAN_OFFSETS
+from ...body.names import FINGERS
+from ...body.skeleton import INDEX, MEAN_OFFSETS
 from ...maths import quaternions
 from ...maths.vectors import Y_AXIS, angle_between, length, unit_or_zero, without_part_along
 from .aiming import aimed, roll_angle, rolled

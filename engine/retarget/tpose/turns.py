@@ -5,7 +5,8 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
-from ...body.skeleton import INDEX, JOINT_COUNT, JOINTS, PARENTS, SIDES
+from ...body.names import JOINTS, SIDES
+from ...body.skeleton import INDEX, JOINT_COUNT, PARENTS
 from ...maths import quaternions
 from ...maths.vectors import X_AXIS, Y_AXIS, Z_AXIS, angle_between, unit_or_zero, without_part_along
 from .aiming import aimed, roll_angle, rolled

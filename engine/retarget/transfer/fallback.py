@@ -6,8 +6,9 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Bools, Floats
+from ...body.names import BODY_JOINT_COUNT
 from ...body.poses import Poses
-from ...body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, LINEAGE, joints
+from ...body.skeleton import JOINT_COUNT, LINEAGE, joints
 from ...maths import quaternions
 from ...maths.timeline import blend, neighbours
 from .apply import ChannelValues

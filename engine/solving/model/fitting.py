@@ -7,8 +7,9 @@ from typing import Final
 import numpy as np
 
 from ...arrays import Floats
+from ...body.names import JOINTS
 from ...body.poses import Poses
-from ...body.skeleton import JOINT_COUNT, JOINTS, PARENTS, joints
+from ...body.skeleton import JOINT_COUNT, PARENTS, joints
 from ...progress import Progress, no_progress
 from ..sensing import landmarks
 from ..sensing.facing import stood_up

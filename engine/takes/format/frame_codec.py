@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats
 from ...body.frames import BODY, Frame, JointFrame, PoseFrame, PropFrame
-from ...body.kinect_joints import MAX_PEOPLE, FaceProperty, HandState
+from ...body.kinect_joints import FaceProperty, HandState
+from ...body.names import MAX_PEOPLE
 from ...body.poses import Poses
 from ...body.skeleton import JOINT_COUNT, leg_length_m
 from ...errors import InputError

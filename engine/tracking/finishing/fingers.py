@@ -8,8 +8,9 @@ import numpy as np
 
 from ...arrays import Codes, Floats, read_only
 from ...body.frames import Bodies
-from ...body.hands import FingerPose, finger_rotations, fingers_within_hands
+from ...body.hands import finger_rotations, fingers_within_hands
 from ...body.kinect_joints import SENSOR_FPS, HandState
+from ...body.names import FingerPose
 from ...maths.vectors import unit_or_zero
 from ..settings import FingerSettings
 

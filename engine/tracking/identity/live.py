@@ -9,7 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.frames import Bodies
-from ...body.kinect_joints import MAX_PEOPLE
+from ...body.names import MAX_PEOPLE
 from ...body.proportions import proportions_of, tracked_bone_lengths_m
 from .matching import GHOST_SECONDS, Sighting, best_pairs, is_unbroken, likeness
 

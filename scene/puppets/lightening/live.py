@@ -5,7 +5,7 @@ from bpy.types import Scene
 from ....sensor.capture import Moment
 from ...live.listener import LiveListener
 from ...live.session import LiveSession
-from ...properties.characters import Edits
+from ...properties.characters.character import Edits
 from ..cast import cast_armatures
 from .choice import heavy_modifiers
 from .notes import turn_back_on, turn_off

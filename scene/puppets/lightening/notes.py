@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import bpy
 from bpy.types import Modifier, Object
 
-from ...properties.characters import character_for_notes, note_edit
+from ...properties.characters.character import character_for_notes, note_edit
 
 
 def turn_off(part: Object, modifiers: Sequence[Modifier]) -> None:

@@ -8,11 +8,11 @@ import numpy as np
 from ....engine.body.frames import Bodies, JointFrame, blank_bodies, host_now
 from ....engine.body.kinect_joints import (
     KINECT_JOINT_COUNT,
-    MAX_PEOPLE,
     sensor_from_camera,
     sensor_plane_from_camera,
     sensor_rotation_from_camera,
 )
+from ....engine.body.names import MAX_PEOPLE
 from .binding import SECONDS_PER_TICK, none_on_failure
 
 _JOINT: Final = np.dtype([("type", "<i4"), ("position", "<f4", (3,)), ("state", "<i4")])

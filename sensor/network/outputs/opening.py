@@ -1,7 +1,7 @@
 """From an output's settings to the output itself."""
 
 from ....engine.body.frames import host_now
-from ....engine.body.kinect_joints import MAX_PEOPLE
+from ....engine.body.names import MAX_PEOPLE
 from ....engine.network.brekel.encoder import BrekelEncoder
 from ....engine.network.choosing import Chooser
 from ....engine.network.neuron.encoder import NeuronEncoder

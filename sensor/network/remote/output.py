@@ -12,7 +12,7 @@ from ....engine.network.settings import OutputSettings
 from ....engine.takes.format.records import RecordSplitter
 from ....engine.takes.take import MAIN_STREAM
 from ...capture import Moment
-from ...feed import FeedSender
+from ...feed.stream import FeedSender
 from ...images import ImageSource
 from ...source import HostClock, Source, SourceStatus
 from ..links.sockets import Place

@@ -11,7 +11,7 @@ from ....engine.imaging.images import ImageSet
 from ....engine.network.limits import tidy_name
 from ....engine.network.pairing import proof_of
 from ....engine.takes.format.records import Record
-from ...feed import FeedReceiver, pack_request
+from ...feed.stream import FeedReceiver, pack_request
 from ...images import ImageSource
 from ...source import HostClock, SourceState, SourceStatus
 from ..links.sockets import Place

@@ -11,9 +11,9 @@ from livebody.cli.main import main
 from livebody.engine.network.pairing import pairing_code
 from livebody.engine.takes.reader import read_take
 from livebody.sensor.network.opening import open_network_source
-from support.network import port_of, read_exactly
+from support.network.loopback import port_of, read_exactly
+from support.network.wire_bytes import BREKEL_BYTES, brekel_field, read_osc
 from support.windows import run_windows_python, standin_folder
-from support.wire_bytes import BREKEL_BYTES, brekel_field, read_osc
 
 WITHOUT_BLENDER = "import sys; sys.modules['bpy'] = None; from livebody.cli.main import run; run()"
 

@@ -10,7 +10,7 @@ from livebody.engine.bvh.reader import is_bvh, read_bvh
 from livebody.engine.clips import skeletal
 from livebody.engine.clips.bvh import motion_from_bvh
 from livebody.engine.errors import InputError
-from support.bvh_text import figure_bvh, figure_hierarchy, figure_values
+from support.files.bvh_text import figure_bvh, figure_hierarchy, figure_values
 
 CLEAN = figure_bvh()
 HEAD, ROWS = CLEAN.split("0.0333333\n")

@@ -12,7 +12,7 @@ from livebody.engine.cloud.settings import CloudSettings, Compression, Texture
 from livebody.engine.errors import InputError
 from livebody.engine.imaging.images import NOBODY, ImageKind
 from livebody.engine.imaging.points import colours_at, depth_to_points
-from support.clouds import first_images, thinned, with_pixels
+from support.blender.clouds import first_images, thinned, with_pixels
 
 DEPTH, SLOTS, INFRARED, COLOUR = (
     ImageKind.DEPTH,

@@ -14,7 +14,7 @@ from livebody.engine.imaging.images import ImageKind, ImageSet
 from livebody.engine.takes.reader import read_take
 from livebody.engine.takes.take import MAIN_STREAM
 from livebody.engine.takes.writer import TakeWriter
-from support.clouds import first_frame, first_images, thinned
+from support.blender.clouds import first_frame, first_images, thinned
 
 
 class StallingFile:

@@ -8,15 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from livebody.engine.body.motion import Motion
+from livebody.engine.body.names import JOINTS
 from livebody.engine.body.poses import Poses, world_from_local
-from livebody.engine.body.skeleton import INDEX, JOINTS
+from livebody.engine.body.skeleton import INDEX
 from livebody.engine.errors import OutputError
 from livebody.engine.exports.figures.dials import to_dials
 from livebody.engine.exports.figures.posing import namespace_of
 from livebody.engine.maths import quaternions
 from livebody.engine.maths.euler import from_euler
-from support.bvh_oracle import Bvh, degrees_between
-from support.exports import export, simulated, true_places
+from support.files.bvh_oracle import Bvh, degrees_between
+from support.files.exports import export, simulated, true_places
 
 
 @pytest.fixture

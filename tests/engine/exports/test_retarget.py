@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from support import export_figures as figures
-from support.bvh_oracle import Bvh, degrees_between
-from support.exports import export, shared_motion, simulated, with_fists
+from support.files import export_figures as figures
+from support.files.bvh_oracle import Bvh, degrees_between
+from support.files.exports import export, shared_motion, simulated, with_fists
 from support.shared_data import shared_path
 
 MOTIONS = {

@@ -4,12 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from livebody.engine.body.hands import (
-    FingerPose,
-    finger_rotations,
-    fingers_within_hands,
-    with_fingers,
-)
+from livebody.engine.body.hands import finger_rotations, fingers_within_hands, with_fingers
+from livebody.engine.body.names import FingerPose
 from livebody.engine.errors import InputError
 from livebody.engine.gestures.gesture import Gesture
 from livebody.engine.gestures.recogniser import Recogniser
@@ -18,9 +14,9 @@ from livebody.engine.gestures.settings import GestureParts, MatchSettings
 from livebody.engine.maths import quaternions
 from livebody.engine.pipeline import load_take
 from livebody.engine.simulation.troupe import Troupe
-from support.gestures import firings_in, performed, through_the_sensor, tracked_live
+from support.blender.stage import AHEAD, DOWN, OUT, UP, arm_motion
+from support.motion.gestures import firings_in, performed, through_the_sensor, tracked_live
 from support.shared_data import shared_files, shared_path
-from support.stage import AHEAD, DOWN, OUT, UP, arm_motion
 
 RECORDING_POSE = {0: (recording_pose(), RECORDING_POSE_MATCH)}
 SWEEP = arm_motion({0: (DOWN, DOWN), 0.6: (OUT, DOWN), 1.2: (AHEAD, DOWN), 1.8: (DOWN, DOWN)})

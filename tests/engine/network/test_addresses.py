@@ -17,7 +17,7 @@ from livebody.engine.network.settings import (
     TriggerSettings,
     usual_output,
 )
-from support.network import damaged
+from support.network.loopback import damaged
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from livebody.engine.network.vmc.decoder import VmcDecoder
-from support.sample_streams import SAMPLES, STREAMS, decoded, neuron
-from support.wire_bytes import (
-    axis_frame,
-    axis_rows,
-    osc_bundle,
-    vmc_pose,
-)
+from support.network.sample_streams import SAMPLES, STREAMS, decoded, neuron
+from support.network.wire_bytes import axis_frame, axis_rows, osc_bundle, vmc_pose
 
 
 @pytest.mark.parametrize("name", STREAMS)

@@ -4,7 +4,7 @@ import pytest
 from livebody.engine.network.arrivals import ArrivalTimes
 from livebody.engine.network.choosing import Chooser
 from livebody.engine.network.settings import BodyChoice
-from support.network import people_of, posed
+from support.network.loopback import people_of, posed
 
 
 @pytest.mark.parametrize(("stream_hz", "poll_hz"), [(125, 30), (60, 100), (30, 64)])

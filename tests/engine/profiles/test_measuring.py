@@ -12,7 +12,7 @@ from livebody.engine.profiles.from_takes import people_in
 from livebody.engine.profiles.measuring import measure
 from livebody.engine.simulation.simulate import record
 from livebody.engine.simulation.troupe import Troupe
-from support.performers import SENSOR, seen_standing, take_of
+from support.motion.performers import SENSOR, seen_standing, take_of
 from support.shared_data import shared_path
 
 

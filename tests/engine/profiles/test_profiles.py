@@ -13,7 +13,7 @@ from livebody.engine.profiles.profile import mean_profile
 from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import Quality
 from livebody.engine.tracking.whole_take import track_recording
-from support.performers import DEFAULTS, seen_standing, take_of, tracked, visits
+from support.motion.performers import DEFAULTS, seen_standing, take_of, tracked, visits
 from support.shared_data import CHECKOUT
 
 FIXTURE = CHECKOUT / "tests/fixtures/profile-v1.json"

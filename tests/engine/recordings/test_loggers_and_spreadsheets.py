@@ -9,7 +9,7 @@ import pytest
 
 from livebody.engine.body.kinect_joints import KINECT_INDEX, KINECT_JOINTS, HandState, JointState
 from livebody.engine.errors import InputError
-from support.recordings import (
+from support.files.recordings import (
     as_text,
     assert_same_motion,
     joint_csv_rows,

@@ -5,7 +5,7 @@ from livebody.engine.body.kinect_joints import KINECT_INDEX
 from livebody.engine.errors import InputError
 from livebody.engine.recordings import reading
 from livebody.engine.recordings.joint_csv import write_joint_csv
-from support.recordings import (
+from support.files.recordings import (
     as_text,
     assert_same_motion,
     joint_csv_rows,

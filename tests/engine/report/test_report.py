@@ -15,7 +15,7 @@ from livebody.engine.report.slide import planted_steps, slide_m_s_or_none
 from livebody.engine.report.wording import report_values
 from livebody.engine.simulation.troupe import Troupe
 from livebody.engine.takes.take import Take
-from support.performers import DEFAULTS, only_frames, only_rows, seen_standing, take_of
+from support.motion.performers import DEFAULTS, only_frames, only_rows, seen_standing, take_of
 
 
 def troubled_take(name="Take"):

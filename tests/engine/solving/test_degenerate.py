@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from livebody.engine.body.frames import blank_bodies
 from livebody.engine.body.kinect_joints import KINECT_JOINTS, JointState, kinect_joints
 from livebody.engine.body.skeleton import joints
-from support.solving import ARMS_DOWN, clock, errors_m, posed, sensed, solve
+from support.motion.solving import ARMS_DOWN, clock, errors_m, posed, sensed, solve
 
 all_solvers = pytest.mark.parametrize("quality", ["live", "learning", "refined"])
 

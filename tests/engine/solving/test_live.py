@@ -6,7 +6,7 @@ from livebody.engine.simulation.troupe import Troupe
 from livebody.engine.solving.live import LiveSolver
 from livebody.engine.solving.settings import RollSettings, SmoothingSettings, SolverSettings
 from livebody.engine.solving.shape import BodyShape
-from support.solving import clock, errors_m, performance, posed, sensed, solve
+from support.motion.solving import clock, errors_m, performance, posed, sensed, solve
 
 SETTINGS = (SmoothingSettings(), RollSettings(), SolverSettings())
 FIRST = np.array([0])

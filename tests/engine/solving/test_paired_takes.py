@@ -8,8 +8,8 @@ from livebody.engine.body.frames import blank_bodies
 from livebody.engine.body.kinect_joints import KINECT_INDEX, JointState, sensor_from_camera
 from livebody.engine.body.skeleton import joints
 from livebody.engine.solving.shape import measure_shape
+from support.motion.solving import both_solvers, solve, travel_m
 from support.shared_data import shared_path
-from support.solving import both_solvers, solve, travel_m
 
 
 def read_pair(path):

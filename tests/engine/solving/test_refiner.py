@@ -4,7 +4,7 @@ import pytest
 from livebody.engine.errors import CancelledError
 from livebody.engine.solving.refiner import refine
 from livebody.engine.solving.settings import RollSettings, SmoothingSettings, SolverSettings
-from support.solving import errors_m, performance, sensed, solve
+from support.motion.solving import errors_m, performance, sensed, solve
 
 SETTINGS = (SmoothingSettings(), RollSettings(), SolverSettings())
 

@@ -4,7 +4,7 @@ from livebody.engine.body.frames import JointFrame
 from livebody.engine.body.skeleton import leg_length_m
 from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import TrackingSettings
-from support.performers import seen_standing
+from support.motion.performers import seen_standing
 
 
 def leg_at_the_end_m(*sizes):

@@ -9,7 +9,7 @@ from livebody.engine.errors import InputError
 from livebody.engine.simulation.troupe import Troupe
 from livebody.engine.solving.calibration import shape_from_t_pose, with_range_of_motion
 from livebody.engine.solving.shape import BodyShape, mean_shape, measure_shape
-from support.solving import both_solvers, clock, local_degrees, posed, ramp, sensed, solve
+from support.motion.solving import both_solvers, clock, local_degrees, posed, ramp, sensed, solve
 
 
 @pytest.mark.parametrize("height_m", [1.1, 1.6, 2.0])

@@ -4,7 +4,16 @@ from scipy.signal import butter, sosfilt, sosfiltfilt
 
 from livebody.engine.body.skeleton import joints
 from livebody.engine.solving.butterworth import butterworth_step, butterworth_zero_phase
-from support.solving import both_solvers, clock, errors_m, place, posed, sensed, solve, steps_m
+from support.motion.solving import (
+    both_solvers,
+    clock,
+    errors_m,
+    place,
+    posed,
+    sensed,
+    solve,
+    steps_m,
+)
 
 BENT_ARM = {"LeftForeArm": (0, 0, -60)}
 

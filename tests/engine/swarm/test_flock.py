@@ -13,8 +13,8 @@ from livebody.engine.swarm.flight import fly, positions_of, settled_flock, step_
 from livebody.engine.swarm.flock import Flock
 from livebody.engine.swarm.neighbours import neighbour_means
 from livebody.engine.swarm.settings import SwarmSettings, SwarmWeights
-from support.stage import DOWN, UP, arm_motion
-from support.swarm import median_distance_m
+from support.blender.stage import DOWN, UP, arm_motion
+from support.blender.swarm import median_distance_m
 
 SMALL = SwarmSettings(count=120)
 NOBODY = Crowd((), np.zeros(0))

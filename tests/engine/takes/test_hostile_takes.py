@@ -16,7 +16,7 @@ from livebody.engine.takes.format.layout import DONE_KIND, FILE_HEAD, NOTES_KIND
 from livebody.engine.takes.format.limits import MAX_PAYLOAD_BYTES, MAX_PROPS
 from livebody.engine.takes.format.records import HEADER_BYTES, MARK, Record, pack_record
 from livebody.engine.takes.reader import read_take
-from support.memory_cap import run_capped
+from support.fuzzing.memory_cap import run_capped
 
 REST = Poses.at_rest(1)
 NOBODY = JointFrame(0.0, 0.0, blank_bodies(0), NO_FLOOR)

@@ -19,7 +19,7 @@ from livebody.engine.takes.reader import read_take
 from livebody.engine.takes.take import MAIN_STREAM
 from livebody.engine.takes.unfinished import unfinished_takes
 from livebody.engine.takes.writer import TakeWriter, append_to_take, trim_record, write_take
-from support.recordings import short_recording
+from support.files.recordings import short_recording
 from support.shared_data import CHECKOUT
 
 FRAMES = list(short_recording().frames())

@@ -11,7 +11,14 @@ from livebody.engine.tracking.finishing.mirror import mirrored
 from livebody.engine.tracking.finishing.modes import HELD_JOINTS
 from livebody.engine.tracking.settings import BodyMode, FloorSettings, Quality
 from livebody.engine.tracking.whole_take import track_recording
-from support.performers import DEFAULTS, only_frames, only_rows, seen_standing, standing, tracked
+from support.motion.performers import (
+    DEFAULTS,
+    only_frames,
+    only_rows,
+    seen_standing,
+    standing,
+    tracked,
+)
 
 BOTH = pytest.mark.parametrize("quality", Quality)
 WRIST = kinect_joints("WristLeft")[0]

@@ -9,8 +9,8 @@ from livebody.scene.augmented.camera import look_through_sensor, match_camera
 from livebody.scene.augmented.live import AugmentedView
 from livebody.scene.live.session import listener_or_none, notices, stop_session
 from livebody.scene.swarm.people import flies_round_performers
-from support.live import Live
-from support.stage import DOWN, arm_motion, census, live_with
+from support.blender.live import Live
+from support.blender.stage import DOWN, arm_motion, census, live_with
 
 
 def hidden(scene):

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import JOINTS, MEAN_OFFSETS, rest_positions
+from livebody.engine.body.names import JOINTS
+from livebody.engine.body.skeleton import MEAN_OFFSETS, rest_positions
 from livebody.engine.maths.vectors import length
 from livebody.engine.profiles.from_takes import profile_from_take
 from livebody.engine.profiles.store import save_profile
 from livebody.engine.simulation.troupe import Troupe
-from support.performers import seen_standing, take_of
-from support.stage import evaluated_points, head_of, live_with
+from support.blender.stage import evaluated_points, head_of, live_with
+from support.motion.performers import seen_standing, take_of
 
 
 def surface(bpy, armature):

@@ -12,8 +12,8 @@ from livebody.scene.live.session import stop_session
 from livebody.scene.live.timeline import TIMELINE_NOTE
 from livebody.scene.puppets.cast import add_to_cast
 from livebody.scene.puppets.t_pose import show_t_pose, shows_t_pose
-from support.live import Live
-from support.puppets import (
+from support.blender.live import Live
+from support.rigs.puppets import (
     Stagehand,
     add_rig,
     bake,

@@ -6,7 +6,7 @@ import pytest
 
 from livebody.engine.baking.settings import BakeSettings
 from livebody.scene.baking.character_file import bake_and_save, open_for_baking
-from support.puppets import (
+from support.rigs.puppets import (
     ARM_ENDS,
     FPS,
     add_rig,

@@ -19,8 +19,8 @@ from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.cloud.playback import problems
 from livebody.scene.live.session import notices
 from livebody.scene.takes import library
-from support.clouds import placed_cloud_once_open, points_in_world, write_cloud_take
-from support.live import Live
+from support.blender.clouds import placed_cloud_once_open, points_in_world, write_cloud_take
+from support.blender.live import Live
 
 
 @pytest.fixture

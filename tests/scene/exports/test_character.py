@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from livebody.engine.body.kinect_joints import FaceProperty
-from support.exports import simulated, target
-from support.fbx_readers import (
+from support.files.exports import simulated, target
+from support.files.fbx_readers import (
     assimp_places,
     blender_places,
     bone_places,
@@ -122,7 +122,7 @@ def add_part(bpy, character, name):
 
 def test_a_bone_keeps_a_name_that_the_copy_of_a_mesh_gets_too(addon, tmp_path):
     from livebody.scene.exports.character import export_character
-    from support.puppets import add_rig, editing, new_bone
+    from support.rigs.puppets import add_rig, editing, new_bone
 
     with editing(rig := add_rig()) as bones:
         new_bone(bones, "Tail.001", (0, 0, 1), (0, 0.3, 1), "Hips")
@@ -135,7 +135,7 @@ def test_a_bone_keeps_a_name_that_the_copy_of_a_mesh_gets_too(addon, tmp_path):
 
 def test_a_part_with_shape_keys_but_no_points_is_left_out(addon, tmp_path):
     from livebody.scene.exports.character import export_character
-    from support.puppets import add_rig
+    from support.rigs.puppets import add_rig
 
     add_part(addon, rig := add_rig(), "Body")
     emptied = add_part(addon, rig, "Emptied")

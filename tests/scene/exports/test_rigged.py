@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from livebody.engine.exports.channels import CHANNELS, channel_values
-from support.bvh_oracle import Bvh
-from support.exports import export, shared_motion, simulated, target, true_places
-from support.fbx_readers import (
+from support.files.bvh_oracle import Bvh
+from support.files.exports import export, shared_motion, simulated, target, true_places
+from support.files.fbx_readers import (
     assimp_places,
     blender_places,
     gltf_seconds,

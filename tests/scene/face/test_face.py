@@ -12,7 +12,7 @@ from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.baking.bake import bake_motion
 from livebody.scene.live.session import stop_session
 from livebody.scene.rigs.skin import meshes_of
-from support.live import Live
+from support.blender.live import Live
 
 NAMES = ("Basis", "Blink_L", "Blink_R", 'my "jaw"', "Fat")
 

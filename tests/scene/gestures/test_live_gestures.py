@@ -7,8 +7,8 @@ from pythonosc.osc_message import OscMessage
 from livebody.engine.body.skeleton import joints
 from livebody.engine.gestures.gesture import Gesture
 from livebody.engine.takes.reader import read_take
+from support.blender.stage import AHEAD, DOWN, OUT, UP, arm_motion, head_of, live_with
 from support.shared_data import shared_files
-from support.stage import AHEAD, DOWN, OUT, UP, arm_motion, head_of, live_with
 
 REST, HANDS_UP, CLOCK = (DOWN, DOWN), (UP, UP), (OUT, UP)
 RAISE = {0: REST, 0.3: HANDS_UP, 1.0: HANDS_UP, 1.3: REST, 1.8: REST}

@@ -13,8 +13,8 @@ from livebody.scene.live.beeps import Beep
 from livebody.scene.live.listener import LiveListener
 from livebody.scene.live.session import notices, session_or_none, stop_session, tick_session
 from livebody.scene.live.timeline import timeline_frame_or_none
-from support.live import Live
-from support.recordings import as_text, joint_csv_rows, short_recording
+from support.blender.live import Live
+from support.files.recordings import as_text, joint_csv_rows, short_recording
 
 pytestmark = pytest.mark.usefixtures("addon")
 

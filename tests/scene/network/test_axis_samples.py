@@ -13,9 +13,9 @@ from livebody.sensor.capture import Capture
 from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.network.outputs.opening import open_output
 from support.clocks import ManualClock
-from support.network import HandFed, degrees_between, moment_of, people_of, until
+from support.network.loopback import HandFed, degrees_between, moment_of, people_of, until
+from support.network.wire_bytes import axis_frame
 from support.shared_data import shared_files
-from support.wire_bytes import axis_frame
 
 pytestmark = pytest.mark.slow
 TOLERANCE_DEGREES = 0.5

@@ -10,14 +10,14 @@ from livebody.engine.network.saved import load_serve_settings, saved_settings_pa
 from livebody.engine.pipeline import load_take, solve_take
 from livebody.engine.tracking.settings import Quality, TrackingSettings
 from livebody.sensor.network.opening import open_network_source
-from support.network import degrees_between, port_of, until, waiting
-from support.wire_bytes import osc_bundle, osc_message, read_osc, vmc_bones, vmc_pose
+from support.network.loopback import degrees_between, port_of, until, waiting
+from support.network.wire_bytes import osc_bundle, osc_message, read_osc, vmc_bones, vmc_pose
 
 HALF = np.sqrt(0.5)
 
 
 def go_live(bpy, kind="simulator"):
-    from support.live import Live
+    from support.blender.live import Live
 
     return Live(bpy.context.scene, kind)
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from livebody.engine.body.hands import FingerPose, finger_rotations
+from livebody.engine.body.hands import finger_rotations
+from livebody.engine.body.names import BODY_JOINT_COUNT, JOINTS, FingerPose
 from livebody.engine.body.poses import local_from_world, world_from_local
-from livebody.engine.body.skeleton import BODY_JOINT_COUNT, JOINTS
-from support.puppets import (
+from support.rigs.puppets import (
     ARM_ENDS,
     LEG_ENDS,
     add_rig,

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import JOINTS, MEAN_OFFSETS, joints
+from livebody.engine.body.names import JOINTS
+from livebody.engine.body.skeleton import MEAN_OFFSETS, joints
 from livebody.scene.baking.keys import played_fcurves
 from livebody.scene.live.session import stop_session
 from livebody.scene.rigs.bone_map import bone_map_of
-from support.puppets import (
+from support.rigs.puppets import (
     ARM_ENDS,
     FPS,
     LEG_ENDS,

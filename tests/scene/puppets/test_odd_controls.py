@@ -7,7 +7,7 @@ from mathutils import Matrix, Vector
 from livebody.scene.avatars.mannequin import add_mannequin
 from livebody.scene.baking.keys import played_fcurves
 from livebody.scene.live.session import stop_session
-from support.puppets import (
+from support.rigs.puppets import (
     ARM_ENDS,
     FPS,
     LEG_ENDS,

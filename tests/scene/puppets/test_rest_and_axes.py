@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from livebody.engine.body.skeleton import JOINTS
+from livebody.engine.body.names import JOINTS
 from livebody.engine.errors import RigError
 from livebody.engine.retarget.rig import BoneMap
 from livebody.scene.avatars.mannequin import add_mannequin
@@ -14,8 +14,8 @@ from livebody.scene.baking.keys import assign_action
 from livebody.scene.live.session import stop_session
 from livebody.scene.rigs.bone_map import store_mapping
 from livebody.scene.rigs.skin import meshes_of
-from support import puppets
-from support.puppets import (
+from support.rigs import puppets
+from support.rigs.puppets import (
     LEG_ENDS,
     Stagehand,
     add_rig,

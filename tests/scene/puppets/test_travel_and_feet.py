@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import INDEX, JOINTS, MEAN_OFFSETS
-from support.puppets import (
+from livebody.engine.body.names import JOINTS
+from livebody.engine.body.skeleton import INDEX, MEAN_OFFSETS
+from support.rigs.puppets import (
     FPS,
     LEG_ENDS,
     add_rig,

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import JOINTS
+from livebody.engine.body.names import JOINTS
 from livebody.engine.errors import InputError, RigError
 from livebody.engine.retarget.mapping.find import find_bone_map
 from livebody.engine.retarget.mapping.templates import read_template
-from support import rig_families
+from support.rigs import families as rig_families
 from support.shared_data import shared_files
 
 pytest.importorskip("bpy")

@@ -7,7 +7,7 @@ from livebody.engine.maths.vectors import length
 from livebody.scene.baking.bake import bake_motion
 from livebody.scene.live.session import stop_session, tick_session
 from livebody.scene.stage.tools.colliders import capsules_in
-from support.stage import AHEAD, DOWN, OUT, arm_motion, census, live_with
+from support.blender.stage import AHEAD, DOWN, OUT, arm_motion, census, live_with
 
 pytestmark = pytest.mark.slow
 

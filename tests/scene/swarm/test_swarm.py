@@ -14,9 +14,9 @@ from livebody.scene.swarm.objects import (
     swarm_or_none,
 )
 from livebody.scene.swarm.people import performers_in_room
-from support.live import Live
-from support.stage import DOWN, UP, arm_motion, census, evaluated_points, head_of, live_with
-from support.swarm import flyer_matrices, flyer_places, median_distance_m
+from support.blender.live import Live
+from support.blender.stage import DOWN, UP, arm_motion, census, evaluated_points, head_of, live_with
+from support.blender.swarm import flyer_matrices, flyer_places, median_distance_m
 
 RAISED = {0: (DOWN, DOWN), 0.3: (UP, DOWN), 2.5: (UP, DOWN)}
 

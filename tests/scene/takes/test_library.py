@@ -16,7 +16,7 @@ from livebody.scene.takes.library import selected_entry, selected_take
 from livebody.scene.takes.places import path_of, path_or_none, wanted_take_path
 from livebody.scene.takes.recovery import offered_takes
 from livebody.scene.takes.sound import place_soundtrack
-from support.recordings import as_text, joint_csv_rows, short_recording
+from support.files.recordings import as_text, joint_csv_rows, short_recording
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from livebody.engine.views.advice import LOW_RATE, POOR_LIGHT
 from livebody.scene.live.session import listener_or_none
 from livebody.scene.views.live import ViewListener
 from livebody.scene.views.viewports import viewports
-from support.live import Live
+from support.blender.live import Live
 
 
 @pytest.fixture

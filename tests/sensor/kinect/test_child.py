@@ -5,9 +5,9 @@ import numpy as np
 from livebody.engine.doctor.findings import FaceSupport
 from livebody.engine.imaging.cameras import Cameras
 from livebody.engine.imaging.images import FACE_MARKS, ImageKind, ImageRequest
-from livebody.sensor.feed import FeedSender
+from livebody.sensor.feed.stream import FeedSender
 from livebody.sensor.kinect.child import _Reader
-from support.clouds import EVERYTHING, first_frame, first_images
+from support.blender.clouds import EVERYTHING, first_frame, first_images
 
 
 class SlowSensor:

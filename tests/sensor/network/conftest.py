@@ -1,1 +1,1 @@
-from support.network import sockets  # noqa: F401 - a fixture
+from support.network.loopback import sockets  # noqa: F401 - a fixture

@@ -11,7 +11,16 @@ from livebody.engine.network.address import output_from_address
 from livebody.sensor.network.links import names
 from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.network.outputs.opening import open_output
-from support.network import HERE, PATIENCE_S, HandFed, moment_of, people_of, port_of, until, waiting
+from support.network.loopback import (
+    HERE,
+    PATIENCE_S,
+    HandFed,
+    moment_of,
+    people_of,
+    port_of,
+    until,
+    waiting,
+)
 
 
 @pytest.fixture

@@ -8,8 +8,14 @@ from livebody.engine.maths import quaternions
 from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.source import SourceState
 from support.clocks import ManualClock
-from support.network import degrees_between, frames_from, port_of, turn, until
-from support.wire_bytes import AXIS_LEFT_ARM, axis_frame, axis_rows, axis_text, without_displacement
+from support.network.loopback import degrees_between, frames_from, port_of, turn, until
+from support.network.wire_bytes import (
+    AXIS_LEFT_ARM,
+    axis_frame,
+    axis_rows,
+    axis_text,
+    without_displacement,
+)
 
 
 class Axis:

@@ -8,8 +8,8 @@ from livebody.engine.body.kinect_joints import ClippedEdge, FaceProperty, HandSt
 from livebody.engine.body.skeleton import INDEX, leg_length_m
 from livebody.sensor.network.opening import open_network_source
 from support.clocks import ManualClock
-from support.network import degrees_between, frames_from, port_of, turn
-from support.wire_bytes import brekel_packet, osc_bundle, osc_message, vmc_bones, vmc_pose
+from support.network.loopback import degrees_between, frames_from, port_of, turn
+from support.network.wire_bytes import brekel_packet, osc_bundle, osc_message, vmc_bones, vmc_pose
 
 HALF = np.sqrt(0.5)
 

@@ -23,7 +23,7 @@ from livebody.sensor.network.outputs.opening import open_output
 from livebody.sensor.opening import open_source
 from livebody.sensor.source import SourceState
 from support.clocks import ManualClock
-from support.network import (
+from support.network.loopback import (
     HandFed,
     Sockets,
     damaged,

@@ -12,8 +12,17 @@ from livebody.engine.body.skeleton import INDEX
 from livebody.engine.network.address import output_from_address
 from livebody.sensor.network.outputs.opening import open_output
 from support.clocks import ManualClock
-from support.network import HandFed, moment_of, people_of, port_of, posed, turn, until, waiting
-from support.wire_bytes import osc_bundle, osc_message, read_osc
+from support.network.loopback import (
+    HandFed,
+    moment_of,
+    people_of,
+    port_of,
+    posed,
+    turn,
+    until,
+    waiting,
+)
+from support.network.wire_bytes import osc_bundle, osc_message, read_osc
 
 # In a T-pose 2.5 m from a sensor 1 m high, the right wrist is 0.72 m out and 1.43 m up.
 STANDING = posed()

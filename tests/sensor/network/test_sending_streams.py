@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from livebody.engine.body.kinect_joints import ClippedEdge
-from livebody.engine.body.skeleton import BODY_JOINT_COUNT, INDEX, joints
+from livebody.engine.body.names import BODY_JOINT_COUNT
+from livebody.engine.body.skeleton import INDEX, joints
 from livebody.engine.maths import quaternions
 from livebody.engine.network.address import output_from_address
 from livebody.engine.network.settings import RotationOrder
 from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.network.outputs.opening import open_output
 from support.clocks import ManualClock
-from support.network import (
+from support.network.loopback import (
     HandFed,
     degrees_between,
     frames_from,
@@ -27,7 +28,7 @@ from support.network import (
     waiting,
     writhing,
 )
-from support.wire_bytes import (
+from support.network.wire_bytes import (
     AXIS_LEFT_ARM,
     AXIS_LEFT_FOREARM,
     AXIS_LEFT_THUMB2,

@@ -15,8 +15,8 @@ from livebody.sensor.network.opening import open_network_source
 from livebody.sensor.network.outputs.broadcast import Broadcast
 from livebody.sensor.network.triggers import TriggerLink
 from support.clocks import ManualClock
-from support.network import HandFed, frames_from, port_of, posed, waiting
-from support.wire_bytes import read_osc
+from support.network.loopback import HandFed, frames_from, port_of, posed, waiting
+from support.network.wire_bytes import read_osc
 
 
 def trigger_link(sockets, role, row):

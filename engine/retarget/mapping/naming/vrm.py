@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import Any, Final
 
-from ....body.skeleton import FINGERS, JOINTS, SIDES
+from ....body.names import FINGERS, JOINTS, SIDES
 from ....files import reading
 from ...rig import BoneMap
 

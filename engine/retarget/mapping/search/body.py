@@ -8,7 +8,7 @@ import numpy as np
 from ....arrays import Bools, Floats, Ints
 from ....maths.vectors import TINY, Z_AXIS, angle_between, cross, dot, length, unit_or_zero
 from .anatomy import Anatomy, excess
-from .limbs import ARM, LEG, LimbPair, find_pairs, find_runs
+from .parts.limbs import ARM, LEG, LimbPair, find_pairs, find_runs
 
 _UPRIGHT_WORTH: Final = 1.5
 _HEAD_WORTH: Final = 2.5

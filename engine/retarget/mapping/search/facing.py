@@ -8,7 +8,7 @@ import numpy as np
 from ....arrays import Floats
 from ....maths.vectors import TINY, Y_AXIS, cross, dot, length, unit_or_zero, without_part_along
 from .body import Body
-from .limbs import NO_BONE, LimbPair
+from .parts.limbs import NO_BONE, LimbPair
 
 # What each sign is worth when it is clear. Feet outvote names, which are sometimes the viewer's.
 _FEET: Final = 3.5

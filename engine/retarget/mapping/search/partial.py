@@ -4,11 +4,11 @@ from typing import Final
 
 import numpy as np
 
-from ....body.skeleton import SIDES
+from ....body.names import SIDES
 from ....maths.vectors import Y_AXIS
 from ..naming.vocabulary import Part
 from .anatomy import Anatomy
-from .fingers import find_fingers
+from .parts.fingers import find_fingers
 
 _MIN_JOINTS: Final = 4
 _TRUNK: Final = {"Hips": Part.HIPS, "Neck": Part.NECK, "Head": Part.HEAD}

@@ -9,7 +9,8 @@ from typing import Final
 import numpy as np
 
 from ....arrays import Floats, Ints
-from ....body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, joints
+from ....body.names import BODY_JOINT_COUNT
+from ....body.skeleton import JOINT_COUNT, joints
 from ....maths import quaternions
 from ....maths.vectors import dot, length, unit_or_zero
 from ..settings import BoneSettings, SpineSettings

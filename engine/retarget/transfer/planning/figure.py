@@ -7,17 +7,10 @@ from typing import Final
 import numpy as np
 
 from ....arrays import Floats, Ints
-from ....body.hands import FingerPose, finger_rotations
+from ....body.hands import finger_rotations
+from ....body.names import BODY_JOINT_COUNT, FingerPose
 from ....body.poses import local_from_world
-from ....body.skeleton import (
-    BODY_JOINT_COUNT,
-    INDEX,
-    JOINT_COUNT,
-    LINEAGE,
-    MEAN_OFFSETS,
-    PARENTS,
-    joints,
-)
+from ....body.skeleton import INDEX, JOINT_COUNT, LINEAGE, MEAN_OFFSETS, PARENTS, joints
 from ....maths import euler, quaternions
 from ....maths.vectors import Y_AXIS, Z_AXIS, angle_between, length, unit_or_zero
 from ...reference import Reference, mapped_parents

@@ -11,7 +11,8 @@ from typing import Final
 import numpy as np
 
 from ....arrays import Floats, Ints
-from ....body.skeleton import BODY_JOINT_COUNT, JOINT_COUNT, JOINTS, joints
+from ....body.names import BODY_JOINT_COUNT, JOINTS
+from ....body.skeleton import JOINT_COUNT, joints
 
 SEGMENTS: Final = joints("Arm", "UpLeg", "ForeArm", "Leg")
 SEGMENT_ENDS: Final = joints("ForeArm", "Leg", "Hand", "Foot")

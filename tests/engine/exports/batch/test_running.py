@@ -8,8 +8,8 @@ from livebody.engine.simulation.simulate import simulate
 from livebody.engine.takes.take import Take
 from livebody.engine.takes.writer import write_take
 from livebody.sensor.children.command import child_command
-from support.bvh_oracle import Bvh
-from support.exports import target
+from support.files.bvh_oracle import Bvh
+from support.files.exports import target
 
 
 def test_a_worker_does_exactly_what_this_process_would(tmp_path):

@@ -7,7 +7,7 @@ from livebody.engine.maths import quaternions
 from livebody.engine.maths.vectors import unit_or_zero
 from livebody.engine.retarget.mapping.find import find_bone_map
 from livebody.engine.retarget.reference import infer_reference
-from support import rig_families as rigs
+from support.rigs import families as rigs
 
 MAIN = [name for name, at in INDEX.items() if at in joints("Hips", "Head", "Arm", "ForeArm")]
 MAIN += [name for name, at in INDEX.items() if at in joints("Hand", "UpLeg", "Leg", "Foot")]

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from livebody.engine.body.skeleton import SIDES
+from livebody.engine.body.names import SIDES
 from livebody.engine.retarget.mapping.find import find_bone_map
 from livebody.engine.retarget.mapping.naming.vrm import read_vrm_roles
-from support import rig_families as rigs
-from support.odd_rigs import BUILDS, ODD_RIGS, odd_rig, posed
+from support.rigs import families as rigs
+from support.rigs.odd import BUILDS, ODD_RIGS, odd_rig, posed
 
 LIMBS = [
     side + kind for side in SIDES for kind in ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot")

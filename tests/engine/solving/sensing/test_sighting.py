@@ -5,7 +5,7 @@ from livebody.engine.body.kinect_joints import KINECT_INDEX, JointState
 from livebody.engine.solving.sensing.facing import doubled_heading, pair_spans, side_votes
 from livebody.engine.solving.sensing.glitches import loss_jumps_m, may_have_leapt
 from livebody.engine.solving.sensing.sighting import Sighting, joint_weights
-from support.solving import clock, posed, sensed
+from support.motion.solving import clock, posed, sensed
 
 
 def test_an_absent_joint_zeroes_only_the_vectors_that_use_it():

@@ -1,0 +1,1 @@
+"""Finding each part of the body among the bones."""

@@ -1,0 +1,1 @@
+"""How pretend performers move."""

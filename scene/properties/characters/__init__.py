@@ -1,0 +1,1 @@
+"""What is stored of the cast, and with each armature."""

@@ -1,0 +1,43 @@
+"""Each character's face settings."""
+
+from typing import Any
+
+from bpy.props import StringProperty
+from bpy.types import Context, Object, PropertyGroup
+
+from ....engine.deferred import on_first_use
+from ....engine.face.settings import FEATURES, FaceSettings
+from ....engine.settings.declare import settings_of
+from ..declared import OVERRIDABLE, read_settings, with_settings
+from .character import note_edit
+
+with on_first_use():
+    from ...face.keys import key_names
+
+
+def _key_names(face: Any, _context: Context, _typed: str) -> list[str]:
+    return key_names(face.id_data)
+
+
+@with_settings(FaceSettings, note_edit)
+class LivebodyFace(PropertyGroup):
+    __annotations__ = {
+        declared.name: StringProperty(
+            name=declared.label,
+            description=declared.help,
+            search=_key_names,
+            update=note_edit,
+            override=OVERRIDABLE,
+        )
+        for declared in settings_of(FaceSettings)
+        if declared.name in FEATURES
+    }
+
+
+def face_settings(armature: Object) -> FaceSettings:
+    """The defaults while the add-on is not enabled."""
+    is_enabled = hasattr(armature, "livebody")
+    return read_settings(armature.livebody.face, FaceSettings) if is_enabled else FaceSettings()
+
+
+OBJECT_GROUPS = {"face": LivebodyFace}

@@ -1,0 +1,1 @@
+"""What is stored of takes, and of how they are baked and exported."""

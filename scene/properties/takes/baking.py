@@ -1,0 +1,27 @@
+"""The scene's bake settings."""
+
+from typing import Final
+
+from bpy import props
+from bpy.types import Object, PropertyGroup, Scene
+
+from ....engine.baking.settings import BakeSettings
+from ..characters.character import is_armature
+from ..declared import read_settings, with_settings
+
+
+@with_settings(BakeSettings)
+class LivebodyBaking(PropertyGroup):
+    source_armature: props.PointerProperty(
+        type=Object,
+        name="Armature",
+        description="Another armature, whose animation is to be put onto the character",
+        poll=is_armature,
+    )
+
+
+def bake_settings(scene: Scene) -> BakeSettings:
+    return read_settings(scene.livebody.baking, BakeSettings)
+
+
+SCENE_GROUPS: Final = {"baking": LivebodyBaking}

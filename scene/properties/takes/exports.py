@@ -1,0 +1,99 @@
+"""What the Export panel holds."""
+
+import zlib
+from typing import Any, Final
+
+from bpy.props import CollectionProperty, EnumProperty
+from bpy.types import Context, PropertyGroup
+
+from ....engine.baking.settings import TrackingSource
+from ....engine.deferred import on_first_use
+from ....engine.exports.presets.catalogue import BUILT_IN
+from ....engine.exports.settings import ExportSettings, Format
+from ....engine.settings.declare import Choice, SettingsGroup, setting
+from ....engine.tracking.settings import Quality
+from ..declared import with_settings
+
+with on_first_use():
+    from ....engine.exports.presets.catalogue import built_in_preset, user_preset_names
+
+_NUMBER_MASK: Final = 0xFFFFF  # buttons hold an item's number as a float
+
+
+class ExportSource(Choice):
+    TAKE = "take", "Take", "Export the selected take"
+    ACTION = "action", "Action", "Export the action of the selected armature or the character"
+
+
+class Content(Choice):
+    SKELETON = "skeleton", "Skeleton", "Export the preset's skeleton alone"
+    CHARACTER = "character", "Character", "Export your character, with its meshes"
+
+
+class FileChoices(SettingsGroup):
+    format: Format = setting(Format.BVH, "Format", "The kind of file")
+    content: Content = setting(Content.SKELETON, "Content", "What an FBX or glTF file holds")
+
+
+class SourceChoices(SettingsGroup):
+    source: ExportSource = setting(ExportSource.TAKE, "Source", "What is exported")
+    quality: Quality = setting(Quality.REFINED, "Quality", "How the take is solved")
+    tracking: TrackingSource = setting(
+        TrackingSource.CURRENT, "Settings", "Which tracking settings solve the take"
+    )
+
+
+class FolderChoice(SettingsGroup):
+    folder: str = setting(
+        "", "Folder", "Where the files go. If empty, they go beside the take", unit="folder"
+    )
+
+
+# Blender does not copy the text of items that a function gives it, so they must stay alive.
+_items: dict[str, tuple[str, str, str, int]] = {}
+
+
+def _preset_items(_owner: Any, _context: Context | None) -> list[tuple[str, str, str, int]]:
+    """Numbered by name, so that a .blend keeps its preset when others come and go."""
+    names = (*BUILT_IN, *user_preset_names())
+    for name in names:
+        if name not in _items:
+            preset = built_in_preset(name) if name in BUILT_IN else None
+            label, tooltip = (preset.label, preset.help) if preset else (name, "Your own preset")
+            number = zlib.crc32(name.encode(errors="replace")) & _NUMBER_MASK
+            _items[name] = (name, label, tooltip, 0 if name == BUILT_IN[0] else number)
+    return [_items[name] for name in names]
+
+
+def _fit_format(choices: Any, _context: Context) -> None:
+    is_for_bvh = choices.preset not in BUILT_IN or built_in_preset(choices.preset).bvh
+    if choices.format == Format.BVH and not is_for_bvh:
+        choices.format = str(Format.FBX)
+
+
+def _preset_property() -> Any:
+    return EnumProperty(
+        name="For",
+        description="The program or figure that will open the file",
+        items=_preset_items,
+        options=set(),
+        update=_fit_format,
+    )
+
+
+@with_settings(FileChoices)
+@with_settings(FolderChoice)
+class LivebodyAutomaticExport(PropertyGroup):
+    preset: _preset_property()
+
+
+@with_settings(FileChoices)
+@with_settings(SourceChoices)
+@with_settings(ExportSettings)
+class LivebodyExports(PropertyGroup):
+    preset: _preset_property()
+    automatic: CollectionProperty(type=LivebodyAutomaticExport)
+
+
+CLASSES = (LivebodyAutomaticExport,)
+SCENE_GROUPS = {"exports": LivebodyExports}

@@ -1,0 +1,1 @@
+"""Driving the cast while a session is live."""

@@ -1,0 +1,1 @@
+"""A source's output as records, over any pipe or socket."""

@@ -1,0 +1,95 @@
+"""`livebody bake`, from file to file."""
+
+import numpy as np
+import pytest
+
+from livebody.cli.main import main
+from livebody.engine.recordings.joint_csv import write_joint_csv
+from livebody.engine.simulation.simulate import simulate
+from livebody.scene.avatars.mannequin import add_mannequin
+from livebody.scene.baking.keys import played_fcurves
+from livebody.scene.rigs.bone_map import bone_map_of
+from livebody.scene.rigs.loading import open_character
+from support.rigs.puppets import (
+    ARM_ENDS,
+    LEG_ENDS,
+    add_rig,
+    bake,
+    heads,
+    limb_error_degrees,
+    varied,
+)
+from support.shared_data import shared_files
+
+
+@pytest.fixture
+def files(empty_blend, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_joint_csv(simulate(1.0), tmp_path / "wave.csv")
+    add_rig("Spare")
+    add_mannequin(empty_blend.context.scene).name = "Hero"
+    empty_blend.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
+    return tmp_path
+
+
+def baked(*words):
+    return main(["bake", "wave.csv", "--rig", "hero.blend", "--quality", "live", *words])
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "fps"),
+    [((), "Hero", 30), (("--armature", "Spare", "--fps", "24"), "Spare", 24)],
+)
+def test_the_action_is_assigned_and_starts_on_frame_one(files, empty_blend, words, name, fps):
+    assert not baked("-o", "out.blend", *words)
+    empty_blend.ops.wm.open_mainfile(filepath=str(files / "out.blend"))
+    (rig,) = [each for each in empty_blend.data.objects if played_fcurves(each)]
+    scene = empty_blend.context.scene
+    assert (rig.name, scene.render.fps) == (name, fps)
+    assert tuple(rig.animation_data.action.frame_range) == (1, scene.frame_end)
+    assert scene.frame_end == pytest.approx(fps + 1, abs=1)
+    assert np.ptp(heads(rig, ARM_ENDS, [1, fps]), axis=0).max() > 0.1
+
+
+@pytest.mark.slow
+def test_a_baked_gltf_is_a_source_in_its_turn(files, empty_blend):
+    assert not baked("-o", "out.blend")
+    wanted = heads(open_character(files / "out.blend"), ARM_ENDS, [20])
+    assert not baked("-o", "out.glb")
+    assert not main(["bake", "out.glb", "--rig", "hero.blend", "-o", "again.blend"])
+    got = heads(open_character(files / "again.blend"), ARM_ENDS, [20])
+    assert got == pytest.approx(wanted, abs=0.03)
+    assert main(["bake", "out.glb", "--animation", "Run", "--rig", "hero.blend", "-o", "a.blend"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("-o", "out.png"), "must end in"),
+        (("-o", "hero.blend"), "is an input"),
+        (("-o", "out.blend", "--armature", "Nobody"), "no armature named"),
+        (("-o", "out.blend", "--mapping", "absent.json"), "does not exist"),
+        (("-o", "out.blend", "--animation", "Run"), "single motion"),
+        (("-o", "out.blend", "--fps", "0.1"), "frame rate must be"),
+        (
+            ("-o", "out.blend", "--binding-follow", "number", "--binding-number", "5"),
+            "is not in wave",
+        ),
+    ],
+)
+def test_bad_arguments_are_named_and_nothing_is_written(files, capfd, words, message):
+    assert baked(*words) == 1
+    assert message in capfd.readouterr().err
+    assert sorted(path.name for path in files.iterdir()) == ["hero.blend", "wave.csv"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", shared_files("data/rigs/*.blend"))
+def test_a_real_rig_with_split_limbs_or_live_ik_follows(empty_blend, path):
+    rig = open_character(path)
+    empty_blend.context.scene.render.fps = 30
+    names = dict(bone_map_of(rig).bones)
+    bake(rig, varied())
+    assert limb_error_degrees(rig, varied(), [end for end in ARM_ENDS if end in names], names) < 1
+    assert limb_error_degrees(rig, varied(), LEG_ENDS, names) < 12

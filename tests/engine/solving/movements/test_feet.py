@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+
+from livebody.engine.body.kinect_joints import JointState, kinect_joints
+from livebody.engine.body.skeleton import joints
+from support.motion.solving import (
+    ARMS_DOWN,
+    both_solvers,
+    clock,
+    errors_m,
+    local_degrees,
+    performance,
+    place,
+    posed,
+    ramp,
+    sensed,
+    solve,
+    steps_m,
+    travel_m,
+)
+
+FEET = joints("Foot", "ToeBase")
+SENSED_LEGS = kinect_joints("Knee", "Ankle", "Foot")
+
+
+def trembling(truth, seed=0):
+    bodies, random = sensed(truth, 0.001, seed), np.random.default_rng(seed)
+    shape = (len(bodies), len(SENSED_LEGS))
+    bodies["positions"][:, SENSED_LEGS] += random.normal(0, 0.02, (*shape, 3))
+    bodies["states"][:, SENSED_LEGS] = np.where(
+        random.random(shape) < 0.5, JointState.INFERRED, JointState.TRACKED
+    )
+    return bodies
+
+
+@both_solvers
+@pytest.mark.parametrize("seed", range(2))
+def test_trembling_legs_look_still_and_the_kick_after_is_not_dulled(quality, seed):
+    times = clock(5)
+    kick = 70 * (ramp(times, 4, 4.3) - ramp(times, 4.3, 4.7))
+    truth = posed(times, RightUpLeg=(-kick, 0, 0), **ARMS_DOWN)
+    poses = solve(quality, times, trembling(truth, seed))
+    still = poses.positions()[30:110]
+    assert travel_m(still[:, FEET]) < 0.005
+    assert steps_m(still[:, joints("Leg")]).mean() < (0.004 if quality == "live" else 0.001)
+    reach = place(poses, "RightFoot")[:, 1]
+    assert reach.min() == pytest.approx(place(truth, "RightFoot")[:, 1].min(), abs=0.06)
+    assert abs(times[reach.argmin()] - 4.3) < 0.07
+
+
+@both_solvers
+def test_feet_stay_put_and_on_the_floor_through_a_squat(quality):
+    times, truth = performance("squat", 4)
+    poses = solve(quality, times, sensed(truth, 0.005))
+    assert np.ptp(poses.root[:, 2]) == pytest.approx(np.ptp(truth.root[:, 2]), abs=0.03)
+    feet = poses.positions()[10:, FEET]
+    assert travel_m(feet[:, 2:]) < 0.002
+    assert 0.015 < feet[:, 2:, 2].min() <= feet[:, 2:, 2].max() < 0.035
+    assert poses.contacts[10:, :, 1].min() > 0.9
+
+
+@both_solvers
+def test_walk_plants_each_step_and_rolls_over_the_toes(quality):
+    times, truth = performance("walk", 6)
+    poses = solve(quality, times, sensed(truth, 0.005))
+    toes = poses.positions()[:, joints("ToeBase")]
+    down = truth.contacts[..., 1] > 0.99
+    assert steps_m(toes)[down[1:] & down[:-1]].mean() < (0.002 if quality == "live" else 0.001)
+    assert toes[..., 2].min() > 0.015
+    assert errors_m(poses, truth).mean() < 0.02
+    assert ((poses.contacts[..., 0] < 0.1) & (poses.contacts[..., 1] > 0.9)).any()
+    assert ((poses.contacts.max(axis=-1) > 0.5) == (truth.contacts.max(axis=-1) > 0.5)).mean() > 0.8
+
+
+@both_solvers
+def test_knees_do_not_pop_in_a_walk(quality):
+    times, truth = performance("walk", 6)
+    poses = solve(quality, times, sensed(truth, 0.005))
+
+    def hardest_m(motion):
+        return np.linalg.norm(np.diff(place(motion, "LeftLeg"), 2, axis=0), axis=-1).max()
+
+    assert hardest_m(poses) < hardest_m(truth) + 0.025
+
+
+@both_solvers
+def test_jump_leaves_the_ground(quality):
+    times = clock(2.5)
+    height = np.maximum(0.3 - 9.81 / 2 * (times - 1.3) ** 2, 0)
+    poses = solve(quality, times, sensed(posed(times, (0, 0, height), **ARMS_DOWN), 0.003))
+    ankle = place(poses, "LeftFoot")[:, 2]
+    assert ankle.max() - ankle[15] == pytest.approx(0.3, abs=0.03)
+    assert poses.contacts[height > 0.2].max() == 0
+    assert poses.contacts[-5:].min() > 0.9
+
+
+@both_solvers
+def test_rising_on_tiptoe_lifts_the_heels_and_keeps_the_toes(quality):
+    times = clock(2.5)
+    up = ramp(times, 1, 1.5) - ramp(times, 1.8, 2.3)
+    truth = posed(times, LeftFoot=(45 * up, 0, 0), RightFoot=(45 * up, 0, 0), **ARMS_DOWN)
+    truth.root[:] -= place(truth, "LeftToeBase") - place(truth, "LeftToeBase")[0]
+    poses = solve(quality, times, sensed(truth, 0.002))
+    assert np.ptp(place(poses, "LeftFoot")[:, 2]) > 0.05
+    assert travel_m(place(poses, "LeftToeBase")[10:]) < 0.01
+    assert local_degrees(poses, "LeftToeBase")[:, 0].min() < -25
+
+
+@both_solvers
+def test_foot_lock_can_be_turned_off(quality):
+    times = clock(3)
+    bodies = sensed(posed(times, (0.04 * ramp(times, 0.5, 2.5), 0, 0), **ARMS_DOWN))
+    locked, free = (solve(quality, times, bodies, foot_lock=lock) for lock in (True, False))
+    assert travel_m(place(locked, "LeftFoot")) < 0.001
+    assert travel_m(place(free, "LeftFoot")) == pytest.approx(0.04, abs=0.005)
+
+
+@both_solvers
+def test_slow_slide_across_the_floor_is_followed(quality):
+    times = clock(6)
+    truth = posed(times, (0.15 * times, 0, 0), **ARMS_DOWN)
+    assert errors_m(solve(quality, times, sensed(truth, 0.002)), truth).max() < 0.16
+
+
+@both_solvers
+@pytest.mark.parametrize("floor_error_m", [-0.06, 0.07])
+def test_floor_at_the_wrong_height_neither_floats_nor_folds_the_legs(quality, floor_error_m):
+    times = clock(2)
+    poses = solve(quality, times, sensed(posed(times, (0, 0, floor_error_m), **ARMS_DOWN), 0.002))
+    assert poses.contacts[-10:].min() > 0.9
+    assert place(poses, "LeftToeBase")[-10:, 2] == pytest.approx(0.025, abs=0.005)
+    assert np.linalg.norm(local_degrees(poses, "LeftLeg")[-1]) < 15
+
+
+@both_solvers
+@pytest.mark.parametrize("absent", [False, True], ids=["nonsense", "absent"])
+def test_legs_out_of_view_stand_still(quality, absent):
+    times = clock(3)
+    truth = posed(times, (0.02 * np.sin(3 * times), 0, 0), LeftArm=(0, 60 * np.sin(3 * times), 0))
+    bodies = sensed(truth, 0.002)
+    nonsense = np.random.default_rng(0).normal(0, 0.15, (len(times), len(SENSED_LEGS), 3))
+    bodies["positions"][:, SENSED_LEGS] += np.nan if absent else nonsense
+    bodies["states"][:, SENSED_LEGS] = JointState.INFERRED
+    poses = solve(quality, times, bodies)
+    assert travel_m(poses.positions()[10:, FEET]) < 0.005
+    assert errors_m(poses, truth, joints("Leg", "Foot")).max() < 0.08
+    assert errors_m(poses, truth, joints("Hand")).mean() < 0.03
+    assert poses.confidence[:, joints("Leg")].max() < 0.2 < poses.confidence[:, joints("Arm")].min()

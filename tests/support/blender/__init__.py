@@ -1,0 +1,1 @@
+"""Sessions, stages and windows for tests that need Blender."""

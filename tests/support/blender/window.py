@@ -1,0 +1,48 @@
+"""Driving the built extension in a real Blender window, on a virtual screen."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from ..shared_data import CHECKOUT
+
+_HOME = "/job/home/livebody"  # only /job is emptied between runs
+
+
+def built_extension(folder):
+    sys.path.insert(0, str(CHECKOUT / "scripts"))
+    try:
+        from devtools.extension import build_extension
+    finally:
+        sys.path.pop(0)
+    return build_extension(Path(sys.executable), folder)
+
+
+def run_in_window(script, out, *files, seconds=400):
+    """Run `script`, whose generator `steps(window)` is described in in_window.py.
+
+    Pictures land in `out`, and `files` are in /job. Fails if any step or handler raised.
+    """
+    if sys.platform != "linux" or os.geteuid() != 0:
+        pytest.skip("the real window needs Linux and root")
+    with tempfile.TemporaryDirectory() as folder:
+        job = [built_extension(Path(folder)), shutil.copy(script, Path(folder, "steps.py")), *files]
+        lock = Path(tempfile.gettempdir(), "blender-window.lock")
+        driver = Path(__file__).with_name("in_window.py")
+        done = subprocess.run(
+            ["flock", "--close", lock, CHECKOUT / "scripts/blender-window", driver, out, *job],
+            env={**os.environ, "BLENDER_WINDOW_SECONDS": str(seconds), "LIVEBODY_HOME": _HOME},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+    assert "Traceback" not in done.stdout, done.stdout
+    assert "all steps done" in done.stdout, done.stdout
+    return done.stdout

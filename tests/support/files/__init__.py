@@ -1,0 +1,1 @@
+"""Files of our own making, and other people's readers."""

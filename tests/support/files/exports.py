@@ -1,0 +1,57 @@
+"""Motions to export, and a short way to export them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from livebody.engine.body.hands import finger_rotations
+from livebody.engine.body.names import BODY_JOINT_COUNT, JOINTS, FingerPose
+from livebody.engine.body.poses import local_from_world, world_from_local
+from livebody.engine.exports.presets.catalogue import find_preset
+from livebody.engine.exports.settings import ExportSettings
+from livebody.engine.exports.targets import Target
+from livebody.engine.exports.writing import Outcome, export_motions
+from livebody.engine.pipeline import load_take, solve_take
+from livebody.engine.simulation.troupe import Troupe
+from livebody.engine.tracking.settings import TrackingSettings
+
+from ..shared_data import shared_path
+
+
+def target(path, preset="generic", **settings):
+    return Target(path, find_preset(preset), ExportSettings(**settings))
+
+
+def export(motion, path, preset="generic", **settings):
+    """BVH, CSV or TXT. Returns the warnings."""
+    outcome = Outcome()
+    export_motions([motion], target(path, preset, **settings), outcome)
+    return outcome.warnings
+
+
+@cache
+def simulated(seconds=8.0):
+    """A wave, a walk and a squat; after 16 seconds, a full turn."""
+    return Troupe(1, 0).motions(seconds)[0]
+
+
+@cache
+def shared_motion(relative):
+    return solve_take(load_take(shared_path(f"data/{relative}")), TrackingSettings())[0]
+
+
+def with_fists(motion):
+    local = local_from_world(motion.poses.rotations)
+    local[:, BODY_JOINT_COUNT:] = finger_rotations(FingerPose.FIST).reshape(-1, 4)
+    return replace(motion, poses=replace(motion.poses, rotations=world_from_local(local)))
+
+
+def y_up(positions):
+    return np.stack([positions[..., 0], positions[..., 2], -positions[..., 1]], axis=-1)
+
+
+def true_places(motion, times):
+    """By joint: (frames, 3) in metres, Y up."""
+    positions = y_up(motion.at(np.array(times)).positions())
+    return dict(zip(JOINTS, positions.swapaxes(0, 1), strict=True))

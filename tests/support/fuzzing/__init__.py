@@ -1,0 +1,1 @@
+"""Damaging inputs, under a cap on memory."""

@@ -1,0 +1,1 @@
+"""Performers and poses whose truth a test knows."""

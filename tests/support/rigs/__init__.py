@@ -1,0 +1,1 @@
+"""Skeletons and rigs to map and to drive."""
