@@ -6,14 +6,16 @@ from __future__ import annotations
 import argparse
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from devtools.environments import MAIN_BLENDER, PYTHON_OF_BLENDER, blender_python, package_link
-from devtools.extension import build_extension
+from devtools.extension import build_extension, fetch_wheels
 from devtools.system import ROOT, SetupError, run
 from devtools.windows import run_windows_tests
 
-# These need Linux and a quiet machine, so only `test --all` runs them, one at a time.
-_RUN_ALONE = "windows or window or real_time"
+# These need Linux, so only `test --all` runs them. The first keep pace with a clock.
+_RUN_ALONE = "windows or real_time"
+_ONLY_WITH_ALL = f"{_RUN_ALONE} or window"
 
 
 def demo(_options: argparse.Namespace, rest: list[str]) -> None:
@@ -31,13 +33,24 @@ def test(options: argparse.Namespace, rest: list[str]) -> None:
         run_windows_tests(*rest, whole=True)
         return
     in_parallel = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
-    pytest(options.blender, f"not ({_RUN_ALONE})", *in_parallel)
-    if options.all:
+    if not options.all:
+        pytest(options.blender, f"not ({_ONLY_WITH_ALL})", *in_parallel)
+        return
+
+    def in_a_window_and_under_wine() -> None:
+        pytest(options.blender, "window")
+        run_windows_tests(*rest, whole=False)
+
+    # What both lanes need is set up first, so that they do not race for it.
+    fetch_wheels(blender_python(options.blender))
+    with ThreadPoolExecutor() as lanes:
+        beside = lanes.submit(in_a_window_and_under_wine)
+        pytest(options.blender, f"not ({_ONLY_WITH_ALL})", *in_parallel)
         for blender in PYTHON_OF_BLENDER:
             if blender != (options.blender or MAIN_BLENDER):
-                pytest(blender, f"blender and not (slow or {_RUN_ALONE})", *in_parallel)
-        pytest(options.blender, _RUN_ALONE)
-        run_windows_tests(*rest, whole=False)
+                pytest(blender, f"blender and not (slow or {_ONLY_WITH_ALL})", *in_parallel)
+        beside.result()
+    pytest(options.blender, _RUN_ALONE)
 
 
 def lint(_options: argparse.Namespace, _rest: list[str]) -> None:

@@ -24,7 +24,7 @@ _PLATFORMS = ("win_amd64", "macosx_11_0_arm64", "macosx_11_0_x86_64", "manylinux
 
 def build_extension(python: Path, folder: Path) -> Path:
     """`python` is any that has pip."""
-    wheels = {f"wheels/{path.name}": path for path in _wheels(python)}
+    wheels = {f"wheels/{path.name}": path for path in fetch_wheels(python)}
     listed = json.dumps([f"./{name}" for name in wheels], indent=4)
     manifest = (ROOT / _MANIFEST).read_text("utf-8").replace("wheels = []", f"wheels = {listed}")
     (version,) = re.findall(r'^version = "(.+)"', manifest, re.MULTILINE)
@@ -43,7 +43,7 @@ def build_extension(python: Path, folder: Path) -> Path:
     return draft.replace(target)
 
 
-def _wheels(python: Path) -> list[Path]:
+def fetch_wheels(python: Path) -> list[Path]:
     folder = ROOT / ".venv" / "wheels"
     stamp, wanted = folder / "fetched", repr((_PURE_WHEELS, _BINARY_WHEELS, _PLATFORMS))
     if not stamp.exists() or stamp.read_text() != wanted:
