@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -52,7 +53,7 @@ ARMS = [side + name for side in SIDES for name in ("Arm", "ForeArm", "Hand")]
 EXACT = replace(SENSOR, noise=0)
 
 
-def mannequin(bpy):
+def mannequin():
     bpy.context.scene.render.fps = FPS
     return add_mannequin(bpy.context.scene)
 
@@ -89,7 +90,7 @@ def reach_and_kick():
 
 
 def test_an_a_pose_with_shape_keys_holds_a_level_t(addon, tmp_path):
-    rig = with_arms_lowered(mannequin(addon), 45)
+    rig = with_arms_lowered(mannequin(), 45)
     for name in ("Basis", "Smile"):
         meshes_of(rig)[0].shape_key_add(name=name)
     rest = [bone.matrix_local.copy() for bone in rig.data.bones]
@@ -111,7 +112,7 @@ def test_a_rig_with_its_arms_at_its_sides_takes_a_new_take_and_keeps_its_actions
 
 
 def test_random_rolls_move_no_joint_and_no_vertex(addon, tmp_path):
-    rigs, dice = following_one_person(mannequin(addon), mannequin(addon)), random.Random(2)
+    rigs, dice = following_one_person(mannequin(), mannequin()), random.Random(2)
     rigs[1].location = rigs[0].location
     with editing(rigs[1]) as bones:
         for bone in bones:

@@ -1,5 +1,6 @@
 """Home-made control rigs, and what is left of control rigs once they have been exported."""
 
+import bpy  # noqa: F401 (it provides mathutils)
 import numpy as np
 import pytest
 from mathutils import Matrix, Vector

@@ -2,6 +2,7 @@
 
 import random
 
+import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -58,7 +59,7 @@ def test_an_old_action_plays_as_before_after_a_new_take(empty_blend):
     assert heads(rig, JOINTS, [1, 2]) == pytest.approx(before, abs=1e-6)
 
 
-def skin_at(bpy, rig, frame):
+def skin_at(rig, frame):
     bpy.context.scene.frame_set(frame)
     mesh = meshes_of(rig)[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     places = np.empty(len(mesh.vertices) * 3, np.float32)
@@ -99,12 +100,9 @@ def test_rolls_modes_and_inheritance_leave_every_skinned_vertex_in_place(empty_b
     empty_blend.context.scene.render.fps = puppets.FPS
     for rig in (plain, odd):
         bake(rig, varied())
-    assert np.abs(skin_at(empty_blend, plain, 1) - skin_at(empty_blend, plain, 6)).max() > 0.1
+    assert np.abs(skin_at(plain, 1) - skin_at(plain, 6)).max() > 0.1
     for frame in (2, 6, 11):
-        assert (
-            np.abs(skin_at(empty_blend, plain, frame) - skin_at(empty_blend, odd, frame)).max()
-            < 1e-4
-        )
+        assert np.abs(skin_at(plain, frame) - skin_at(odd, frame)).max() < 1e-4
 
 
 def test_a_turned_rig_in_centimetres_performs_where_it_stands(empty_blend):
