@@ -35,6 +35,7 @@ def soak_recording(rounds: int) -> None:
                 bpy.ops.livebody.toggle_recording()
         bpy.ops.livebody.stop_capture()
         receivers.hang_up()
+        bpy.context.scene.livebody.takes.entries.clear()  # a listed take rightly costs 5 kB
 
     done = _repeat(f"{rounds} rounds of start, record and stop", rounds, start_record_and_stop)
     _report_takes(done)

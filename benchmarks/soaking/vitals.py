@@ -46,10 +46,11 @@ def read_vitals() -> Vitals:
     gc.collect()
     with suppress(AttributeError):  # glibc keeps freed pages, which are no leak
         ctypes.CDLL(None).malloc_trim(0)
-    pages = int((_PROCESS / "statm").read_text().split()[1])
+    # Pages that files back are left out: the system drops idle ones, which would hide a leak.
+    _, resident, of_files, *_ = map(int, (_PROCESS / "statm").read_text().split())
     collections = (getattr(bpy.data, name) for name in dir(bpy.data))
     return Vitals(
-        megabytes=round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1),
+        megabytes=round((resident - of_files) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1),
         python_objects=sys.getallocatedblocks(),
         threads=len(list((_PROCESS / "task").iterdir())),
         handles=len(list((_PROCESS / "fd").iterdir())),
