@@ -20,6 +20,7 @@ from ..scene.live.session import listener_or_none
 from ..scene.network.remembering import remember_after_saving
 from ..scene.properties.capture import SourceKind
 from ..scene.properties.declared import choice_items, read_settings, with_settings, write_settings
+from ..scene.properties.rows import remove_row
 from .base import LivebodyOperator
 from .takes.library import TakeOperator
 
@@ -59,7 +60,7 @@ class LIVEBODY_OT_remove_output(LivebodyOperator):
 
     def run(self, context: Context) -> None:
         network = context.scene.livebody.network
-        network.active_output = _removed(network.outputs, network.active_output)
+        network.active_output = remove_row(network.outputs, network.active_output)
 
 
 def _use_usual_port(dialog: Any, _context: Context) -> None:
@@ -172,7 +173,7 @@ class LIVEBODY_OT_remove_prop(LivebodyOperator):
 
     def run(self, context: Context) -> None:
         network = context.scene.livebody.network
-        network.active_prop = _removed(network.props, network.active_prop)
+        network.active_prop = remove_row(network.props, network.active_prop)
 
 
 class LIVEBODY_OT_bake_props(TakeOperator):
@@ -190,13 +191,6 @@ class LIVEBODY_OT_bake_props(TakeOperator):
                 f"No prop follows a tracker of {take.name}. Its trackers are: {trackers}."
             )
         return f"Baked {', '.join(prop.name for prop in baked)}"
-
-
-def _removed(items: Any, index: int) -> int:
-    """Remove an item, and return the index to select next."""
-    index = min(max(index, 0), len(items) - 1)
-    items.remove(index)
-    return max(min(index, len(items) - 1), 0)
 
 
 HANDLERS = {"save_post": remember_after_saving}

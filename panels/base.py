@@ -44,6 +44,15 @@ def draw_settings(
             )
 
 
+def draw_list(
+    layout: UILayout, list_class: str, owner: Any, items: str, active: str, *, rows: int = 3
+) -> UILayout:
+    """A list of `owner.<items>`. Returns the column beside it, for its buttons."""
+    row = layout.row()
+    row.template_list(list_class, "", owner, items, owner, active, rows=rows)
+    return row.column(align=True)
+
+
 def draw_message(layout: UILayout, context: Context, text: str, icon: str = "INFO") -> None:
     """Text wrapped to the sidebar's width, which a label will not do."""
     scale = context.preferences.system.ui_scale or 1.0

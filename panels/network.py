@@ -16,8 +16,8 @@ from ..engine.network.settings import (
 )
 from ..scene.live.session import listener_or_none
 from ..scene.properties.declared import read_settings
-from ..scene.properties.network import active_or_none
-from .base import LivebodyPanel, draw_message, draw_settings, form
+from ..scene.properties.rows import row_or_none
+from .base import LivebodyPanel, draw_list, draw_message, draw_settings, form
 
 with on_first_use():
     from ..engine.network.pairing import needs_pairing, pairing_code
@@ -82,16 +82,12 @@ class LIVEBODY_PT_network(LivebodyPanel):
                 "livebody.add_output", "protocol", text="Send To", icon="EXPORT"
             )
             return
-        row = layout.row()
-        row.template_list(
-            "LIVEBODY_UL_outputs", "", network, "outputs", network, "active_output", rows=3
-        )
-        buttons = row.column(align=True)
+        buttons = draw_list(layout, "LIVEBODY_UL_outputs", network, "outputs", "active_output")
         buttons.operator_menu_enum("livebody.add_output", "protocol", text="", icon="ADD")
         buttons.operator("livebody.remove_output", text="", icon="REMOVE")
         buttons.separator()
         buttons.operator("livebody.save_for_serve", text="", icon="CONSOLE")
-        if output := active_or_none(network.outputs, network.active_output):
+        if output := row_or_none(network.outputs, network.active_output):
             _draw_output(layout, context, output)
 
 
@@ -125,12 +121,10 @@ class LIVEBODY_PT_props(LivebodyPanel):
             draw_message(layout, context, "Objects that follow VMC trackers.")
             layout.operator("livebody.add_prop", icon="ADD")
             return
-        row = layout.row()
-        row.template_list("LIVEBODY_UL_props", "", network, "props", network, "active_prop", rows=2)
-        buttons = row.column(align=True)
+        buttons = draw_list(layout, "LIVEBODY_UL_props", network, "props", "active_prop", rows=2)
         buttons.operator("livebody.add_prop", text="", icon="ADD")
         buttons.operator("livebody.remove_prop", text="", icon="REMOVE")
-        if entry := active_or_none(network.props, network.active_prop):
+        if entry := row_or_none(network.props, network.active_prop):
             form(layout).prop(entry, "object")
             draw_settings(layout, entry, PropSettings)
         if names := tracker_names():

@@ -11,6 +11,7 @@ from ...engine.retarget.transfer.settings import PART_PRESETS, PartPreset
 from ...scene.live.session import listener_or_none
 from ...scene.properties.characters.character import note_edit
 from ...scene.properties.declared import choice_items, write_settings
+from ...scene.properties.rows import remove_row
 from ..base import LivebodyOperator
 
 with on_first_use():
@@ -73,12 +74,10 @@ class LIVEBODY_OT_remove_bone_settings(CharacterOperator):
 
     def run(self, context: Context) -> None:
         character = active_character(context.scene).livebody.character
-        if 0 <= character.active_bone < len(character.bones):
-            try:
-                character.bones.remove(character.active_bone)
-            except TypeError:
-                raise RigError("That row comes from the linked file. Remove it there.") from None
-        character.active_bone = min(character.active_bone, len(character.bones) - 1)
+        try:
+            character.active_bone = remove_row(character.bones, character.active_bone)
+        except TypeError:
+            raise RigError("That row comes from the linked file. Remove it there.") from None
         note_edit()
 
 

@@ -13,7 +13,8 @@ from ...engine.retarget.transfer.settings import (
     PostureSettings,
     SpineSettings,
 )
-from ..base import LivebodyPanel, draw_settings, form
+from ...scene.properties.rows import row_or_none
+from ..base import LivebodyPanel, draw_list, draw_settings, form
 
 with on_first_use():
     from ...scene.puppets.cast import active_character, active_character_or_none, cast_armatures
@@ -32,8 +33,8 @@ _PART_ROWS: Final = (
 def draw_character_picker(layout: UILayout, context: Context) -> None:
     """One field for the active character, and a button that makes a new one."""
     cast, row = context.scene.livebody.cast, layout.row(align=True)
-    if cast_armatures(context.scene) and cast.active < len(cast.members):
-        row.prop(cast.members[cast.active], "armature", text="", icon="ARMATURE_DATA")
+    if cast_armatures(context.scene) and (member := row_or_none(cast.members, cast.active)):
+        row.prop(member, "armature", text="", icon="ARMATURE_DATA")
     else:
         row.prop(cast, "picker", text="", icon="ARMATURE_DATA", placeholder="Character: automatic")
     row.operator("livebody.add_character", text="", icon="ADD")
@@ -96,9 +97,8 @@ class LIVEBODY_PT_characters(LivebodyPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        cast, row = context.scene.livebody.cast, self.layout.row()
-        row.template_list("LIVEBODY_UL_cast", "", cast, "members", cast, "active", rows=3)
-        buttons = row.column(align=True)
+        cast = context.scene.livebody.cast
+        buttons = draw_list(self.layout, "LIVEBODY_UL_cast", cast, "members", "active")
         buttons.operator("livebody.cast_selected", text="", icon="ADD")
         buttons.operator("livebody.remove_character", text="", icon="REMOVE")
         buttons.separator()
@@ -169,15 +169,12 @@ class LIVEBODY_PT_single_bones(CharacterPanel):
     bl_order = 30
 
     def draw_character(self, context: Context, character: Any) -> None:
-        row = self.layout.row()
-        row.template_list(
-            "LIVEBODY_UL_bone_settings", "", character, "bones", character, "active_bone", rows=2
+        buttons = draw_list(
+            self.layout, "LIVEBODY_UL_bone_settings", character, "bones", "active_bone", rows=2
         )
-        buttons = row.column(align=True)
         buttons.operator("livebody.add_bone_settings", text="", icon="ADD")
         buttons.operator("livebody.remove_bone_settings", text="", icon="REMOVE")
-        if 0 <= character.active_bone < len(character.bones):
-            bone = character.bones[character.active_bone]
+        if bone := row_or_none(character.bones, character.active_bone):
             draw_settings(self.layout, bone, BoneSettings, skip=("enabled",))
 
 

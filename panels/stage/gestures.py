@@ -9,7 +9,7 @@ from ...engine.deferred import on_first_use
 from ...engine.gestures.settings import Effect, GestureParts
 from ...engine.settings.declare import settings_of
 from ...scene.live.session import session_or_none
-from ..base import LivebodyPanel, draw_message, form
+from ..base import LivebodyPanel, draw_list, draw_message, form
 
 with on_first_use():
     from ...scene.gestures import live
@@ -58,11 +58,7 @@ class LIVEBODY_PT_gestures(LivebodyPanel):
         if not gestures.entries:
             layout.operator("livebody.add_gesture", icon="ADD")
             return
-        row = layout.row()
-        row.template_list(
-            "LIVEBODY_UL_gestures", "", gestures, "entries", gestures, "active", rows=3
-        )
-        buttons = row.column(align=True)
+        buttons = draw_list(layout, "LIVEBODY_UL_gestures", gestures, "entries", "active")
         buttons.operator("livebody.add_gesture", text="", icon="ADD")
         buttons.operator("livebody.remove_gesture", text="", icon="REMOVE")
         if entry := selected_gesture_or_none(context.scene):

@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout, UIList
 
 from ...engine.deferred import on_first_use
 from ...scene.live.session import session_or_none
-from ..base import LivebodyPanel, draw_message, form
+from ..base import LivebodyPanel, draw_list, draw_message, form
 
 with on_first_use():
     from ...scene.takes.library import selected_entry_or_none
@@ -39,9 +39,7 @@ class LIVEBODY_PT_takes(LivebodyPanel):
         if not takes.entries:
             layout.operator("livebody.import_take", icon="IMPORT")
             return
-        row = layout.row()
-        row.template_list("LIVEBODY_UL_takes", "", takes, "entries", takes, "active", rows=3)
-        buttons = row.column(align=True)
+        buttons = draw_list(layout, "LIVEBODY_UL_takes", takes, "entries", "active")
         buttons.operator("livebody.import_take", text="", icon="IMPORT")
         buttons.operator("livebody.rename_take", text="", icon="GREASEPENCIL")
         buttons.operator("livebody.delete_take", text="", icon="TRASH")

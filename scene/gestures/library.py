@@ -12,6 +12,7 @@ from ...engine.maths import quaternions
 from ..baking.bake import bake_motion
 from ..clips.actions import animated_frames, motion_from_armature
 from ..live.timeline import frames_per_second
+from ..properties.rows import remove_row, row_or_none
 from ..puppets.posing import show_pose
 from ..puppets.puppet import make_puppet, study_armature
 from ..stage.body import MappedBody
@@ -27,13 +28,12 @@ def add_gesture(scene: Scene, name: str = "") -> Any:
 
 def selected_gesture_or_none(scene: Scene) -> Any | None:
     gestures = scene.livebody.gestures
-    return gestures.entries[gestures.active] if gestures.active < len(gestures.entries) else None
+    return row_or_none(gestures.entries, gestures.active)
 
 
 def remove_selected_gesture(scene: Scene) -> None:
     gestures = scene.livebody.gestures
-    gestures.entries.remove(gestures.active)
-    gestures.active = max(min(gestures.active, len(gestures.entries) - 1), 0)
+    gestures.active = remove_row(gestures.entries, gestures.active)
 
 
 def set_shape(entry: Any, gesture: Gesture) -> None:

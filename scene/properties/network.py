@@ -68,8 +68,4 @@ def trigger_settings(scene: Scene) -> TriggerSettings:
     return read_settings(scene.livebody.network.trigger, TriggerSettings)
 
 
-def active_or_none(items: Any, index: int) -> Any | None:
-    return items[index] if 0 <= index < len(items) else None
-
-
 SCENE_GROUPS = {"network": LivebodyNetwork}

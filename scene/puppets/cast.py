@@ -5,6 +5,7 @@ from bpy.types import Object, Scene
 from ...engine.body.names import MAX_PEOPLE
 from ...engine.errors import RigError
 from ..properties.characters.character import note_edit
+from ..properties.rows import remove_row, row_or_none
 
 
 def cast_armatures(scene: Scene) -> list[Object]:
@@ -19,7 +20,8 @@ def cast_armatures(scene: Scene) -> list[Object]:
 
 def active_character_or_none(scene: Scene) -> Object | None:
     cast = scene.livebody.cast
-    chosen = cast.members[cast.active].armature if cast.active < len(cast.members) else None
+    member = row_or_none(cast.members, cast.active)
+    chosen = member.armature if member else None
     return chosen if _is_present(scene, chosen) else next(iter(cast_armatures(scene)), None)
 
 
@@ -49,9 +51,7 @@ def add_to_cast(scene: Scene, armature: Object | None) -> None:
 
 def remove_active_from_cast(scene: Scene) -> None:
     cast = scene.livebody.cast
-    if cast.active < len(cast.members):
-        cast.members.remove(cast.active)
-    cast.active = max(min(cast.active, len(cast.members) - 1), 0)
+    cast.active = remove_row(cast.members, cast.active)
     note_edit()
 
 

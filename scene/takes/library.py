@@ -10,6 +10,7 @@ from bpy.types import Scene
 
 from ...engine.deferred import on_first_use
 from ...engine.errors import InputError, LivebodyError, OutputError
+from ..properties.rows import nearest_index, remove_row, row_or_none
 
 with on_first_use():
     from ...engine.files import replacing, unused_path, writing
@@ -37,7 +38,7 @@ _history: Final = _History()
 
 def selected_entry_or_none(scene: Scene) -> Any | None:
     takes = scene.livebody.takes
-    return takes.entries[takes.active] if 0 <= takes.active < len(takes.entries) else None
+    return row_or_none(takes.entries, takes.active)
 
 
 def selected_entry(scene: Scene) -> Any:
@@ -122,8 +123,7 @@ def delete_selected_take(scene: Scene) -> Path | None:
         if sound:
             with suppress(OutputError):  # it may be playing; then it stays where it is
                 _name_sound(binned, _moved_to_deleted(sound).name)
-    takes.entries.remove(takes.active)
-    takes.active = max(min(takes.active, len(takes.entries) - 1), 0)
+    takes.active = remove_row(takes.entries, takes.active)
     return binned
 
 
@@ -149,7 +149,7 @@ def follow_files_after_undo(scene: Scene) -> None:
     for index, entry in reversed(list(enumerate(takes.entries))):
         if entry.fingerprint in _history.deleted and path_or_none(entry) is None:
             takes.entries.remove(index)
-    takes.active = max(min(takes.active, len(takes.entries) - 1), 0)
+    takes.active = nearest_index(takes.entries, takes.active)
     follow_files(scene)
     listed = {path_or_none(entry): entry for entry in takes.entries}
     for path, stored in list(_history.trims.items()):
