@@ -8,8 +8,8 @@ from typing import Final
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..exports.decimals import decimal_rows
 from ..files import replacing
+from ..text.decimals import decimal_rows
 
 _FRAMES_AT_ONCE: Final = 4096
 _POSITION_DECIMALS: Final = 5

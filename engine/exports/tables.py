@@ -14,8 +14,8 @@ from ..body.skeleton import JOINT_COUNT
 from ..files import replacing
 from ..maths import quaternions
 from ..progress import Progress, no_progress
+from ..text.decimals import decimal_rows
 from .channels import CHANNELS, channel_values
-from .decimals import decimal_rows
 from .sampling import export_frames, frame_count
 from .settings import ExportSettings
 

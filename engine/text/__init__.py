@@ -1,1 +1,1 @@
-"""Text files as people and their programs save them: encodings, tables and edited JSON."""
+"""Text files as people and their programs save them: encodings, tables, numbers and JSON."""

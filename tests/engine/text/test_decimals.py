@@ -3,7 +3,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from livebody.engine.exports.decimals import MAX_DECIMALS, MAX_VALUE, decimal_rows
+from livebody.engine.text.decimals import MAX_DECIMALS, MAX_VALUE, decimal_rows
 
 
 @given(st.floats(-MAX_VALUE, MAX_VALUE), st.integers(0, MAX_DECIMALS))
