@@ -28,7 +28,7 @@ def heavy_modifiers(armatures: Iterable[Object]) -> dict[Object, list[Modifier]]
         for modifier in each.modifiers
         if modifier.type in _BOUND_TO and modifier.show_viewport
     }
-    return {part: _dispensable(part) for part in parts - cages if part.modifiers}
+    return {part: _dispensable(part) for part in parts - cages}
 
 
 def _dispensable(part: Object) -> list[Modifier]:

@@ -8,7 +8,7 @@ from ...live.session import LiveSession
 from ...properties.characters.character import Edits
 from ..cast import cast_armatures
 from .choice import heavy_modifiers
-from .notes import turn_back_on, turn_off
+from .notes import forget_changes, turn_back_on, turn_off
 
 
 class Lightener(LiveListener):
@@ -19,6 +19,7 @@ class Lightener(LiveListener):
         self._edits = -1
 
     def started(self, session: LiveSession, scene: Scene) -> None:
+        forget_changes()
         self.ticked(session, scene, [])
 
     def ticked(self, session: LiveSession, scene: Scene, moments: list[Moment]) -> None:
@@ -26,6 +27,7 @@ class Lightener(LiveListener):
             self._edits = Edits.count
             heavy = heavy_modifiers(cast_armatures(scene)) if scene.livebody.cast.lighten else {}
             turn_back_on(but_for=heavy)
+            forget_changes(but_for=heavy)
             for part, modifiers in heavy.items():
                 turn_off(part, modifiers)
 

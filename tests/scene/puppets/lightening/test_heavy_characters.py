@@ -9,6 +9,7 @@ import pytest
 import livebody
 from livebody.engine.errors import SourceError
 from livebody.engine.takes.reader import read_take
+from livebody.scene.exports.workshop import workshop
 from livebody.scene.live.session import session_or_none, stop_session, tick_session
 from livebody.scene.puppets.cast import add_to_cast
 from support.blender.live import Live
@@ -120,6 +121,69 @@ def test_one_that_the_user_turns_on_again_stays_on(scene):
     scene.objects["Rig"].livebody.character.plant_feet = False
     live.run(0.1)
     assert shown() == LIGHT | {"Fine": True}
+
+
+def save(folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
+
+
+def undo_something_else(_folder):
+    bpy.ops.ed.undo_push(message="Turned on")
+    bpy.context.scene.frame_end += 1
+    bpy.ops.ed.undo_push(message="Something else")
+    bpy.ops.ed.undo()
+
+
+def export(_folder):
+    with workshop(30):
+        pass
+
+
+@pytest.mark.parametrize("event", [save, undo_something_else, export])
+@pytest.mark.parametrize("turned_on", [["Fine"], ["Fine", "Smooth"], ["Own Choice"]], ids=str)
+def test_what_the_user_turns_on_stays_on_until_stop(scene, tmp_path, event, turned_on):
+    live, choice = Live(scene), dict.fromkeys(turned_on, True)
+    for name in turned_on:
+        scene.objects["Body"].modifiers[name].show_viewport = True
+    for _ in range(2):
+        event(tmp_path)
+        live.run(0.04)
+        assert shown() == LIGHT | choice
+    stop_session()
+    assert shown() == AS_MADE | choice
+    Live(bpy.context.scene)
+    assert shown() == LIGHT
+
+
+def test_one_added_while_live_stays_on_where_none_was_heavy(scene, tmp_path):
+    bpy.ops.mesh.primitive_cube_add()
+    hat = bpy.context.object
+    hat.parent = scene.objects["Rig"]
+    live = Live(scene)
+    hat.modifiers.new("Fine", "SUBSURF")
+    save(tmp_path)
+    live.run(0.04)
+    assert shown(hat.name) == {"Fine": True}
+
+
+def test_turning_one_on_can_itself_be_undone_and_redone(scene):
+    live = Live(scene)
+    bpy.ops.ed.undo_push(message="While live")
+    scene.objects["Body"].modifiers["Fine"].show_viewport = True
+    bpy.ops.ed.undo_push(message="Turned on")
+    for step, is_on in [(bpy.ops.ed.undo, False), (bpy.ops.ed.redo, True)] * 2:
+        step()
+        live.run(0.04)
+        assert shown() == LIGHT | {"Fine": is_on}
+
+
+def test_the_switch_turned_off_and_on_lightens_afresh(scene):
+    live = Live(scene)
+    scene.objects["Body"].modifiers["Fine"].show_viewport = True
+    for is_on in (False, True):
+        scene.livebody.cast.lighten = is_on
+        live.run(0.04)
+    assert shown() == LIGHT
 
 
 def test_what_is_bound_or_driven_is_left_on(scene):
