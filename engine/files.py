@@ -2,9 +2,12 @@
 
 import os
 import re
+import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, Final
 
@@ -14,6 +17,10 @@ MAX_FILE_STEM_BYTES: Final = 120
 
 _UNSAFE_IN_FILE_NAMES: Final = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICES: Final = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
+_DRAFT: Final = re.compile(r"\.livebody-(?:(?P<mark>[0-9a-f]{8})-)?[0-9a-f]{8}(\..*)?")
+_ABANDONED_AFTER_S: Final = 24 * 3600
+
+_draft_mark: Final = ContextVar("draft_mark", default="")
 
 
 @contextmanager
@@ -68,7 +75,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, with its suffix; it becomes `target` if all goes well."""
-    draft = target.parent / f".livebody-{os.urandom(4).hex()}{target.suffix}"
+    _remove_abandoned_drafts(target.parent)
+    draft = target.parent / f".livebody-{_draft_mark.get()}{new_mark()}{target.suffix}"
     try:
         with writing(target):
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -78,6 +86,43 @@ def replacing(target: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def new_mark() -> str:
+    return os.urandom(4).hex()
+
+
+@contextmanager
+def marking_drafts(mark: str) -> Iterator[None]:
+    """So that another process can `remove_drafts` if this one is killed."""
+    token = _draft_mark.set(f"{mark}-")
+    try:
+        yield
+    finally:
+        _draft_mark.reset(token)
+
+
+def remove_drafts(folder: Path, mark: str) -> None:
+    for draft, its_mark in _drafts_in(folder):
+        if its_mark == mark:
+            with suppress(OSError):
+                draft.unlink()
+
+
+@lru_cache(maxsize=64)  # one look at a folder, however many files go there
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a crash that nobody outlived. A young one may be another program's, still in use."""
+    for draft, _ in _drafts_in(folder):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_S:
+                draft.unlink()
+
+
+def _drafts_in(folder: Path) -> Iterator[tuple[Path, str | None]]:
+    with suppress(OSError):
+        for path in folder.iterdir():
+            if found := _DRAFT.fullmatch(path.name):
+                yield path, found["mark"]
 
 
 def write_text(target: Path, text: str) -> None:

@@ -1,3 +1,5 @@
+import os
+import time
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
@@ -36,6 +38,16 @@ def test_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(OutputError, match="No space left"):
         write_half()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_draft_left_by_a_crash_goes_once_it_is_a_day_old(tmp_path):
+    hours_old = {".livebody-0123abcd.bvh": 25, ".livebody-4567abcd.bvh": 23, ".livebody-notes": 99}
+    for name, hours in hours_old.items():
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (time.time() - 3600 * hours,) * 2)
+    write_text(tmp_path / "walk.bvh", "text")
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {".livebody-4567abcd.bvh", ".livebody-notes", "walk.bvh"}
 
 
 def test_folder_that_cannot_be_made_is_named(tmp_path):
