@@ -36,9 +36,17 @@ _ESSENTIAL_JOINTS: Final = ("ShoulderLeft", "ShoulderRight")
 
 
 @dataclass(frozen=True)
+class TimeColumn:
+    place: int
+    name: str  # as the header has it
+    unit: str
+
+
+@dataclass(frozen=True)
 class Columns:
     places: dict[str, int]  # by our own name
     time_unit: str
+    other_times: list[TimeColumn]  # the surest first
 
     def of(self, names: list[str]) -> list[int | None]:
         return [self.places.get(name) for name in names]
@@ -64,8 +72,13 @@ def columns_in(header: list[str], file_name: str) -> Columns:
             f"{file_name} lacks the column {', '.join(missing[:6])}. "
             "Check its header, and that the file is not cut off."
         )
-    _, time_unit = _time_names().get(plain_name(header[places["time"]]), (0, "seconds"))
-    return Columns(places, time_unit)
+    time, *other_times = (_time_column(header, place) for _, place in sorted(found["time"]))
+    return Columns(places, time.unit, other_times)
+
+
+def _time_column(header: list[str], place: int) -> TimeColumn:
+    _, unit = _time_names().get(plain_name(header[place]), (0, "seconds"))
+    return TimeColumn(place, header[place], unit)
 
 
 def _meaning_or_none(cell: str) -> tuple[str, int] | None:

@@ -28,11 +28,36 @@ _CLOCK_PERIODS_S: Final = (3600, 12 * 3600, 24 * 3600)
 _LONGEST_STEP_OVER_A_WRAP_S: Final = 10
 _STRAY_S: Final = 60
 SAME_FRAME: Final = 0.25  # of a step
+_CLEARLY_FINER: Final = 4 / 3  # times as many frames
+_NEARLY_ALL: Final = 0.9
 
 
 def check_timed(log: Log) -> None:
     if not (timed := np.abs(log.rows["time"]) < _LATEST).all():
         raise InputError(f"{log.place(timed.argmin())} has no time. Mend or delete it.")
+
+
+def finer_times_or_none(times: Floats, others: Floats, unit: str) -> tuple[Floats, str] | None:
+    """Better times and their unit, if `others` tell apart frames that `times` lump together."""
+    if not (np.abs([times, others]) < _LATEST).all():
+        return None
+    fractions = others * SECONDS_BY_UNIT[unit]
+    # A clock's milliseconds, in a column of their own, start again as its whole seconds advance.
+    fit_between = ((times % 1 == 0) & (fractions >= 0) & (fractions < 1)).all()
+    if fit_between and (np.diff(times) * np.diff(others) < 0).any():
+        others, unit = times + fractions, "seconds"
+    steps = np.diff(others)
+    is_clock = max((steps > 0).sum(), (steps < 0).sum()) >= _NEARLY_ALL * (steps != 0).sum()
+    is_finer = _frame_count(others) > _CLEARLY_FINER * _frame_count(times)
+    return (others, unit) if is_clock and is_finer else None
+
+
+def _frame_count(times: Floats) -> int:
+    """Bodies that were stamped one by one count as one frame."""
+    steps = np.diff(np.unique(times))
+    return (
+        1 + int((steps > SAME_FRAME * np.quantile(steps, _NEARLY_ALL)).sum()) if len(steps) else 1
+    )
 
 
 def seconds_of_rows(log: Log, warn: Warn) -> Floats:

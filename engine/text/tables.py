@@ -24,6 +24,9 @@ _DIGIT: Final = re.compile(r"\d")
 _ONE_QUOTED_CELL: Final = re.compile(r'"((?:[^"]|"")*+)"')
 _MAX_LINES_IN_A_CELL: Final = 20
 _MAX_FOOTER_LINES: Final = 20
+_TOTALS: Final = re.compile(r"(grand |sub)?totals?:?|(sum|average|mean):?", re.IGNORECASE)
+
+_Label = tuple[int, str]  # a row's first filled cell, and before it its column
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Table:
         Each row reaches all of `columns`, or else has at most `brief` cells; the rest are empty.
         """
         thousands_mark, width = None, len(self.first_cells)
-        for lines in _in_blocks(self._without_loose_end(self._rows(), warn)):
+        for lines in _in_blocks(self._without_loose_end(self._rows(warn), warn)):
             texts = self._cells_of_even_rows_or_none(lines, thousands_mark != "") or [
                 cell for line in lines for cell in self._cells(line, max(columns) + 1, brief)
             ]
@@ -48,18 +51,57 @@ class Table:
             numbers = [number for number, _ in lines]
             yield Cells(self.file.name, numbers, width, texts, thousands_mark)
 
-    def _rows(self) -> Iterator[Line]:
+    def _rows(self, warn: Warn) -> Iterator[Line]:
         """Without comments, empty rows, the header wherever it repeats, and a row of units."""
         first_number, first_text = self.first_line
         has_header = not _is_value(next(filter(None, self.first_cells)))
         header, may_be_units = first_text.strip(_BLANK) if has_header else "", has_header
+        labels = self._labels_with_a_hash(warn)
         for number, text in self._with_cells_rejoined(self.file.lines()):
             content = text.strip(_BLANK)
             if number >= first_number and content not in ("", header):
-                if _COMMENT.match(content) or (may_be_units and not _DIGIT.search(content)):
+                if _COMMENT.match(content) and self._label(text) not in labels:
+                    continue
+                if may_be_units and not _DIGIT.search(content):
                     continue
                 may_be_units = False
                 yield number, text
+
+    def _labels_with_a_hash(self, warn: Warn) -> set[_Label]:
+        """The first cells, such as #1, that begin rows of values and not comments.
+
+        Such a row was commented out if other rows begin as it would without its hash.
+        """
+        first_lines: dict[_Label, int] = {}
+        for number, text in self._lines_from_first():
+            if "#" in text and _COMMENT.match(text.lstrip(_BLANK)):
+                label = self._label(text)
+                if label[1].startswith("#") and label not in first_lines and self._has_values(text):
+                    first_lines[label] = number
+        if not first_lines:
+            return set()
+        used: set[_Label] = set()
+        for _, text in self._lines_from_first():
+            if (kind := _kind(*self._label(text))) not in used and self._has_values(text):
+                used.add(kind)
+        commented_out = [(at, cell) for at, cell in first_lines if _kind(at, cell[1:]) in used]
+        if commented_out:
+            warn(
+                f"{self.file.name}: line {first_lines[commented_out[0]]} is commented out with #. "
+                "Such rows were left out."
+            )
+        return first_lines.keys() - commented_out
+
+    def _lines_from_first(self) -> Iterator[Line]:
+        return (line for line in self.file.lines() if line[0] >= self.first_line[0])
+
+    def _label(self, text: str) -> _Label:
+        return next(((at, cell) for at, cell in enumerate(self._split(text)) if cell), (0, ""))
+
+    def _has_values(self, text: str) -> bool:
+        """More than a comment would mention."""
+        values = filter(_is_value, filter(_DIGIT.search, self._split(text)))
+        return any(islice(values, len(self.first_cells) // 4 + 1, None))
 
     def _with_cells_rejoined(self, lines: Iterator[Line]) -> Iterator[Line]:
         """A quoted cell, such as a note, may hold line breaks. A stray quote joins no rows."""
@@ -100,6 +142,8 @@ class Table:
         if len(cells) < width and not (earlier and len(cells) == len(earlier[-1]) > width / 2):
             return True
         if not any(map(_is_value, filled[:1] if len(filled) < 4 else filled)):
+            return True
+        if _TOTALS.fullmatch(self._label(rows[-1][1])[1]):
             return True
         ends = [row[-1] for row in earlier if len(row) == len(cells)]
         return not rows[-1][1].endswith("\n") and is_cut_number(cells[-1], ends)
@@ -183,3 +227,8 @@ def _without_empty_end(cells: list[str]) -> list[str]:
 
 def _is_value(cell: str) -> bool:
     return number_or_none(cell) is not None or clock_seconds_or_none(cell) is not None
+
+
+def _kind(column: int, cell: str) -> _Label:
+    """All numbers and times are of one kind, since each row may have its own."""
+    return column, "" if _DIGIT.search(cell) and _is_value(cell) else cell.strip(_BLANK)

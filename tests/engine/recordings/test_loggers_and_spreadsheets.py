@@ -196,6 +196,86 @@ def test_a_row_that_ends_before_its_joints_is_an_empty_frame(read):
     assert (len(recording), len(recording.bodies)) == (len(BODY), len(BODY) - 1)
 
 
+def labels_first(labels, name="body"):
+    """Of two people, with this in front of each one's rows."""
+    header, *rows = joint_csv_rows(short_recording(people=2))
+    kept = slice(2 if name == "body" else 1, None)
+    labelled = ([labels[n % 2], row[0], *row[kept]] for n, row in enumerate(rows))
+    return [[name, "time", *header[kept]], *labelled]
+
+
+@pytest.mark.parametrize("name", ["body", "performer"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("labels", [("#1", "#2"), ("Ann", "# 2"), ('"#a"', '"#b"')], ids=str)
+def test_a_row_whose_label_begins_with_a_hash_is_no_comment(read, labels, delimiter, name):
+    header, *rows = labels_first(labels, name)
+    notes = [["# take 2", "30", "fps"], ["#1 leaves", *[""] * 76], ["#" + name, *header[1:]]]
+    recording = read(as_text([header, *rows[:8], *notes, *rows[8:]], delimiter))
+    clean = read(as_text(labels_first("12")))
+    assert people_by_place(recording) == people_by_place(clean)
+    assert not read.warnings
+
+
+@pytest.mark.parametrize("labels", [("1", "2"), ("Ann", "Bo"), ("#1", "#2")], ids=str)
+def test_a_row_that_was_commented_out_is_left_out_and_named(read, labels):
+    header, *rows = labels_first(labels)
+    rows[0][0] = "#" + rows[0][0]
+    bodies = read(as_text([header, *rows])).bodies
+    assert (len(bodies), len(set(bodies["tracking_id"]))) == (len(rows) - 1, 2)
+    assert ["line 2 is commented out" in warning for warning in read.warnings] == [True]
+
+
+def test_units_and_unlabelled_rows_do_not_make_comments_of_labels(read):
+    header, *rows = labels_first(["#1", ""])
+    assert len(read(as_text([header, ["-"] * len(header), *rows])).bodies) == len(rows)
+
+
+@pytest.mark.parametrize("word", ["Total", "AVERAGE:"])
+def test_a_row_of_totals_is_no_person(read, word):
+    header, *rows = labels_first(["Ann", "Bo"])
+    assert len(read(as_text([header, *rows, [word, "31", *rows[0][2:]]])).bodies) == len(rows)
+    assert ["is no frame" in warning for warning in read.warnings] == [True]
+
+
+def test_a_commented_out_time_is_no_label(read):
+    recording = read(as_text([*ROWS[:5], ["#" + ROWS[5][0], *ROWS[5][1:]], *ROWS[6:]]))
+    assert len(recording) == len(BODY) - 1
+
+
+def beside_whole_seconds(name, spell):
+    header, *rows = timed(lambda t: f"14:05:{int(9.5 + t):02}", "Time")
+    cells = (spell(float(row[0])) for row in BODY)
+    return as_text([[*header, name], *([*row, c] for row, c in zip(rows, cells, strict=True))])
+
+
+FINER_TIMES = {
+    "Timestamp (ms)": lambda t: f"{1.7e12 + t * 1e3:.1f}",
+    "ticks": lambda t: f"{t * 1e7:.0f}",
+    "Elapsed": lambda t: f"00:{t:07.4f}",
+    "Milliseconds": lambda t: f"{(9.5 + t) % 1 * 1e3:.1f}",
+}
+
+
+@pytest.mark.parametrize(("name", "spell"), FINER_TIMES.items(), ids=FINER_TIMES)
+def test_a_finer_time_beside_whole_seconds_is_used_and_named(read, name, spell):
+    assert_same_motion(read(beside_whole_seconds(name, spell)))
+    assert [name in warning for warning in read.warnings] == [True]
+
+
+@pytest.mark.parametrize("spell", [lambda t: f"{0.033 + t % 0.1 / 99}", lambda _: "soon"])
+def test_a_column_that_is_no_clock_does_not_stand_in_for_whole_seconds(read, spell):
+    with pytest.raises(InputError, match="advances by 1 a frame"):
+        read(beside_whole_seconds("FrameTime", spell))
+
+
+def test_a_time_that_tells_the_frames_apart_is_kept_beside_a_finer_one(read):
+    header, *rows = joint_csv_rows(original := short_recording(people=3))
+    stamped = ([*row, f"{2e3 * float(row[0]) + n % 3:.0f}"] for n, row in enumerate(rows))
+    recording = read(as_text([[*header, "ms"], *stamped]))
+    assert recording.times == pytest.approx(original.times, abs=1e-4)
+    assert not read.warnings
+
+
 def in_pixels(row):
     return [*row[:2], *(f"{float(c) * (1 if n % 3 == 2 else 140)}" for n, c in enumerate(row[2:]))]
 
