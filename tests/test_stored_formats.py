@@ -6,6 +6,7 @@ are never written again: a change that fails here needs a way to read the old fo
 
 import json
 import shutil
+import zlib
 from dataclasses import asdict
 
 import numpy as np
@@ -168,6 +169,32 @@ def test_a_blend_file_gives_every_setting(character, tmp_path):
     assert scene.livebody.takes.entries[0].last_path == str(tmp_path / "take.lbtake")
     assert Gesture.from_stored(scene.livebody.gestures.entries[0].shape).is_pose
     assert "Head" in json.loads(character.livebody.character.reference_pose)["turns"]
+
+
+def stored_choices(bpy, group):
+    """The items of each enum, as they were declared."""
+    for base in group.__mro__:
+        for declared in getattr(base, "__annotations__", {}).values():
+            keywords = getattr(declared, "keywords", {})
+            if items := keywords.get("items"):
+                yield items(None, None) if callable(items) else items
+            elif issubclass(keywords.get("type", object), bpy.types.PropertyGroup):
+                yield from stored_choices(bpy, keywords["type"])
+
+
+def test_a_stored_choice_has_its_number_whatever_the_order(addon, monkeypatch):
+    from livebody.scene.properties.takes import exports
+
+    monkeypatch.setattr(exports, "BUILT_IN", exports.BUILT_IN[::-1])
+    monkeypatch.setattr(exports, "_items", {})
+    given = {"generic": 0, "BODY": 0, "FINGERS": 1}
+    roots = [owner.livebody.keywords["type"] for owner in (addon.types.Scene, addon.types.Object)]
+    enums = [items for root in roots for items in stored_choices(addon, root)]
+    assert len(enums) > 30
+    for items in enums:
+        numbers = {item[0]: item[-1] for item in items}
+        assert numbers == {n: given.get(n, zlib.crc32(n.encode()) & 0xFFFFF) for n in numbers}
+        assert len(set(numbers.values())) == len(items)
 
 
 def test_a_newer_mapping_in_a_blend_file_is_refused(character):

@@ -63,12 +63,12 @@ def write_settings(properties: Any, settings: Any) -> None:
 
 
 def choice_items(choices: type[Choice]) -> list[tuple[str, str, str, int]]:
-    # A .blend stores the number. Made from the value, it outlasts new and reordered choices.
-    # Buttons hold it as a float, so it must be small.
-    return [
-        (str(choice), choice.label, choice.help, zlib.crc32(choice.encode()) & 0xFFFFF)
-        for choice in choices
-    ]
+    return [(str(choice), choice.label, choice.help, item_number(choice)) for choice in choices]
+
+
+def item_number(name: str) -> int:
+    """What a .blend stores of a choice. Made from its name, it outlasts new and reordered ones."""
+    return zlib.crc32(name.encode(errors="replace")) & 0xFFFFF  # buttons hold it as a float
 
 
 def _property(declared: Setting, update: Update | None) -> Any:

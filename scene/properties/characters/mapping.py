@@ -37,8 +37,8 @@ class LivebodyMapping(PropertyGroup):
         name="Rows",
         description="Which joints to list",
         items=(
-            ("BODY", "Body", "Show the trunk, arms and legs"),
-            ("FINGERS", "Fingers", "Show the fingers"),
+            ("BODY", "Body", "Show the trunk, arms and legs", 0),
+            ("FINGERS", "Fingers", "Show the fingers", 1),
         ),
         override=OVERRIDABLE,
     )

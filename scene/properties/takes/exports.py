@@ -1,6 +1,5 @@
 """What the Export panel holds."""
 
-import zlib
 from typing import Any, Final
 
 from bpy.props import CollectionProperty, EnumProperty
@@ -12,12 +11,12 @@ from ....engine.exports.presets.catalogue import BUILT_IN
 from ....engine.exports.settings import ExportSettings, Format
 from ....engine.settings.declare import Choice, SettingsGroup, setting
 from ....engine.tracking.settings import Quality
-from ..declared import with_settings
+from ..declared import item_number, with_settings
 
 with on_first_use():
     from ....engine.exports.presets.catalogue import built_in_preset, user_preset_names
 
-_NUMBER_MASK: Final = 0xFFFFF  # buttons hold an item's number as a float
+_UNSET_PRESET: Final = "generic"  # has the number 0, which an untouched property holds
 
 
 class ExportSource(Choice):
@@ -60,8 +59,8 @@ def _preset_items(_owner: Any, _context: Context | None) -> list[tuple[str, str,
         if name not in _items:
             preset = built_in_preset(name) if name in BUILT_IN else None
             label, tooltip = (preset.label, preset.help) if preset else (name, "Your own preset")
-            number = zlib.crc32(name.encode(errors="replace")) & _NUMBER_MASK
-            _items[name] = (name, label, tooltip, 0 if name == BUILT_IN[0] else number)
+            number = 0 if name == _UNSET_PRESET else item_number(name)
+            _items[name] = (name, label, tooltip, number)
     return [_items[name] for name in names]
 
 
