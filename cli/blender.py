@@ -28,7 +28,7 @@ def blender_with_addon(purpose: str) -> Iterator[None]:
         raise LivebodyError(
             f"{purpose} needs Blender, whose module does not load: {error}. On Debian and Ubuntu, "
             "run: apt-get install libx11-6 libxrender1 libxxf86vm1 libxfixes3 libxi6 "
-            "libxkbcommon0 libsm6 libgl1"
+            "libxkbcommon0 libsm6 libgl1 libegl1 libgomp1"
         ) from None
     if not bpy.app.background:
         raise LivebodyError(

@@ -25,6 +25,7 @@ _PACKAGE_OF_LIBRARY = {
     "libSM.so.6": "libsm6",
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
+    "libgomp.so.1": "libgomp1",  # Blender 4.2 only
 }
 
 
