@@ -20,7 +20,11 @@ _PARTS: Final = {
 }
 PROPORTIONS: Final = tuple(_PARTS)
 
-_SPREADS: Final = [spread for _, spread in _PARTS.values()]
+# The sensor slides the hips too, so trunk and leg together are steadier than either.
+_HEIGHT_SPREAD: Final = 0.024
+_SPREADS: Final = [*(spread for _, spread in _PARTS.values()), _HEIGHT_SPREAD]
+_MOST_MISFIT: Final = 6.0  # of one measure: a pose can spoil any, as a lunge does the shoulders
+_UNSEEN_MISFIT: Final = 1.5  # over the usual 1, or every seated stranger would fit
 _BONES: Final = [kinect_joints(*bones).tolist() for bones, _ in _PARTS.values()]
 _PARENT_OR_SELF: Final = np.maximum(KINECT_PARENTS, 0)
 _SHORTEST_M: Final = 0.01
@@ -53,6 +57,14 @@ def proportions_of(bone_lengths_m: Floats) -> Floats:
 
 
 def misfit(a: Floats, b: Floats) -> float:
-    """About 4 between two takes of one person. Parts that either lacks count as usual."""
-    ratios = zip(np.log(a / b).tolist(), _SPREADS, strict=True)
-    return sum(1.0 if math.isnan(ratio) else (ratio / spread) ** 2 for ratio, spread in ratios)
+    """About 4 between two takes of one person, and 30 at most."""
+    total = 0.0
+    for one, other, spread in zip(_with_height(a), _with_height(b), _SPREADS, strict=True):
+        error = math.log(one / other) / spread
+        total += _UNSEEN_MISFIT if math.isnan(error) else min(error * error, _MOST_MISFIT)
+    return total
+
+
+def _with_height(proportions: Floats) -> tuple[float, ...]:
+    trunk, shoulders, arms, legs = proportions.tolist()
+    return trunk, shoulders, arms, legs, trunk + legs / 2

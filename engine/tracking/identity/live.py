@@ -14,11 +14,13 @@ from ...body.proportions import proportions_of, tracked_bone_lengths_m
 from .matching import GHOST_SECONDS, Sighting, best_pairs, is_unbroken, likeness
 
 _WAIT_SECONDS: Final = 0.4  # how long a doubtful newcomer is measured before getting a number
-_SURE_LIKENESS: Final = 10.0  # no need to wait
+_SURE_LIKENESS: Final = 11.0  # no need to wait
 # People enter at the edge of the view, where they measure badly, so any number is on trial.
 _TRIAL_SECONDS: Final = 6.0
 _TRIAL_LIKENESS: Final = 3.0  # what it takes to change a number that has been given
 _SECOND_LOOK_SECONDS: Final = 2.0  # by then, good samples outnumber the early ones
+_REVIEW_SECONDS: Final = 0.4  # between looks at the numbers on trial
+_HOLDING_GAIN: Final = 1e3  # outweighs any likeness
 _EARLY_SAMPLES: Final = 12
 _TRIAL_SAMPLE_SECONDS: Final = 0.12
 _SAMPLE_SECONDS: Final = 0.5
@@ -46,7 +48,7 @@ class Track:
 
     @property
     def is_ghost(self) -> bool:
-        return self.is_on_trial and self.time - self.began < GHOST_SECONDS
+        return not self._earlier_lengths_m and self.time - self.began < GHOST_SECONDS
 
     def add_sample(self, bone_lengths_m: Floats) -> None:
         self._lengths_m.append(bone_lengths_m)
@@ -84,6 +86,7 @@ class Roster:
         self.owners: dict[int, Track] = {}
         self.numbers: dict[int, int] = {}  # by tracking id, oldest first
         self._tracks: dict[tuple[int, int], Track] = {}
+        self._reviewed = -math.inf
 
     def step(
         self, time: float, bodies: Bodies, middles: Floats
@@ -99,8 +102,9 @@ class Roster:
             tracks.append(track)
             if track.slot is not None:
                 seats.append((track.slot, row))
-        if lengths_m is None and len(seats) == len(tracks):
+        if len(seats) == len(tracks) and abs(time - self._reviewed) < _REVIEW_SECONDS:
             return sorted(seats), []
+        self._reviewed = time
         changed = self._assign(time, tracks)
         seats = [(track.slot, row) for row, track in enumerate(tracks) if track.slot is not None]
         return sorted(seats), changed
@@ -115,21 +119,30 @@ class Roster:
 
     def _assign(self, time: float, present: list[Track]) -> list[int]:
         changed = []
+        for owner in list(self.owners.values()):
+            if owner.taken_for in present:  # the earlier id is back, so these are two people
+                changed += self._take_back(owner)
         for track in present:
-            changed += self._take_back_if_mistaken(time, track, present)
             track.is_on_trial &= track.slot is None or time - track.began < _TRIAL_SECONDS
-        if not any(track.is_on_trial for track in present):
-            return changed
         newcomers = sorted((t for t in present if t.is_on_trial), key=lambda t: t.tracking_id)
-        away = [slot for slot, owner in self.owners.items() if owner not in present]
-        gains = [
-            [self._gain(self.owners[slot], track, present) for slot in away] for track in newcomers
-        ]
+        return changed + self._match(time, newcomers, present) if newcomers else changed
+
+    def _match(self, time: float, newcomers: list[Track], present: list[Track]) -> list[int]:
+        """Matches all who are on trial afresh, so that one returner can correct another."""
+        changed = []
+        away = [owner for owner in self.owners.values() if owner not in present]
+        away += [track.taken_for for track in newcomers if track.taken_for]
+        gains = [[self._gain(owner, track, present) for owner in away] for track in newcomers]
         pairs = best_pairs(gains)
-        for row, track in enumerate(newcomers):
+        matches = {newcomers[row]: away[column] for row, column in pairs.items()}
+        for track in newcomers:
+            if track.taken_for is not matches.get(track):
+                changed += self._take_back(track)
+        for row, column in pairs.items():
+            track = newcomers[row]
             has_waited = time - track.began >= _WAIT_SECONDS
-            if row in pairs and (has_waited or gains[row][pairs[row]] > _SURE_LIKENESS):
-                changed += self._give_back(away[pairs[row]], track)
+            if not track.taken_for and (has_waited or gains[row][column] > _SURE_LIKENESS):
+                changed += self._give_back(away[column], track)
         for row, track in enumerate(newcomers):
             could_be_known = any(gain > -math.inf for gain in gains[row])
             if track.slot is None and (not could_be_known or time - track.began >= _WAIT_SECONDS):
@@ -137,8 +150,18 @@ class Roster:
         return changed
 
     def _gain(self, owner: Track, newcomer: Track, present: list[Track]) -> float:
-        gain = self._likeness(owner, newcomer, present)
-        return gain if newcomer.slot is None else gain - _TRIAL_LIKENESS
+        """Their likeness, weighted in favour of the numbers as they stand."""
+        gain, seconds = self._likeness(owner, newcomer, present), newcomer.time - newcomer.began
+        if newcomer.taken_for is owner:
+            gain += _TRIAL_LIKENESS
+            if seconds < _SECOND_LOOK_SECONDS:
+                gain = max(gain, _TRIAL_LIKENESS)
+        elif owner.slot is None and seconds < _WAIT_SECONDS:
+            return min(gain, 0.0)  # too early to ask for a number that is in use
+        elif newcomer.slot is not None and not newcomer.taken_for:
+            gain -= _TRIAL_LIKENESS
+        # Returners may exchange numbers, but a bystander must not push one out.
+        return gain + _HOLDING_GAIN if newcomer.taken_for and gain > 0 else gain
 
     def _likeness(self, owner: Track, newcomer: Track, present: list[Track]) -> float:
         if owner.time >= newcomer.began:
@@ -151,26 +174,22 @@ class Roster:
             alone=known <= {owner, newcomer},
         )
 
-    def _take_back_if_mistaken(self, time: float, track: Track, present: list[Track]) -> list[int]:
+    def _take_back(self, track: Track) -> list[int]:
         former, slot = track.taken_for, track.slot
-        if former is None or slot is None or time - track.began >= _TRIAL_SECONDS:
-            return []
-        is_measured = time - track.began >= _SECOND_LOOK_SECONDS
-        if not is_measured or self._likeness(former, track, present) > -_TRIAL_LIKENESS:
+        if former is None or slot is None:
             return []
         self._seat(slot, former)
         former.is_on_trial = False
         track.take_for(None)
         return [slot]
 
-    def _give_back(self, slot: int, track: Track) -> list[int]:
+    def _give_back(self, former: Track, track: Track) -> list[int]:
+        assert former.slot is not None
         vacated = [] if track.slot is None else [track.slot]
         for other in vacated:
             del self.owners[other]
-        former = self.owners[slot]
         track.take_for(former)
-        former.taken_for, track.is_on_trial = None, False
-        self._seat(slot, track)
+        self._seat(former.slot, track)
         return vacated
 
     def _give_new(self, track: Track, present: list[Track]) -> list[int]:
@@ -190,7 +209,7 @@ class Roster:
 
     def _seat(self, slot: int, track: Track) -> None:
         if former := self.owners.get(slot):
-            former.slot, former.is_on_trial = None, True
+            former.slot, former.taken_for, former.is_on_trial = None, None, True
         self.owners[slot], track.slot = track, slot
         self.numbers.pop(track.tracking_id, None)
         self.numbers[track.tracking_id] = slot + 1

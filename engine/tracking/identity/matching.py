@@ -17,7 +17,7 @@ _STRIDE_M: Final = 0.7
 _TOP_SPEED_M_S: Final = 4.0
 
 # In the units of `misfit`. Build alone is weak evidence, so it must be close unless more agrees.
-_SAME_PERSON_MISFIT: Final = 6.0
+_SAME_PERSON_MISFIT: Final = 7.5
 _ALONE_BONUS: Final = 2.0  # where nobody else has been seen, a stranger is unlikely
 _RECENT_BONUS: Final = 2.0
 _RECENT_SECONDS: Final = 30.0
@@ -66,6 +66,9 @@ def likeness(last_seen: Sighting, newcomer: Sighting, *, alone: bool) -> float:
 
 def best_pairs(gains: Sequence[Sequence[float]]) -> dict[int, int]:
     """Row to column, each used at most once, with the greatest total of positive gains."""
+    favourites = {row: g.index(max(g)) for row, g in enumerate(gains) if max(g, default=0) > 0}
+    if len(set(favourites.values())) == len(favourites):
+        return favourites
     best: dict[frozenset[int], tuple[float, dict[int, int]]] = {frozenset(): (0.0, {})}
     for row, row_gains in enumerate(gains):
         # No row can be pushed further down its list than there are rows.

@@ -13,7 +13,7 @@ from ..appearances import Appearance
 from ..settings import TrackingSettings
 from .matching import best_pairs
 
-_RECOGNISED_MISFIT: Final = 8.0  # strict, because a wrong name brings a wrong skeleton
+_RECOGNISED_MISFIT: Final = 9.0  # strict, because a wrong name brings a wrong skeleton
 _KEEPING_BONUS: Final = 4.0  # so that a name does not flicker between two people of a size
 _CHOSEN_GAIN: Final = 1e6  # the chosen profile goes to somebody, however badly it fits
 

@@ -11,7 +11,9 @@ from ...body.proportions import proportions_of, tracked_bone_lengths_m
 from ...maths.vectors import length
 from .matching import GHOST_SECONDS, Sighting, best_pairs, is_unbroken, likeness
 
-_TOGETHER_SECONDS: Final = 1.0  # arrivals this close, as after a restart, are matched as one
+# Of two who could be the same absent person, the later must fit this much better.
+_HEAD_START_LIKENESS: Final = 6.0
+_HEAD_START_SECONDS: Final = 1.0  # less counts for less, as after a restart
 _MAX_TOGETHER: Final = 6
 _MAX_REMEMBERED: Final = 12
 _MEASURED_ROWS: Final = 600
@@ -29,8 +31,7 @@ def rows_of_each_person(recording: JointRecording, middles: Floats) -> list[Ints
     people: list[list[_Stretch]] = []
     for arrivals in _arriving_together(_stretches(recording, middles)):
         known = sorted(people, key=lambda person: -person[-1].last.time)[:_MAX_REMEMBERED]
-        alone = len(arrivals) == 1 and sum(not _is_ghost(person) for person in known) <= 1
-        pairs = best_pairs([[_likeness(p, new, alone=alone) for p in known] for new in arrivals])
+        pairs = best_pairs(_gains(arrivals, known))
         for index, stretch in enumerate(arrivals):
             if index in pairs:
                 known[pairs[index]].append(stretch)
@@ -71,13 +72,22 @@ def _arriving_together(stretches: list[_Stretch]) -> list[list[_Stretch]]:
         if (
             groups
             and len(groups[-1]) < _MAX_TOGETHER
-            and all(began - _TOGETHER_SECONDS <= s.first.time for s in groups[-1])
             and all(began <= s.last.time for s in groups[-1])
         ):
             groups[-1].append(stretch)
         else:
             groups.append([stretch])
     return groups
+
+
+def _gains(arrivals: list[_Stretch], known: list[list[_Stretch]]) -> list[list[float]]:
+    alone = sum(not _is_ghost(person) for person in known) <= 1
+    gains = []
+    for new in arrivals:
+        lead = min((arrivals[-1].first.time - new.first.time) / _HEAD_START_SECONDS, 1.0)
+        alike = [_likeness(person, new, alone=alone) for person in known]
+        gains.append([each + _HEAD_START_LIKENESS * lead * (each > 0) for each in alike])
+    return gains
 
 
 def _is_ghost(person: list[_Stretch]) -> bool:

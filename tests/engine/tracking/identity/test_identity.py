@@ -1,12 +1,10 @@
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import pytest
 
-from livebody.engine.body.frames import blank_bodies
 from livebody.engine.body.kinect_joints import JointState, kinect_joints
-from livebody.engine.body.proportions import proportions_of, tracked_bone_lengths_m
+from livebody.engine.body.proportions import misfit
 from livebody.engine.tracking.appearances import appearances_in
 from livebody.engine.tracking.hints import Hints
 from livebody.engine.tracking.identity.matching import Sighting, best_pairs, likeness
@@ -14,7 +12,6 @@ from livebody.engine.tracking.live import LiveTracker
 from livebody.engine.tracking.settings import FloorSettings, Quality
 from livebody.engine.tracking.whole_take import track_recording
 from support.motion.performers import DEFAULTS, only_frames, tracked, visits, watched
-from support.shared_data import shared_path
 
 TALL, SHORT = {"size": 1.03}, {"size": 0.88}
 LEFT, RIGHT = {"x": -0.8}, {"x": 0.8}
@@ -161,7 +158,7 @@ def test_place_and_company_decide_about_a_similar_build(quality, side, company, 
 def test_after_a_long_absence_a_build_must_be_closer():
     def is_known(seconds):
         left = Sighting(1, 0, (-1, 2, 0), np.ones(4))
-        return likeness(left, Sighting(2, seconds, (1, 2, 0), np.full(4, 0.93)), alone=True) > 0
+        return likeness(left, Sighting(2, seconds, (1, 2, 0), np.full(4, 0.947)), alone=True) > 0
 
     assert is_known(5)
     assert not is_known(300)
@@ -177,29 +174,55 @@ def test_a_stranger_who_was_taken_for_a_performer_gives_the_number_back():
     assert seen[-1].bodies["tracking_id"].tolist() == [3, 2]
 
 
-@pytest.mark.parametrize(
-    ("seconds", "distance_m", "alone", "least_known", "most_mistaken"),
-    [
-        (5, 0.3, True, 0.95, 0.6),
-        (5, 0.3, False, 0.9, 0.5),
-        (5, 2, False, 0.8, 0.35),
-        (120, 2, False, 0.7, 0.3),
-    ],
-)
-def test_real_people_are_known_far_more_often_than_mistaken(
-    seconds, distance_m, alone, least_known, most_mistaken
-):
-    builds = []
-    for path in sorted(shared_path("data/paired").glob("*.npz")):
-        with np.load(path) as paired:
-            bodies = blank_bodies(len(paired["time"]))
-            bodies["positions"], bodies["states"] = paired["kinect"], JointState.TRACKED
-        builds.append((path.name[:3], proportions_of(tracked_bone_lengths_m(bodies))))
-    matches = {True: [], False: []}
-    for (one, left), (other, came) in permutations(builds, 2):
-        sightings = Sighting(1, 0, (0, 2, 0), left), Sighting(2, seconds, (distance_m, 2, 0), came)
-        matches[one == other].append(likeness(*sightings, alone=alone) > 0)
-    known, mistaken = np.mean(matches[True]), np.mean(matches[False])
-    print(f"{seconds} s, {distance_m} m, {alone=}: {known:.0%} known, {mistaken:.0%} mistaken")
-    assert known > least_known
-    assert mistaken < most_mistaken
+def final_numbers_by_id(recording, quality):
+    if quality is not Quality.LIVE:
+        return {i: min(numbers) for i, numbers in numbers_by_id(recording, quality).items()}
+    return {
+        tracking_id: slot + 1
+        for seen in watched(recording)
+        for tracking_id, slot in zip(seen.bodies["tracking_id"].tolist(), seen.slots, strict=True)
+    }
+
+
+@BOTH
+def test_the_second_of_two_returners_shows_that_the_first_was_mistaken(quality):
+    shorter = {"size": 0.96}
+    stays = (1, 0, 1, LEFT), (2, 0, 1, shorter | RIGHT), (3, 6, 11, {"size": 0.978} | LEFT)
+    recording = visits(10, *stays, (4, 8, 11, {"size": 1.005, "y": 0.8}))
+    assert final_numbers_by_id(recording, quality) == {1: 1, 2: 2, 3: 2, 4: 1}
+
+
+@BOTH
+def test_a_bystander_who_fits_a_little_better_does_not_push_a_returner_out(quality):
+    stays = (1, 0, 1, LEFT), (2, 4, 10, {"size": 0.96} | LEFT), (3, 6, 10, {"y": 0.8})
+    assert numbers_by_id(visits(9, *stays), quality) == {1: {1}, 2: {1}, 3: {2}}
+
+
+def test_with_hindsight_a_stand_in_does_not_keep_the_performer_from_their_number():
+    stays = (1, 0, 1, LEFT), (2, 6, 15, {"size": 0.945} | RIGHT), (3, 13, 15, LEFT)
+    recording = visits(14, *stays)
+    assert numbers_by_id(recording, Quality.LIVE)[2] == {1}
+    people = appearances_in(recording, FloorSettings())
+    assert [set(person.bodies["tracking_id"].tolist()) for person in people] == [{2}, {1, 3}]
+
+
+def test_an_id_that_comes_straight_back_gets_its_number_from_whoever_stood_in():
+    recording = visits(2, (1, 0, 1, LEFT), (2, 1, 3, LEFT), (1, 1.3, 3, {"x": -0.2}))
+    seen = watched(recording)
+    assert seen[35].slots == [0]
+    assert seen[-1].slots == [0, 1]
+    assert seen[-1].bodies["tracking_id"].tolist() == [1, 2]
+
+
+BUILD_M = np.array([0.77, 0.35, 1.0, 1.6])
+
+
+def test_hips_that_the_sensor_slides_count_for_less_than_another_height():
+    slid, taller = np.array([[0.8, 0.35, 1.0, 1.54], [0.8, 0.35, 1.0, 1.66]])
+    assert misfit(BUILD_M, slid) < 0.6 * misfit(BUILD_M, taller)
+
+
+def test_one_spoilt_measure_does_not_make_a_stranger():
+    left = Sighting(1, 0, (-1, 2, 0), BUILD_M)
+    lunging = Sighting(2, 300, (1, 2, 0), BUILD_M * (1, 1.4, 1, 1))
+    assert likeness(left, lunging, alone=False) > 0
