@@ -8,13 +8,8 @@ import numpy as np
 
 from ...arrays import Floats
 from ..model.curves import clamp
-from ..sensing.facing import (
-    along_forward,
-    doubled_heading,
-    forward_evidence,
-    pair_spans,
-    side_votes,
-)
+from ..sensing.facing import along_forward, doubled_heading, forward_evidence, pair_spans
+from ..sensing.pairs import PairSides
 from ..sensing.sighting import Sighting
 from .elapsed import Elapsed, faded
 from .memory import Memory
@@ -54,8 +49,7 @@ class Facing:
         self._turn_rate = 0.0
         self._doubted_seconds = 0.0
         self._spans: list[list[float]] = []
-        self._spans_before = self._spans
-        self._arms_sign = self._legs_sign = 1.0  # -1 where they were swapped in the last frame
+        self._sides = PairSides()
 
     def follow(self, spans: list[list[float]], seconds: float) -> None:
         """`spans` is this person's part of `pair_spans`."""
@@ -63,7 +57,7 @@ class Facing:
         if not self._spans:
             by_labels = cmath.phase(shoulders + complex(spans[1][0], spans[1][1]))
             self.heading = by_labels + math.pi * self.is_back_turned
-        self._spans_before, self._spans = self._spans or spans, spans
+        self._spans = spans
 
         rate = self._turn_rate * math.exp(-seconds / _COASTING_SECONDS)
         heading = self.heading + rate * seconds
@@ -89,9 +83,4 @@ class Facing:
 
     def swapped_pairs(self) -> tuple[bool, bool, bool, bool]:
         """Shoulders, hips, arms, legs. Ask once in each frame."""
-        (shoulders, hips, arms, legs), (arms_follow, legs_follow) = side_votes(
-            self._spans, self._spans_before, self.heading
-        )
-        self._arms_sign = -1.0 if arms + self._arms_sign * arms_follow < 0.0 else 1.0
-        self._legs_sign = -1.0 if legs + self._legs_sign * legs_follow < 0.0 else 1.0
-        return shoulders < 0.0, hips < 0.0, self._arms_sign < 0.0, self._legs_sign < 0.0
+        return self._sides.swapped(self._spans, self.heading)

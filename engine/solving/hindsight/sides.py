@@ -13,8 +13,8 @@ from ..sensing.facing import (
     forward_evidence,
     level,
     pair_spans,
-    side_votes,
 )
+from ..sensing.pairs import PairSides
 from ..sensing.sighting import Sighting
 from .runs import likeliest_states
 from .smoother import Smoother
@@ -35,8 +35,8 @@ def repair_sides(
 ) -> tuple[Sighting, Floats]:
     """The repaired sighting, and the heading in each frame."""
     spans = pair_spans(sighting)
-    by_pair = spans.transpose(1, 2, 0)
-    heading, sureness = _heading_or_its_opposite(doubled_heading(by_pair), smoother)
+    doubled = doubled_heading(spans.transpose(1, 2, 0))
+    heading, sureness = _heading_or_its_opposite(doubled, smoother)
 
     labels = np.sign((level(spans[:, 0] + spans[:, 1]) * np.exp(-1j * heading)).real)
     seen = np.flatnonzero(labels)
@@ -52,17 +52,9 @@ def repair_sides(
     costs[arrivals] = 0
     heading = heading + np.pi * ~likeliest_states(evidence, costs)
 
-    before = np.concatenate([by_pair[..., :1], by_pair[..., :-1]], axis=-1)
-    votes, continuity = map(np.column_stack, side_votes(by_pair, before, heading))
-    swapped = votes < 0
-    for pair in range(2):
-        sign, signs = 1.0, []
-        for vote, follows in zip(
-            votes[:, 2 + pair].tolist(), continuity[:, pair].tolist(), strict=True
-        ):
-            sign = -1.0 if vote + sign * follows < 0 else 1.0
-            signs.append(sign)
-        swapped[:, 2 + pair] = np.array(signs) < 0
+    sides = PairSides()
+    frames = zip(spans, heading.tolist(), strict=True)
+    swapped = np.array([sides.swapped(frame.tolist(), way) for frame, way in frames])
     return sighting.with_sides_swapped(swapped), heading
 
 

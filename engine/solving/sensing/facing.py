@@ -1,4 +1,4 @@
-"""Evidence of which way a person faces, and of which limbs the sensor has mixed up.
+"""Evidence of which way a person faces.
 
 The sensor takes everyone to face it, so from behind it calls the left side right. A heading
 is the turn about Z away from facing -Y. Level directions are complex numbers, x + iy.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...arrays import Floats, Numbers, any_of
 from ...body.kinect_joints import kinect_joints
 from ...maths.vectors import TINY, Z_AXIS, dot, length, unit_or_zero, without_part_along
-from ..model.curves import clamp, ease
+from ..model.curves import ease
 from .landmarks import or_zero
 from .sighting import Sighting, joint_weights
 
@@ -36,13 +36,6 @@ _WITNESSES: Final = ((0, 0.65, 0.3), (1, 0.35, 0.14))
 _COLLAPSED_SHARE: Final = (0.35, 0.8)
 _ON_THE_SIDE_SINE: Final = (0.6, 0.85)  # of the slope of the line from right to left
 _STEEP: Final = Z_AXIS - _ON_THE_SIDE_SINE[0] ** 2  # times a line's squares, this is above zero
-
-# A limb pair changes sides when two of three votes say so: no vote outweighs the other two.
-_LABEL_VOTE: Final = 1.0
-_CONTINUITY_VOTE: Final = 2.0
-_UNCROSSED_VOTE: Final = 2.5
-_CLEAR_CONTINUITY_M2: Final = 0.02
-_CLEARLY_UNCROSSED_M: Final = 0.1
 
 # Knees that bend and hands that reach point forwards, the more clearly the further they go.
 _POINTERS: Final = np.vstack([_KNEES - (_HIPS + _ANKLES) / 2, _WRISTS - _SHOULDERS])
@@ -93,31 +86,6 @@ def doubled_heading(spans: Spans) -> Any:
         width = abs(across) + TINY
         doubled += say * ease(width / usual_width_m, *_COLLAPSED_SHARE) * (across / width) ** 2
     return doubled
-
-
-def side_votes(
-    spans: Spans, spans_before: Spans, heading: Numbers
-) -> tuple[list[Numbers], list[Numbers]]:
-    """Votes for leaving the labels as they are.
-
-    Four for shoulders, hips, arms and legs by where they lie, and two for arms and legs by how
-    well they follow on from `spans_before`.
-    """
-    left: Any = math.e ** (1j * heading)
-    cosine, sine = left.real, left.imag
-    votes = [x * cosine + y * sine for x, y, _ in spans[:4]]
-    continuity = []
-    for root, hinge, end in ((0, 2, 4), (1, 3, 5)):
-        label = _LABEL_VOTE - 2 * _LABEL_VOTE * (votes[root] < 0)
-        uncrossed = clamp(votes[hinge] / _CLEARLY_UNCROSSED_M, -1.0, 1.0)
-        votes[hinge] = label + _UNCROSSED_VOTE * uncrossed
-        alike = _alike(spans[hinge], spans_before[hinge]) + _alike(spans[end], spans_before[end])
-        continuity.append(_CONTINUITY_VOTE * clamp(alike / _CLEAR_CONTINUITY_M2, -1.0, 1.0))
-    return votes, continuity
-
-
-def _alike(a: Any, b: Any) -> Any:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 def forward_evidence(sighting: Sighting, sensor: Floats) -> Level:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from livebody.engine.body.kinect_joints import kinect_joints
+from livebody.engine.body.kinect_joints import JointState, kinect_joints
 from livebody.engine.body.skeleton import joints
 from support.motion.solving import (
     ARMS_DOWN,
@@ -92,6 +92,19 @@ def test_arms_that_really_cross_are_left_crossed(quality):
     hug = 135 * ramp(times, 0.5, 1.5)
     truth = posed(times, LeftArm=(0, -10, -hug), RightArm=(0, -10, hug))
     assert errors_m(solve(quality, times, sensed(truth, 0.002)), truth)[-15:].max() < 0.03
+
+
+@both_solvers
+@pytest.mark.parametrize(
+    "absent", [slice(None), LEGS, kinect_joints("Knee")], ids=["everything", "legs", "knees"]
+)
+def test_crossed_legs_stay_crossed_over_a_dropped_frame(quality, absent):
+    times = clock(3)
+    over = ramp(times, 0.3, 1.3)
+    truth = posed(times, LeftUpLeg=(-25 * over, 35 * over, 0), **ARMS_DOWN)
+    bodies = sensed(truth, 0.002)
+    bodies["states"][55, absent] = JointState.NOT_TRACKED
+    assert errors_m(solve(quality, times, bodies), truth, joints("Foot"))[-15:].max() < 0.05
 
 
 @both_solvers

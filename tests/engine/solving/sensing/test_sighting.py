@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from livebody.engine.body.kinect_joints import KINECT_INDEX, JointState
-from livebody.engine.solving.sensing.facing import doubled_heading, pair_spans, side_votes
+from livebody.engine.solving.sensing.facing import doubled_heading, pair_spans
 from livebody.engine.solving.sensing.glitches import loss_jumps_m, may_have_leapt
 from livebody.engine.solving.sensing.sighting import Sighting, joint_weights
 from support.motion.solving import clock, posed, sensed
@@ -22,17 +22,9 @@ def test_an_absent_joint_zeroes_only_the_vectors_that_use_it():
 
 
 def test_one_persons_floats_face_the_same_way_as_a_takes_arrays():
-    random = np.random.default_rng(0)
     spans = pair_spans(Sighting.of(sensed(posed(clock(2)), 0.15)))
-    before, headings = random.permutation(spans), random.uniform(-4, 4, len(spans))
-    by_pair = spans.transpose(1, 2, 0)
-    doubled = doubled_heading(by_pair)
-    votes = np.concatenate(side_votes(by_pair, before.transpose(1, 2, 0), headings))
-    for row, heading in enumerate(headings.tolist()):
-        own = spans[row].tolist()
-        assert doubled_heading(own) == pytest.approx(doubled[row], abs=1e-3)
-        own_votes = np.concatenate(side_votes(own, before[row].tolist(), heading))
-        assert own_votes == pytest.approx(votes[:, row])
+    doubled = doubled_heading(spans.transpose(1, 2, 0))
+    assert [doubled_heading(own) for own in spans.tolist()] == pytest.approx(doubled, abs=1e-3)
 
 
 def test_the_quick_look_for_leaps_misses_none():
