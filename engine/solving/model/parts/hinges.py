@@ -51,6 +51,7 @@ _RELAX_PER_SECOND: Final = _by_limb(1.5, 4.0)
 _BEND_PER_SECOND: Final = 4.0
 _THUMB_PER_SECOND: Final = 1.0
 _IMPOSSIBLE_SWIVEL: Final = (1.0, 0.0)  # radians past the limit: from ignored to believed
+_LEAST_NEARNESS: Final = 0.5  # a limb at the far side of its reach would whirl
 _MOST_STRAIGHTENING_M: Final = 0.05
 _POLE_LEAD_M: Final = 0.015
 # On a nearly straight limb, a millimetre of noise in the hinge would twist it by degrees.
@@ -84,8 +85,8 @@ def settle_hinges(
 
     along = unit_or_zero(points[:, LIMB_ENDS] - roots + NUDGE_M * middle)
     # The pole, carried along the shortest arc from the middle of the reach.
-    swing = dot_as_factor(along, pole) / (1 + TINY + dot_as_factor(along, middle))
-    pole = pole - swing * (along + middle)
+    nearness = 1 + TINY + dot(along, middle)
+    pole = pole - (dot(along, pole) / nearness)[..., None] * (along + middle)
     side = cross(along, pole) * _OUTWARD_SWIVEL
     ahead, aside = dot(upper, pole), dot(upper, side)
     bend = np.hypot(ahead, aside)
@@ -105,7 +106,10 @@ def settle_hinges(
     thumb_rates = _THUMB_PER_SECOND / 2 * (np.hypot(away_ahead, away_aside) + away_ahead)
     pull[:, ARMS] += thumb_rates * (np.arctan2(away_aside, away_ahead) - THUMB_BELOW_PALM)
     rates[:, ARMS] += thumb_rates
-    swivel = steady("swivel", pull / rates, rates)
+    # Bending the hinge swings `along`, and the pole with it. Only the rest is the limb's own twist.
+    swung = dot(upper, cross(along, middle) * _OUTWARD_SWIVEL)
+    swung /= figure.lengths_m[:, LIMB_MIDDLES] * np.maximum(nearness, _LEAST_NEARNESS)
+    swivel = steady("swivel", pull / rates - swung, rates) + swung
 
     pole = pole * np.cos(swivel)[..., None] + side * np.sin(swivel)[..., None]
     kept = np.maximum(bend - _MOST_STRAIGHTENING_M, 0.0)

@@ -73,23 +73,12 @@ def test_straight_limbs_keep_a_steady_direction(quality):
     assert turn_steps_degrees(poses[10:], joints("Arm", "UpLeg")).max() < 4
 
 
-@pytest.mark.parametrize(
-    "quality",
-    [
-        pytest.param(
-            "live",
-            marks=pytest.mark.xfail(
-                reason="live, the upper arm turns more than 6 degrees in a frame"
-            ),
-        ),
-        "refined",
-    ],
-)
+@both_solvers
 def test_elbow_that_straightens_remembers_where_it_pointed(quality):
     times = clock(1.6)
     truth = posed(times, LeftArm=(-70, 0, 0), LeftForeArm=(0, 0, -90 * ramp(times, 1.4, 1)))
     poses = solve(quality, times, sensed(truth, 0.002))
-    assert turn_steps_degrees(poses, joints("LeftArm")).max() < 6
+    assert turn_steps_degrees(poses, joints("LeftArm")).max() < 5
     assert roll_degrees(poses, "LeftArm", X_AXIS)[43] < -45
 
 
