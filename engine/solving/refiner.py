@@ -13,12 +13,15 @@ from ..maths import quaternions
 from ..progress import Progress, no_progress, progress_between
 from .butterworth import butterworth_zero_phase
 from .hindsight.bridging import bridge
+from .hindsight.lasting import lasting_part
 from .hindsight.planting import plant_feet
+from .hindsight.posture import without_false_slants
 from .hindsight.sides import repair_sides
 from .hindsight.smoother import Smoother
 from .hindsight.tracks import calm_landmarks, smooth_landmarks
 from .model.figure import Figure
 from .model.fitting import Estimate, fit_body
+from .model.projection import onto_bone_lengths
 from .model.stance import reach_for_seen_ends
 from .sensing.landmarks import DEFAULT_SENSOR
 from .sensing.noise import doubt_m2
@@ -73,19 +76,27 @@ def refine_figure(
     if smoothing.enabled:
         watch = progress_between(progress, 0.1, 0.5)
         points = smooth_landmarks(points, doubt, nearby, bridged, smoothing, smoother, watch)
+        lengths = np.broadcast_to(figure.seen_lengths_m, nearby.shape)
+        corrections = onto_bone_lengths(points, lengths, nearby) - points
+        points += lasting_part(corrections, points, nearby, bridged, smoother)
+        points = without_false_slants(points, smoothing)
         if smoothing.butterworth_positions:
             points = butterworth_zero_phase(times, points, smoothing.cutoff_hz)
     progress(0.5)
 
+    plant = partial(
+        plant_feet, tracked=tracked, figure=figure, lock=solver.foot_lock, smoother=smoother
+    )
+    calm = partial(
+        calm_landmarks, doubt_nearby=nearby, bridged=bridged, smoothing=smoothing, smoother=smoother
+    )
     poses = fit_body(
         Estimate(sighting.without(bridged), points, nearby),
         figure,
         roll,
         smoother,
-        partial(plant_feet, figure=figure, lock=solver.foot_lock, smoother=smoother),
-        partial(calm_landmarks, doubt_nearby=nearby, smoothing=smoothing, smoother=smoother)
-        if smoothing.enabled
-        else None,
+        plant,
+        calm if smoothing.enabled else None,
         progress_between(progress, 0.5, 1.0),
     )
     poses.confidence[np.isnan(sighting.joints).all(axis=(1, 2))] = 0

@@ -1,10 +1,10 @@
-"""Finding each footstep with hindsight, and holding the foot in one place throughout it."""
+"""Holding a foot in one place throughout each footstep."""
 
 from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ..model.curves import beyond, ease
 from ..model.figure import Figure
 from ..model.ground import (
@@ -21,42 +21,31 @@ from ..model.ground import (
 from ..model.parts.feet import Footing
 from ..sensing.facing import Level, level
 from ..sensing.landmarks import ANKLES, HIPS
-from .runs import likeliest_states, slices_where
+from .footsteps import FootTrack, footsteps, middle_of
 from .smoother import PINNED_WEIGHT, Smoother
 
-# A foot is free when these add up to one. Each is the amount that is enough by itself.
-_MOVING_ON_THE_SPOT_M_PER_S: Final = 0.46
-_LIFTED_M: Final = 0.09
-# Feet are likelier to be moving when the whole body travels.
-_QUICKER_TO_MOVE_M_PER_S: Final = 0.12
 _TRAVELLING_M_PER_S: Final = (0.2, 0.6)
 _TRAVEL_SECONDS: Final = 0.3
-_MOST_AGAINST: Final = 2.0
-_CHANGE_SECONDS: Final = 0.02
-# Two contacts are one if the foot comes down where it was, and never really left.
-_SAME_PLACE_M: Final = 0.08
-_STEP_LIFT_M: Final = 0.1
-_STEP_REACH_M: Final = 0.2
-_STRAYED_M: Final = 0.085
-_LIGHT_FOOT_M: Final = 0.085  # a foot with a raised heel carries less, and strays more readily
-_SHUFFLE_SECONDS: Final = 0.15
+_HIDDEN_SECONDS: Final = 0.1
 _USUAL_RISE_PERCENTILE: Final = 40
 _UNEVEN_FEET_M: Final = 0.012
-_MOST_USUAL_RISE_M: Final = 0.042
+_MOST_USUAL_RISE_M: Final = 0.03
 
-_RELEASE_SECONDS: Final = 0.11
+_RELEASE_SECONDS: Final = 0.08
 _SWING_SECONDS: Final = 0.028
 _SETTLE_SECONDS: Final = 0.04
-_LOOSEN_SECONDS: Final = 0.13
+_LOOSEN_SECONDS: Final = 0.09
 _HEEL_SECONDS: Final = 0.045
 _STANDING_HEEL_SECONDS: Final = 0.12
+_LANDING_SECONDS: Final = 0.17  # a heel that lands or takes off is not yet standing
+_LANDED_SHARE: Final = (0.85, 0.98)
 _FLOOR_SECONDS: Final = 5.0
 _FLOOR_ROUNDS: Final = 3
 _ABOVE_FLOOR_WEIGHT: Final = 0.6
 
 
 def plant_feet(
-    points: Floats, headings: Floats, figure: Figure, lock: bool, smoother: Smoother
+    points: Floats, headings: Floats, tracked: Bools, figure: Figure, lock: bool, smoother: Smoother
 ) -> Footing:
     _follow_floor(points, figure, smoother)
     travel = np.abs(smoother.rate_of(level(points[:, HIPS]).mean(axis=1, keepdims=True)))
@@ -68,12 +57,12 @@ def plant_feet(
     balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
     travelling = ease(smoother.blur(travel, _TRAVEL_SECONDS), *_TRAVELLING_M_PER_S)
-    moving = speed / (_MOVING_ON_THE_SPOT_M_PER_S - _QUICKER_TO_MOVE_M_PER_S * travelling)
-    against = np.minimum(moving**2 + (rise / _LIFTED_M) ** 2 - 1, _MOST_AGAINST)
+    hidden = smoother.blur(~tracked[:, ANKLES], _HIDDEN_SECONDS)
+    feet = map(FootTrack, balls.T, rise.T, speed.T, hidden.T)
     steps = [
         (span, side)
-        for side in range(2)
-        for span in _footsteps(against[:, side], balls[:, side], rise[:, side], smoother)
+        for side, foot in enumerate(feet)
+        for span in footsteps(foot, travelling[:, 0], smoother)
     ]
     planted = np.zeros(rise.shape)
     for step in steps:
@@ -95,13 +84,14 @@ def plant_feet(
     held = smoother.smooth(held, weights, {1: _RELEASE_SECONDS**2})
     headings, rise = headings + held[..., 0], rise + held[..., 1]
     standing = planted * (1 - travelling)
+    standing *= ease(smoother.blur(planted, _LANDING_SECONDS), *_LANDED_SHARE)
     calm = np.ones(rise.shape), {2: _HEEL_SECONDS**4 + _STANDING_HEEL_SECONDS**4 * standing}
     rise = np.maximum(smoother.smooth(rise[..., None], *calm)[..., 0], 0)
 
     balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     places = np.zeros_like(balls)
     for step in steps:
-        places[step] = _middle(balls[step]) - balls[step]
+        places[step] = middle_of(balls[step]) - balls[step]
     shifts = smoother.smooth(_pairs(places), weights, {1: _RELEASE_SECONDS**2})
     balls = smoother.smooth(_pairs(balls) + shifts, weights, {2: _SWING_SECONDS**4}) @ (1, 1j)
     return Footing(_ankles_over(balls, rise, headings, leg), headings, planted, flat, give)
@@ -115,53 +105,6 @@ def _ankles_over(balls: Level, rise: Floats, headings: Floats, leg: Leg) -> Floa
 
 def _pairs(places: Level) -> Floats:
     return np.stack([places.real, places.imag], axis=-1)
-
-
-def _middle(places: Level) -> complex:
-    return complex(np.median(places.real), np.median(places.imag))
-
-
-def _footsteps(against: Floats, balls: Level, rise: Floats, smoother: Smoother) -> list[slice]:
-    down = likeliest_states(-against * smoother.seconds, np.full(len(rise), _CHANGE_SECONDS))
-    joined: list[slice] = []
-    place = 0j
-    for span in slices_where(down):
-        here = _middle(balls[span])
-        between = slice(joined[-1].stop if joined else 0, span.start + 1)
-        if (
-            joined
-            and abs(here - place) < _SAME_PLACE_M
-            and rise[between].max() < _STEP_LIFT_M
-            and np.abs(balls[between] - place).max() < _STEP_REACH_M
-        ):
-            joined[-1] = slice(joined[-1].start, span.stop)
-        else:
-            joined.append(span)
-            place = here
-    return [
-        part for span in joined for part in _split_where_shuffled(span, balls, rise, smoother.times)
-    ]
-
-
-def _split_where_shuffled(span: slice, balls: Level, rise: Floats, times: Floats) -> list[slice]:
-    """A foot that creeps along the floor gets a place for each part of its way."""
-    parts, pending = [], [span]
-    while pending:
-        span = pending.pop()
-        places, count = balls[span], span.stop - span.start
-        if count < 2:
-            continue
-        before = np.arange(1, count)
-        excess = (places - places.mean()).cumsum()[:-1]
-        apart = np.abs(excess) * count / (before * (count - before))
-        cut = int((apart * np.abs(excess)).argmax())
-        if apart[cut] * (1 + rise[span].mean() / _LIGHT_FOOT_M) < _STRAYED_M:
-            parts.append(span)
-            continue
-        moment = times[span.start + cut]
-        stop, start = np.searchsorted(times, moment + np.array([-1, 1]) * _SHUFFLE_SECONDS).tolist()
-        pending += [slice(span.start, stop), slice(start, span.stop)]
-    return parts
 
 
 def _follow_floor(points: Floats, figure: Figure, smoother: Smoother) -> None:

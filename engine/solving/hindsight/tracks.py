@@ -12,6 +12,7 @@ from ..model.fitting import Project
 from ..model.sliders import agility, jitter_scale
 from ..sensing.landmarks import ANKLES, by_kind, own_parts
 from ..settings import SmoothingSettings
+from .lasting import lasting_part
 from .smoother import PINNED_WEIGHT, Smoother
 
 # A joint shares some of its parent's motion. What is left is its own, and is filtered alone.
@@ -22,20 +23,20 @@ _POINTS: Final = np.linalg.inv(_PARTS)
 _ROUNDS: Final = 2
 # The time scale below which a joint's wiggles are taken for noise, at middling speed.
 _CALM_SECONDS: Final = by_kind(
-    chest=0.045, head=0.06, shoulder=0.05, hip=0.06, elbow=0.06, knee=0.06, wrist=0.055, ankle=0.05
+    chest=0.045, head=0.06, shoulder=0.05, hip=0.06, elbow=0.06, knee=0.07, wrist=0.055, ankle=0.06
 )
 _FIRST_ROUND_SECONDS: Final = 0.025
 _MEDIAN_FRAMES: Final = 5
 _HALF_WEIGHT_DOUBT_M: Final = 0.025
-_SPIKE_M: Final = 0.02
-_SHAKE_M: Final = 0.03
+_SPIKE_M: Final = 0.0185
+_SHAKE_M: Final = 0.038
 _SPIKES_MOVE_M_PER_S2: Final = 20.0  # at this acceleration, a miss may well be motion
 _BRISK_M_PER_S2: Final = 1.7
 _SNAP_M_PER_S2: Final = 5.2
 _FALSE_SNAP_M: Final = 0.028
-_NEARBY_SECONDS: Final = 0.09
-_RESTING_M_PER_S: Final = 0.05
-_RESTING_SECONDS: Final = 0.13
+_NEARBY_SECONDS: Final = 0.11
+_RESTING_M_PER_S: Final = 0.046
+_RESTING_SECONDS: Final = 0.11
 _TENSION_SECONDS: Final = 0.005  # keeps the curve from swinging wide across a gap
 _BRIDGED_WEIGHT: Final = 0.01
 _SHORT_GAP_SECONDS: Final = 0.3
@@ -87,11 +88,14 @@ def calm_landmarks(
     planted: Floats,
     project: Project,
     doubt_nearby: Floats,
+    bridged: Bools,
     smoothing: SmoothingSettings,
     smoother: Smoother,
 ) -> Floats:
     """A lighter pass over fitted landmarks, which leaves planted ankles where they are."""
-    points = project(points)
+    lasting = lasting_part(project(points) - points, points, doubt_nearby, bridged, smoother)
+    lasting[:, ANKLES] *= 1 - planted[..., None]
+    points = project(points + lasting)
     weights = np.full(points.shape[:2], 1 / jitter_scale(smoothing) ** 2)
     weights[:, ANKLES] *= 1 + PINNED_WEIGHT * planted
     acceleration = smoother.rate_of(smoother.rate_of(points))

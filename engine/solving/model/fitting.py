@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...progress import Progress, no_progress
 from ..sensing import landmarks
 from ..sensing.facing import stood_up
 from ..sensing.landmarks import ANKLES, ARMS, CHEST, LEGS, OUTWARD, POINT, WRISTS
-from ..sensing.noise import confidence_of, error_covariance
+from ..sensing.noise import confidence_of
 from ..sensing.sighting import Sighting
 from ..settings import RollSettings
 from .curves import ease
@@ -33,9 +34,7 @@ _POSED: Final = [
     *joints("Arm", "UpLeg", "ForeArm", "Hand", "Leg", "Foot", "ToeBase"),
 ]
 _FREE_ANKLE_M: Final = (0.01, 0.1)  # its rise: near the floor, the rest of the body gives way
-_UNFILTERED_DOUBT_SHARE: Final = 0.4  # the filters have already acted on the rest
 _ALWAYS_GIVES: Final = 1.0 - POINT[ANKLES].sum(axis=0, keepdims=True)
-_BLOCK_ROWS: Final = 1024  # bounds the memory that a long take's matrices need
 
 
 def _landmark_of_each_joint() -> list[int]:
@@ -141,16 +140,7 @@ def _hold_bone_lengths(
     lengths[:, CHEST] *= trunk_share
     rise = footing.ankles[..., 2] - figure.ankle_height_m
     give = (ease(rise, *_FREE_ANKLE_M) * footing.give).dot(POINT[ANKLES]) + _ALWAYS_GIVES
-
-    def project(loose: Floats) -> Floats:
-        held = np.empty(loose.shape)
-        for start in range(0, len(loose), _BLOCK_ROWS):
-            rows = slice(start, start + _BLOCK_ROWS)
-            covariance = error_covariance(_UNFILTERED_DOUBT_SHARE * doubt[rows])
-            covariance *= give[rows, None] * give[rows, :, None]
-            held[rows] = onto_bone_lengths(loose[rows], lengths[rows], covariance)
-        return held
-
+    project = partial(onto_bone_lengths, lengths_m=lengths, doubt=doubt, give=give)
     points = project(points) if calm is None else calm(points, footing.planted, project)
     points[:, ANKLES, 2] = np.maximum(points[:, ANKLES, 2], figure.ankle_height_m)
     return points

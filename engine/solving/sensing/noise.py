@@ -68,5 +68,11 @@ def error_covariance(doubt: Floats) -> Floats:
     return (doubt + _LASTING_ERROR_M2).dot(_COVARIANCE_OF_PARTS).reshape(len(doubt), *POINT.shape)
 
 
+def likeliest_moves(mixes: Floats) -> Floats:
+    """(landmarks, k): how the landmarks are likeliest to be off if one of k mixes is off by 1."""
+    moves = error_covariance(np.zeros((1, LANDMARK_COUNT)))[0] @ mixes.T
+    return moves / np.diag(mixes @ moves)
+
+
 def confidence_of(doubt: Floats) -> Floats:
     return _HALF_CONFIDENCE_M4 / (_HALF_CONFIDENCE_M4 + doubt * doubt)

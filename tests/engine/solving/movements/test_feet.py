@@ -21,6 +21,7 @@ from support.motion.solving import (
 
 FEET = joints("Foot", "ToeBase")
 SENSED_LEGS = kinect_joints("Knee", "Ankle", "Foot")
+LEFT_FOOT = kinect_joints("Ankle", "Foot")[::2]
 
 
 def trembling(truth, seed=0):
@@ -104,6 +105,37 @@ def test_rising_on_tiptoe_lifts_the_heels_and_keeps_the_toes(quality):
     assert np.ptp(place(poses, "LeftFoot")[:, 2]) > 0.05
     assert travel_m(place(poses, "LeftToeBase")[10:]) < 0.01
     assert local_degrees(poses, "LeftToeBase")[:, 0].min() < -25
+
+
+def test_refined_landing_from_a_jump_on_the_spot_is_not_softened():
+    times = clock(3)
+    height = np.maximum(0.3 - 9.81 / 2 * (times - 1.5) ** 2, 0)
+    poses = solve("refined", times, sensed(posed(times, (0, 0, height), **ARMS_DOWN), 0.003))
+    ankle = place(poses, "LeftFoot")[:, 2]
+    landed = np.flatnonzero(height)[-1] + 2
+    assert ankle[landed:].max() - ankle[-1] < 0.01
+
+
+def test_refined_foot_that_rests_on_its_toes_stays_put():
+    times = clock(4)
+    truth = posed(times, LeftUpLeg=(-25, 0, 0), LeftLeg=(60, 0, 0), **ARMS_DOWN)
+    bodies = sensed(truth, 0.002)
+    bodies["positions"][:, LEFT_FOOT, 0] += 0.025 * np.sin(2 * times)[:, None]
+    poses = solve("refined", times, bodies)
+    assert place(poses, "LeftFoot")[:, 2].min() > place(poses, "RightFoot")[:, 2].max() + 0.09
+    assert travel_m(place(poses, "LeftFoot")) < 0.015
+
+
+@pytest.mark.parametrize(
+    ("state", "travel"), [(JointState.INFERRED, 0), (JointState.TRACKED, 0.12)]
+)
+def test_refined_foot_follows_a_short_slide_only_if_the_sensor_sees_it(state, travel):
+    times = clock(3)
+    bodies = sensed(posed(times, **ARMS_DOWN), 0.002)
+    bodies["positions"][:, LEFT_FOOT, 1] -= 0.12 * ramp(times, 1.8, 2.1)[:, None]
+    bodies["states"][54:, LEFT_FOOT] = state
+    poses = solve("refined", times, bodies)
+    assert travel_m(place(poses, "LeftFoot")) == pytest.approx(travel, abs=0.02)
 
 
 @both_solvers
