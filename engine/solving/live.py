@@ -26,6 +26,7 @@ from .causal.planting import plant_feet
 from .causal.sides import Facing, repair_sides
 from .causal.steady import CausalSteady
 from .model.fitting import Estimate, fit_body
+from .model.slants import without_false_slants
 from .sensing.facing import BRIEF_ABSENCE_SECONDS
 from .sensing.landmarks import ANKLES, DEFAULT_SENSOR
 from .sensing.noise import doubt_m2
@@ -72,6 +73,7 @@ class LiveSolver:
         doubt = doubt_m2(points, tracked, bridged, figure)
         if smoothing.enabled:
             points = filter_landmarks(points, doubt, smoothing, elapsed, memory)
+            points = without_false_slants(points, smoothing)
             if smoothing.butterworth_positions:
                 points = self._low_pass("points", points, elapsed, smoothing)
 
@@ -88,6 +90,7 @@ class LiveSolver:
                 plant_feet,
                 figure=figure,
                 unseen=bridged[:, ANKLES].tolist(),
+                tracked=tracked[:, ANKLES].tolist(),
                 lock=solver.foot_lock,
                 elapsed=elapsed,
                 memory=memory,

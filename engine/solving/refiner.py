@@ -15,13 +15,13 @@ from .butterworth import butterworth_zero_phase
 from .hindsight.bridging import bridge
 from .hindsight.lasting import lasting_part
 from .hindsight.planting import plant_feet
-from .hindsight.posture import without_false_slants
 from .hindsight.sides import repair_sides
 from .hindsight.smoother import Smoother
 from .hindsight.tracks import calm_landmarks, smooth_landmarks
 from .model.figure import Figure
 from .model.fitting import Estimate, fit_body
 from .model.projection import onto_bone_lengths
+from .model.slants import without_false_slants
 from .model.stance import reach_for_seen_ends
 from .sensing.landmarks import DEFAULT_SENSOR
 from .sensing.noise import doubt_m2

@@ -15,6 +15,7 @@ from ..model.curves import beyond, clamp, ease
 from ..model.figure import Figure
 from ..model.ground import (
     FLOOR_SLACK_M,
+    HIDDEN_SLACK,
     MOST_FLOOR_ERROR_M,
     PIVOT_SLACK,
     Leg,
@@ -45,6 +46,7 @@ _CROUCHED_M: Final = (0.14, 0.2)
 _CROUCH_FADES_M_PER_S: Final = 0.3
 _KNEE_M_PER_S: Final = 1.9
 _STILL_KNEE_SHARE: Final = 0.13
+_SIGHT_PER_SECOND: Final = 20.0
 _CATCH_UP_PER_SECOND: Final = 6.5
 _FIND_PLACE_PER_SECOND: Final = 6.0
 _SETTLE_PER_SECOND: Final = 8.2
@@ -63,11 +65,12 @@ def plant_feet(
     headings: Floats,
     figure: Figure,
     unseen: list[list[bool]],
+    tracked: list[list[bool]],
     lock: bool,
     elapsed: Elapsed,
     memory: Memory,
 ) -> Footing:
-    """`unseen` is (people, 2): ankles that are made up."""
+    """`unseen` and `tracked` are (people, 2): ankles that are made up, and that are in sight."""
     legs, bodies, turns = _legs_of(figure), points.tolist(), headings.tolist()
     ankles: list[float] = []
     columns: list[list[float]] = [[], [], [], []]
@@ -81,6 +84,7 @@ def plant_feet(
             (x, y, _), knee = body[_ANKLES[side]], body[_KNEES[side]]
             ankle, rise, heading = x + 1j * y, rises[side], turns[row][side]
             knee[2] -= stance.drop_m
+            foot.note_sight(tracked[row][side], seconds)
             foot.judge(ankle, knee, rise, rises[1 - side], heading, leg, stance.anchored, seconds)
             if lock:
                 rise *= 1.0 - foot.flat * heel_is_down(rise - stance.usual_rise_m)
@@ -163,6 +167,11 @@ class _Foot:
         self._ankle = 0j
         self._reach_m = 0.0
         self._knee: list[float] = []
+        self._slack = 1.0
+
+    def note_sight(self, is_tracked: bool, seconds: float) -> None:
+        if change := (1.0 if is_tracked else HIDDEN_SLACK) - self._slack:
+            self._slack += change * faded(_SIGHT_PER_SECOND * seconds)
 
     def judge(
         self,
@@ -186,14 +195,14 @@ class _Foot:
         knee_speed = math.dist(knee, self._knee) / seconds
         self._ankle, self._reach_m, self._knee = ankle, reach, knee
 
-        evidence = (abs(strayed) / _STRAYED_M) ** 4
+        evidence = (abs(strayed) / (_STRAYED_M * self._slack)) ** 4
         evidence += ((rise_m - min(rise_m, other_rise_m, _TIPTOE_M)) / _LIFTED_M) ** 4
         if self.free:
             landing = abs(moved) / seconds / _LANDING_M_PER_S + (rise_m / _HOVERING_M) ** 2
             evidence += self.free * landing
         if (leaving := (moved * strayed.conjugate()).real / seconds * (1.0 - anchored)) > 0.0:
             knee_moves = _STILL_KNEE_SHARE + min(knee_speed / _KNEE_M_PER_S, 1.0)
-            evidence += (1.0 - self.free) * leaving * knee_moves / _LEAVING_M2_PER_S
+            evidence += (1.0 - self.free) * leaving * knee_moves / (_LEAVING_M2_PER_S * self._slack)
         support = 1.0 - _SUPPORT_GRIP * clamp((other_rise_m - rise_m) / _SUPPORT_M, -1.0, 1.0)
         self.free = ease(support * evidence, *_FREE_SUM)
         settled = 1.0 if is_new else faded(_SETTLE_PER_SECOND * seconds)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ..model.curves import ease
+from ..model.ground import HIDDEN_SLACK
 from ..sensing.facing import Level
 from .runs import likeliest_states, slices_where
 from .smoother import Smoother
@@ -56,8 +57,8 @@ def footsteps(foot: FootTrack, travelling: Floats, smoother: Smoother) -> list[s
 
 
 def _slack(foot: FootTrack, one: slice, other: slice) -> float:
-    """A hidden ankle wanders, so its two places must be up to twice as far apart to differ."""
-    return float(1 + max(foot.hidden[one].mean(), foot.hidden[other].mean()))
+    hidden = float(max(foot.hidden[one].mean(), foot.hidden[other].mean()))
+    return 1 + (HIDDEN_SLACK - 1) * hidden
 
 
 def _joined(contacts: list[slice], foot: FootTrack) -> list[slice]:

@@ -17,6 +17,7 @@ from .figure import Figure
 FLOOR_SLACK_M: Final = 0.035
 MOST_FLOOR_ERROR_M: Final = 0.12
 PIVOT_SLACK: Final = 0.7  # radians that a planted foot's heading may be off before it pivots
+HIDDEN_SLACK: Final = 1.8  # an inferred ankle wanders, so it must go that much further to count
 # Radians. On a steeper foot, a little noise in the ankle's height would swing it far.
 MOST_ROLL: Final = 0.65
 

@@ -126,15 +126,16 @@ def test_refined_foot_that_rests_on_its_toes_stays_put():
     assert travel_m(place(poses, "LeftFoot")) < 0.015
 
 
+@both_solvers
 @pytest.mark.parametrize(
     ("state", "travel"), [(JointState.INFERRED, 0), (JointState.TRACKED, 0.12)]
 )
-def test_refined_foot_follows_a_short_slide_only_if_the_sensor_sees_it(state, travel):
+def test_foot_follows_a_short_slide_only_if_the_sensor_sees_it(quality, state, travel):
     times = clock(3)
     bodies = sensed(posed(times, **ARMS_DOWN), 0.002)
     bodies["positions"][:, LEFT_FOOT, 1] -= 0.12 * ramp(times, 1.8, 2.1)[:, None]
     bodies["states"][54:, LEFT_FOOT] = state
-    poses = solve("refined", times, bodies)
+    poses = solve(quality, times, bodies)
     assert travel_m(place(poses, "LeftFoot")) == pytest.approx(travel, abs=0.02)
 
 

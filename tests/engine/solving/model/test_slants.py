@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from livebody.engine.solving.hindsight.posture import without_false_slants
+from livebody.engine.solving.model.slants import without_false_slants
 from livebody.engine.solving.sensing.landmarks import HIPS, KNEES, SHOULDERS
 from livebody.engine.solving.sensing.sighting import Sighting
 from livebody.engine.solving.settings import SmoothingSettings
