@@ -1,5 +1,6 @@
 """From the log of any recording format to a JointRecording: in order, and without repeats."""
 
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
@@ -10,9 +11,9 @@ from ..body.kinect_joints import kinect_joints
 from ..errors import InputError, Warn
 from ..maths.vectors import length
 from .lengths import rescale_to_metres
-from .people import check_crowd, mend_labels
+from .people import check_crowd, mend_labels, share_of_poses_without_own_time
 from .rows import Log
-from .times import check_timed, seconds_of_rows
+from .times import check_timed, finer_times_or_none, seconds_of_rows
 
 _MAX_SHUFFLE_S: Final = 0.25  # arrival stamps can overtake each other by this much
 _MAX_LOST_SHARE: Final = 0.25
@@ -28,6 +29,7 @@ def recording_from_log(log: Log, warn: Warn) -> JointRecording:
     check_timed(log)
     rescale_to_metres(log, warn)
     _check_axes(log, warn)
+    log = _with_usable_clock(log, warn)
     mend_labels(log, warn)
     seconds = seconds_of_rows(log, warn)
     timed = np.flatnonzero(np.isfinite(seconds))
@@ -60,6 +62,20 @@ def _check_axes(log: Log, warn: Warn) -> None:
             warn(
                 f"In {log.file_name} the body {flaw}. Y must point up, and Z away from the sensor."
             )
+
+
+def _with_usable_clock(log: Log, warn: Warn) -> Log:
+    """A finer clock is not a better one: it may tell when a row was written, not when it was seen.
+
+    So it only stands in for a time that would lose too much of the movement.
+    """
+    for clock in log.spare_clocks:
+        finer = finer_times_or_none(log.rows["time"], clock.times, clock.unit)
+        if finer is not None and share_of_poses_without_own_time(log) > _MAX_LOST_SHARE:
+            warn(f"{log.file_name}: the time is too coarse, so {clock.name:.40} was used.")
+            log.rows["time"], unit = finer
+            return replace(log, time_unit=unit)
+    return log
 
 
 def _check_order(log: Log, seconds: Floats, seen: Ints, warn: Warn) -> None:

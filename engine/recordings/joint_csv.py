@@ -1,11 +1,9 @@
 """The joint CSV: the open way in for any Kinect logger. See docs/file-formats.md."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
 from ..body.frames import JointRecording
 from ..body.kinect_joints import (
     KINECT_JOINT_COUNT,
@@ -29,6 +27,7 @@ from .joint_columns import (
     is_header,
 )
 from .rows import (
+    Clock,
     Log,
     Rows,
     floors_from_camera,
@@ -38,7 +37,6 @@ from .rows import (
     rows_from_cells,
     tracking_id,
 )
-from .times import finer_times_or_none
 
 
 def joint_csv_log_or_none(file: TextFile, warn: Warn) -> Log | None:
@@ -48,28 +46,21 @@ def joint_csv_log_or_none(file: TextFile, warn: Warn) -> Log | None:
     columns = columns_in(table.first_cells, file.name)
     # A logger may end the row of an empty frame before the first joint.
     brief = min(place for name, place in columns.places.items() if name not in ("time", "body"))
-    blocks, other_times = [], []
+    blocks, other_times = [], [np.zeros((0, len(columns.other_times)))]
     for cells in table.blocks(list(columns.places.values()), warn, brief):
         blocks.append(_rows(cells, columns))
         other_times.append(cells.numbers([each.place for each in columns.other_times], _any_time))
-    log = Log(file.name, "line", joined(blocks), columns.time_unit)
-    return _with_finest_time(log, columns, np.concatenate(other_times), warn) if blocks else log
+    spare_clocks = [
+        Clock(column.name, column.unit, times)
+        for column, times in zip(columns.other_times, np.concatenate(other_times).T, strict=True)
+    ]
+    return Log(file.name, "line", joined(blocks), columns.time_unit, spare_clocks)
 
 
 def _any_time(word: str) -> float:
     """A column that may never be needed is no reason to refuse the file."""
     seconds = clock_seconds_or_none(word)
     return np.nan if seconds is None else seconds
-
-
-def _with_finest_time(log: Log, columns: Columns, other_times: Floats, warn: Warn) -> Log:
-    """`other_times` is (rows, other time columns)."""
-    for column, times in zip(columns.other_times, other_times.T, strict=True):
-        if (finer := finer_times_or_none(log.rows["time"], times, column.unit)) is not None:
-            warn(f"{log.file_name}: the time is too coarse, so {column.name:.40} was used.")
-            log.rows["time"], unit = finer
-            return replace(log, time_unit=unit)
-    return log
 
 
 def _rows(cells: Cells, columns: Columns) -> Rows:

@@ -25,13 +25,11 @@ def mend_labels(log: Log, warn: Warn) -> None:
 
     The positions must be in metres.
     """
-    shoulders = log.rows["positions"][:, _SHOULDERS].mean(axis=1)
-    seen = np.flatnonzero(np.isfinite(shoulders[:, 0]))
+    shoulders, seen = _places_and_seen_rows(log)
     ids, times = log.rows["tracking_id"], log.rows["time"]
-    labels = len(np.unique(ids[seen]))
     order = seen[np.lexsort((ids[seen], times[seen]))]
     frames = _mixed_frames_or_none(times[order], ids[order], shoulders[order])
-    if frames is None and labels > max(MAX_PEOPLE, len(seen) / 2):
+    if frames is None and _are_new_on_each_row(ids[seen]):
         frames = times[order]
     if frames is not None:
         warn(f"{log.file_name} does not say which body is whose, so they were told apart by place.")
@@ -44,6 +42,27 @@ def mend_labels(log: Log, warn: Warn) -> None:
         )
 
 
+def share_of_poses_without_own_time(log: Log) -> float:
+    """Of those that have the time of the same body's pose before. A row's copy is no new pose.
+
+    The labels may be unmended, so one body is one label in one place. Positions are in metres.
+    """
+    places, seen = _places_and_seen_rows(log)
+    ids, times, positions = (log.rows[name] for name in ("tracking_id", "time", "positions"))
+    if _are_new_on_each_row(ids[seen]):
+        ids = np.zeros_like(ids)
+    order = seen[np.lexsort((ids[seen], times[seen]))]
+    shares_time, is_copy = np.zeros((2, len(times)), bool)
+    for back in range(1, MAX_PEOPLE + 1):  # other people's rows may lie between
+        rows, earlier = order[back:], order[:-back]
+        same = (times[rows] == times[earlier]) & (ids[rows] == ids[earlier])
+        same &= length(places[rows] - places[earlier]) <= _APART_M
+        rows, earlier = rows[same], earlier[same]
+        shares_time[rows] = True
+        is_copy[rows] |= ~(np.abs(positions[rows] - positions[earlier]) > 0).any(axis=(1, 2))
+    return float((shares_time & ~is_copy).sum() / max(1, len(seen) - is_copy.sum()))
+
+
 def check_crowd(log: Log, rows: Ints, times: Floats) -> None:
     """`rows` are bodies, and `times` theirs."""
     _, firsts, counts = np.unique(times, return_index=True, return_counts=True)
@@ -52,6 +71,16 @@ def check_crowd(log: Log, rows: Ints, times: Floats) -> None:
             f"{log.place(rows[firsts[counts.argmax()]])}: {counts.max()} bodies share one time, "
             f"and the limit is {MAX_PEOPLE}. Check the time and body columns."
         )
+
+
+def _places_and_seen_rows(log: Log) -> tuple[Floats, Ints]:
+    """(rows, 3) between the shoulders, and the rows that have such a place."""
+    places = log.rows["positions"][:, _SHOULDERS].mean(axis=1)
+    return places, np.flatnonzero(np.isfinite(places[:, 0]))
+
+
+def _are_new_on_each_row(ids: Ints) -> bool:
+    return len(np.unique(ids)) > max(MAX_PEOPLE, len(ids) / 2)
 
 
 def _mixed_frames_or_none(times: Floats, ids: Ints, places: Floats) -> Floats | None:

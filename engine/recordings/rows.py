@@ -40,6 +40,13 @@ _FARTHEST: Final = 1e9  # in any unit; keeps squares and single precision finite
 
 
 @dataclass(frozen=True)
+class Clock:
+    name: str  # as the header has it
+    unit: str
+    times: Floats  # (rows,)
+
+
+@dataclass(frozen=True)
 class Log:
     """A file's rows, in its own order and units."""
 
@@ -47,6 +54,7 @@ class Log:
     row_word: str  # what a row is called in this format, such as "line"
     rows: Rows
     time_unit: str = "seconds"  # as the format or its header has it, which may be wrong
+    spare_clocks: Sequence[Clock] = ()  # in case the rows' time is too coarse; the surest first
 
     def place(self, row: int | np.integer[Any]) -> str:
         return f"{self.file_name}, {self.row_word} {self.rows['number'][row]}"

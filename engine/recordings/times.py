@@ -41,6 +41,8 @@ def finer_times_or_none(times: Floats, others: Floats, unit: str) -> tuple[Float
     """Better times and their unit, if `others` tell apart frames that `times` lump together."""
     if not (np.abs([times, others]) < _LATEST).all():
         return None
+    if np.isin(np.diff(others), (-1, 0, 1)).all():  # it counts rows or frames
+        return None
     fractions = others * SECONDS_BY_UNIT[unit]
     # A clock's milliseconds, in a column of their own, start again as its whole seconds advance.
     fit_between = ((times % 1 == 0) & (fractions >= 0) & (fractions < 1)).all()

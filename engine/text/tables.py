@@ -24,6 +24,7 @@ _DIGIT: Final = re.compile(r"\d")
 _ONE_QUOTED_CELL: Final = re.compile(r'"((?:[^"]|"")*+)"')
 _MAX_LINES_IN_A_CELL: Final = 20
 _MAX_FOOTER_LINES: Final = 20
+_MAX_TOTALS_OF_A_KIND: Final = 6  # one for each person
 _TOTALS: Final = re.compile(r"(grand |sub)?totals?:?|(sum|average|mean):?", re.IGNORECASE)
 
 _Label = tuple[int, str]  # a row's first filled cell, and before it its column
@@ -71,6 +72,7 @@ class Table:
         """The first cells, such as #1, that begin rows of values and not comments.
 
         Such a row was commented out if other rows begin as it would without its hash.
+        Beside rows with no hash, either reading is a guess.
         """
         first_lines: dict[_Label, int] = {}
         for number, text in self._lines_from_first():
@@ -90,7 +92,14 @@ class Table:
                 f"{self.file.name}: line {first_lines[commented_out[0]]} is commented out with #. "
                 "Such rows were left out."
             )
-        return first_lines.keys() - commented_out
+        labels = first_lines.keys() - commented_out
+        if labels and not all(_COMMENT.match(cell) for _, cell in used):
+            first = min(labels, key=first_lines.__getitem__)
+            warn(
+                f"{self.file.name}: line {first_lines[first]} begins with {first[1]!r:.40}, which "
+                "was read as a label. If such rows are commented out, delete them."
+            )
+        return labels
 
     def _lines_from_first(self) -> Iterator[Line]:
         return (line for line in self.file.lines() if line[0] >= self.first_line[0])
@@ -143,10 +152,29 @@ class Table:
             return True
         if not any(map(_is_value, filled[:1] if len(filled) < 4 else filled)):
             return True
-        if _TOTALS.fullmatch(self._label(rows[-1][1])[1]):
+        if self._ends_in_totals(rows):
             return True
         ends = [row[-1] for row in earlier if len(row) == len(cells)]
         return not rows[-1][1].endswith("\n") and is_cut_number(cells[-1], ends)
+
+    def _ends_in_totals(self, rows: list[Line]) -> bool:
+        """Frames may be labelled "mean" too. A footer's word begins few rows, all below them."""
+        label = self._label(rows[-1][1])
+        if not _TOTALS.fullmatch(label[1]):
+            return False
+        alike = (
+            number
+            for number, text in islice(self._lines_from_first(), 1, None)
+            if label[1] in text and self._label(text) == label
+        )
+        numbers = list(islice(alike, _MAX_TOTALS_OF_A_KIND + 1))
+        first = min(numbers, default=rows[-1][0])
+        below = (text for number, text in rows if number > first and self._has_values(text))
+        return (
+            len(numbers) <= _MAX_TOTALS_OF_A_KIND
+            and first > rows[0][0]
+            and all(_TOTALS.fullmatch(self._label(text)[1]) for text in below)
+        )
 
     def _cells_of_even_rows_or_none(self, lines: list[Line], keep_marks: bool) -> list[str] | None:
         """The quick way, for rows as a program writes them."""

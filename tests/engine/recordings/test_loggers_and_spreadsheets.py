@@ -213,7 +213,31 @@ def test_a_row_whose_label_begins_with_a_hash_is_no_comment(read, labels, delimi
     recording = read(as_text([header, *rows[:8], *notes, *rows[8:]], delimiter))
     clean = read(as_text(labels_first("12")))
     assert people_by_place(recording) == people_by_place(clean)
-    assert not read.warnings
+    assert len(read.warnings) == ("Ann" in labels)
+
+
+@pytest.mark.parametrize(
+    ("label", "named"),
+    [
+        (lambda n: ("Ann", "#Bo")[n % 2], "line 3 begins with '#Bo'"),
+        (lambda n: "#" * (30 <= n < 40) + f"frame_{n}", "line 32 begins with '#frame_30'"),
+        (lambda n: "#warmup" if n < 9 else "", "line 2 begins with '#warmup'"),
+    ],
+)
+def test_a_hash_that_only_some_labels_have_is_read_and_named(read, label, named):
+    header, *rows = joint_csv_rows(short_recording(people=2))
+    text = as_text([["note", *header], *([label(n), *row] for n, row in enumerate(rows))])
+    assert len(read(text).bodies) == len(rows)
+    assert [named in warning for warning in read.warnings] == [True]
+
+
+def test_both_guesses_about_a_hash_are_named(read):
+    header, *rows = labels_first(["Ann", "#Bo"])
+    rows[0][0] = "#Ann"
+    assert len(read(as_text([header, *rows])).bodies) == len(rows) - 1
+    left_out, kept = read.warnings
+    assert "line 2 is commented out" in left_out
+    assert "line 3 begins with '#Bo'" in kept
 
 
 @pytest.mark.parametrize("labels", [("1", "2"), ("Ann", "Bo"), ("#1", "#2")], ids=str)
@@ -235,6 +259,23 @@ def test_a_row_of_totals_is_no_person(read, word):
     header, *rows = labels_first(["Ann", "Bo"])
     assert len(read(as_text([header, *rows, [word, "31", *rows[0][2:]]])).bodies) == len(rows)
     assert ["is no frame" in warning for warning in read.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["mean"] * 30,
+        ["mean"] * 3,
+        ["raw", "mean"] * 3,
+        ["raw"] * 20 + ["mean"] * 10,
+        ["raw", "Sum", *["raw"] * 27, "Sum"],
+    ],
+)
+@pytest.mark.parametrize("footer", [[], ["Total"], ["Total", "Total", "Average", "Average"]])
+def test_frames_labelled_like_totals_are_no_footer(read, labels, footer):
+    rows = ([label, *BODY[n % len(BODY)]] for n, label in enumerate(labels + footer))
+    assert len(read(as_text([["filter", *HEADER], *rows]))) == len(labels)
+    assert len(read.warnings) == bool(footer)
 
 
 def test_a_commented_out_time_is_no_label(read):
@@ -274,6 +315,62 @@ def test_a_time_that_tells_the_frames_apart_is_kept_beside_a_finer_one(read):
     recording = read(as_text([[*header, "ms"], *stamped]))
     assert recording.times == pytest.approx(original.times, abs=1e-4)
     assert not read.warnings
+
+
+IDS = {
+    "ids": lambda _, label: label,
+    "no ids": None,
+    "rounded ids": lambda *_: "7.20576E+16",
+    "new ids on each row": lambda n, _: str(n),
+}
+
+
+def with_ids(header, rows, spell):
+    if spell is None:
+        return as_text([row[:1] + row[2:] for row in (header, *rows)])
+    return as_text([header, *([r[0], spell(n, r[1]), *r[2:]] for n, r in enumerate(rows))])
+
+
+@pytest.mark.parametrize("ids", IDS.values(), ids=IDS)
+@pytest.mark.parametrize("metre", [1, 1000])
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [
+        ("Timestamp", lambda n, t: f"{1000 + t + n % 2 * 0.012:.3f}"),
+        ("ticks", lambda n, _: str(n)),
+    ],
+    ids=["stamped 12 ms apart", "a row counter"],
+)
+def test_people_who_share_a_time_do_not_make_it_coarse(read, name, spell, metre, ids):
+    header, *rows = joint_csv_rows(original := short_recording(people=2), metre=metre)
+    rows = [[*row, spell(n, float(row[0]))] for n, row in enumerate(rows)]
+    recording = read(with_ids([*header, name], rows, ids))
+    assert recording.frame_of_row.tolist() == original.frame_of_row.tolist()
+    assert not any("coarse" in warning for warning in read.warnings)
+
+
+@pytest.mark.parametrize("ids", ["ids", "no ids"])
+def test_frames_that_were_polled_twice_keep_the_sensors_time(read, ids):
+    rows = [[*row, f"{1000 + float(row[0]) + n / 60:.3f}"] for row in BODY for n in (0, 1)]
+    assert_same_motion(read(with_ids(["RelativeTime", *HEADER[1:], "Timestamp"], rows, IDS[ids])))
+    assert ["repeated rows were left out" in warning for warning in read.warnings] == [True]
+
+
+def test_one_repeated_time_does_not_change_the_clock(read):
+    header, *rows = joint_csv_rows(original := short_recording(people=2))
+    rows = [[*row, f"{float(row[0]) + n % 2 * 0.012:.3f}"] for n, row in enumerate(rows)]
+    rows[10][0] = rows[8][0]
+    assert len(read(as_text([[*header, "Timestamp"], *rows]))) == len(original)
+
+
+@pytest.mark.parametrize("ids", IDS.values(), ids=IDS)
+@pytest.mark.parametrize("people", [1, 2, 6])
+def test_whole_seconds_give_way_to_a_clock_and_not_to_a_counter(read, people, ids):
+    header, *rows = joint_csv_rows(original := short_recording(people=people))
+    rows = [[f"{float(r[0]):.0f}", *r[1:], str(n), r[0]] for n, r in enumerate(rows)]
+    recording = read(with_ids([*header, "Timestamp", "Elapsed"], rows, ids))
+    assert recording.frame_of_row.tolist() == original.frame_of_row.tolist()
+    assert "so Elapsed was used" in read.warnings[0]
 
 
 def in_pixels(row):
