@@ -17,7 +17,8 @@ MAX_FILE_STEM_BYTES: Final = 120
 
 _UNSAFE_IN_FILE_NAMES: Final = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICES: Final = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
-_DRAFT: Final = re.compile(r"\.livebody-(?:(?P<mark>[0-9a-f]{8})-)?[0-9a-f]{8}(\..*)?")
+# What matches is deleted, so it must be no name that a person would choose.
+_DRAFT: Final = re.compile(r"\.livebody-draft-(?:(?P<mark>[0-9a-f]{12})-)?[0-9a-f]{12}(\.[^.]*)?")
 _ABANDONED_AFTER_S: Final = 24 * 3600
 
 _draft_mark: Final = ContextVar("draft_mark", default="")
@@ -76,7 +77,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`, with its suffix; it becomes `target` if all goes well."""
     _remove_abandoned_drafts(target.parent)
-    draft = target.parent / f".livebody-{_draft_mark.get()}{new_mark()}{target.suffix}"
+    draft = target.parent / f".livebody-draft-{_draft_mark.get()}{new_mark()}{target.suffix}"
     try:
         with writing(target):
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +90,7 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def new_mark() -> str:
-    return os.urandom(4).hex()
+    return os.urandom(6).hex()
 
 
 @contextmanager
