@@ -85,7 +85,7 @@ def refine_figure(
     progress(0.5)
 
     plant = partial(
-        plant_feet, tracked=tracked, figure=figure, lock=solver.foot_lock, smoother=smoother
+        plant_feet, sighting=sighting, figure=figure, lock=solver.foot_lock, smoother=smoother
     )
     calm = partial(
         calm_landmarks, doubt_nearby=nearby, bridged=bridged, smoothing=smoothing, smoother=smoother

@@ -34,7 +34,7 @@ def repair_sides(
     if is_any_back_turned:
         for row, front in enumerate(forward_evidence(sighting, sensor).tolist()):
             people[row].weigh(front, elapsed.seconds[row])
-    swapped = [person.swapped_pairs() for person in people]
+    swapped = list(map(Facing.swapped_pairs, people, elapsed.seconds))
     if any(map(any, swapped)):
         sighting = sighting.with_sides_swapped(np.array(swapped))
     return sighting, [person.heading for person in people]
@@ -81,6 +81,6 @@ class Facing:
             self.heading += math.pi
             self.is_back_turned, self._doubted_seconds = False, 0.0
 
-    def swapped_pairs(self) -> tuple[bool, bool, bool, bool]:
+    def swapped_pairs(self, seconds: float) -> tuple[bool, bool, bool, bool]:
         """Shoulders, hips, arms, legs. Ask once in each frame."""
-        return self._sides.swapped(self._spans, self.heading)
+        return self._sides.swapped(self._spans, self.heading, seconds)

@@ -16,8 +16,9 @@ _MOVING_ON_THE_SPOT_M_PER_S: Final = 0.48
 _LIFTED_M: Final = 0.09
 # Feet are likelier to be moving when the whole body travels.
 _QUICKER_TO_MOVE_M_PER_S: Final = 0.085
-# A raised ankle that stays still is resting on its toes.
+# A raised ankle that stays still is resting, if its toes reach the floor.
 _ON_TOES_M: Final = 0.1
+_TOES_DOWN_M: Final = (0.08, 0.05)
 _RESTING_M_PER_S: Final = (0.2, 0.1)
 _RESTING_SECONDS: Final = 0.2
 _MOST_AGAINST: Final = 2.0
@@ -26,6 +27,8 @@ _CHANGE_SECONDS: Final = 0.02
 _SAME_PLACE_M: Final = 0.08
 _STEP_LIFT_M: Final = 0.1
 _STEP_REACH_M: Final = 0.2
+_CLEAR_LIFT_M: Final = 0.025  # the sign of a real step
+_LIFT_FRAMES: Final = 4
 _STRAYED_M: Final = 0.095
 _LIGHT_FOOT_M: Final = 0.085  # a foot with a raised heel carries less, and strays more readily
 _SHUFFLE_SECONDS: Final = 0.15
@@ -36,6 +39,7 @@ class FootTrack(NamedTuple):
 
     balls: Level
     rise_m: Floats  # of the ankle, above a flat foot's
+    toe_height_m: Floats
     speed_m_per_s: Floats
     hidden: Floats  # 0 to 1: how far the sensor is guessing
 
@@ -49,6 +53,7 @@ def footsteps(foot: FootTrack, travelling: Floats, smoother: Smoother) -> list[s
     speed = foot.speed_m_per_s
     moving = speed / (_MOVING_ON_THE_SPOT_M_PER_S - _QUICKER_TO_MOVE_M_PER_S * travelling)
     resting = ease(smoother.blur(speed, _RESTING_SECONDS), *_RESTING_M_PER_S)
+    resting *= ease(foot.toe_height_m, *_TOES_DOWN_M)
     lifted = foot.rise_m / (_LIFTED_M + _ON_TOES_M * resting)
     against = np.minimum(moving**2 + lifted**2 - 1, _MOST_AGAINST)
     down = likeliest_states(-against * smoother.seconds, np.full(len(speed), _CHANGE_SECONDS))
@@ -57,6 +62,11 @@ def footsteps(foot: FootTrack, travelling: Floats, smoother: Smoother) -> list[s
 
 
 def _slack(foot: FootTrack, one: slice, other: slice) -> float:
+    """How much further apart two places must be, since a hidden ankle may only have wandered."""
+    between = slice(max(one.stop - _LIFT_FRAMES, 0), other.start + _LIFT_FRAMES)
+    standing_m = max(np.median(foot.rise_m[one]), np.median(foot.rise_m[other]))
+    if foot.rise_m[between].max() - standing_m > _CLEAR_LIFT_M:
+        return 1.0
     hidden = float(max(foot.hidden[one].mean(), foot.hidden[other].mean()))
     return 1 + (HIDDEN_SLACK - 1) * hidden
 

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Bools, Floats
+from ...arrays import Floats
 from ..model.curves import beyond, ease
 from ..model.figure import Figure
 from ..model.ground import (
@@ -18,14 +18,16 @@ from ..model.ground import (
     heel_is_down,
     legs_of,
 )
-from ..model.parts.feet import Footing
+from ..model.parts.feet import FEET, Footing
 from ..sensing.facing import Level, level
-from ..sensing.landmarks import ANKLES, HIPS
+from ..sensing.landmarks import ANKLES, HIPS, KINECT_JOINT
+from ..sensing.sighting import Sighting
 from .footsteps import FootTrack, footsteps, middle_of
 from .smoother import PINNED_WEIGHT, Smoother
 
 _TRAVELLING_M_PER_S: Final = (0.2, 0.6)
 _TRAVEL_SECONDS: Final = 0.3
+_TOE_SECONDS: Final = 0.2
 _HIDDEN_SECONDS: Final = 0.1
 _USUAL_RISE_PERCENTILE: Final = 40
 _UNEVEN_FEET_M: Final = 0.012
@@ -45,7 +47,12 @@ _ABOVE_FLOOR_WEIGHT: Final = 0.6
 
 
 def plant_feet(
-    points: Floats, headings: Floats, tracked: Bools, figure: Figure, lock: bool, smoother: Smoother
+    points: Floats,
+    headings: Floats,
+    sighting: Sighting,
+    figure: Figure,
+    lock: bool,
+    smoother: Smoother,
 ) -> Footing:
     _follow_floor(points, figure, smoother)
     travel = np.abs(smoother.rate_of(level(points[:, HIPS]).mean(axis=1, keepdims=True)))
@@ -57,8 +64,9 @@ def plant_feet(
     balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
     travelling = ease(smoother.blur(travel, _TRAVEL_SECONDS), *_TRAVELLING_M_PER_S)
-    hidden = smoother.blur(~tracked[:, ANKLES], _HIDDEN_SECONDS)
-    feet = map(FootTrack, balls.T, rise.T, speed.T, hidden.T)
+    hidden = smoother.blur(~sighting.tracked[:, KINECT_JOINT[ANKLES]], _HIDDEN_SECONDS)
+    toes = points[:, ANKLES, 2] + smoother.blur(sighting.vectors(FEET)[..., 2], _TOE_SECONDS)
+    feet = map(FootTrack, balls.T, rise.T, toes.T, speed.T, hidden.T)
     steps = [
         (span, side)
         for side, foot in enumerate(feet)

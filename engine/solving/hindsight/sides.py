@@ -53,8 +53,8 @@ def repair_sides(
     heading = heading + np.pi * ~likeliest_states(evidence, costs)
 
     sides = PairSides()
-    frames = zip(spans, heading.tolist(), strict=True)
-    swapped = np.array([sides.swapped(frame.tolist(), way) for frame, way in frames])
+    frames = zip(spans, heading.tolist(), np.diff(times, prepend=times[0]).tolist(), strict=True)
+    swapped = np.array([sides.swapped(own.tolist(), way, seconds) for own, way, seconds in frames])
     return sighting.with_sides_swapped(swapped), heading
 
 

@@ -19,8 +19,9 @@ from ..ground import MOST_ROLL, hips_rise_m
 from .hands import roll_rate
 from .steady import Steady
 
+FEET: Final = joint_weights("Foot") - joint_weights("Ankle")
+
 _TOES: Final = kinect_joints("Foot")
-_FEET: Final = joint_weights("Foot") - joint_weights("Ankle")
 _OUTWARD: Final = OUTWARD[None]
 _TELLING_FOOT_M: Final = (0.04, 0.1)
 _IMPOSSIBLE_TURN: Final = (1.6, 0.9)  # radians from the pelvis's heading: ignored to believed
@@ -87,7 +88,7 @@ def foot_angles(
     steady: Steady,
 ) -> Floats:
     """(n, 2, 2): each foot's turn outward from `heading`, and its flex down from the shin."""
-    feet = sighting.vectors(_FEET)
+    feet = sighting.vectors(FEET)
     x, y = feet[..., 0], feet[..., 1]
     turn = wrapped(np.arctan2(x, -y) - heading[:, None]) * _OUTWARD
     trust = ease(np.hypot(x, y), *_TELLING_FOOT_M) * ease(np.abs(turn), *_IMPOSSIBLE_TURN)

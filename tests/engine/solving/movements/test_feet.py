@@ -118,12 +118,35 @@ def test_refined_landing_from_a_jump_on_the_spot_is_not_softened():
 
 def test_refined_foot_that_rests_on_its_toes_stays_put():
     times = clock(4)
-    truth = posed(times, LeftUpLeg=(-25, 0, 0), LeftLeg=(60, 0, 0), **ARMS_DOWN)
+    truth = posed(
+        times, LeftUpLeg=(-25, 0, 0), LeftLeg=(60, 0, 0), LeftFoot=(25, 0, 0), **ARMS_DOWN
+    )
     bodies = sensed(truth, 0.002)
     bodies["positions"][:, LEFT_FOOT, 0] += 0.025 * np.sin(2 * times)[:, None]
     poses = solve("refined", times, bodies)
     assert place(poses, "LeftFoot")[:, 2].min() > place(poses, "RightFoot")[:, 2].max() + 0.09
     assert travel_m(place(poses, "LeftFoot")) < 0.015
+
+
+@both_solvers
+def test_foot_that_hovers_with_its_toes_up_is_not_planted(quality):
+    times = clock(4)
+    truth = posed(times, LeftUpLeg=(-33, 0, 15 * ramp(times, 0.5, 3.5)), **ARMS_DOWN)
+    poses = solve(quality, times, sensed(truth, 0.002))
+    assert errors_m(poses, truth, joints("Foot", "ToeBase"))[15:].max() < 0.03
+
+
+@both_solvers
+@pytest.mark.parametrize("until", [1.6, 3])
+def test_short_step_is_kept_although_its_ankle_is_inferred(quality, until):
+    times = clock(3)
+    step = ramp(times, 1, 1.6)
+    lift = 24 * np.sin(np.pi * step)
+    truth = posed(times, LeftUpLeg=(-lift, -8 * step, 0), LeftLeg=(2 * lift, 0, 0), **ARMS_DOWN)
+    bodies = sensed(truth, 0.002)
+    bodies["states"][np.ix_((times > 1) & (times <= until), LEFT_FOOT)] = JointState.INFERRED
+    assert 0.11 < travel_m(place(truth, "LeftFoot")[[0, -1]]) < 0.13
+    assert errors_m(solve(quality, times, bodies), truth, joints("Foot"))[[15, -1]].max() < 0.03
 
 
 @both_solvers

@@ -108,6 +108,19 @@ def test_crossed_legs_stay_crossed_over_a_dropped_frame(quality, absent):
 
 
 @both_solvers
+@pytest.mark.parametrize("absence", ["legs", "frames"])
+def test_legs_that_cross_while_unseen_come_back_crossed(quality, absence):
+    times = clock(3)
+    over, unseen = ramp(times, 1, 1.4), (times > 1) & (times < 1.4)
+    truth = posed(times, LeftUpLeg=(-15 * over, 30 * over, 0), **ARMS_DOWN)
+    bodies = sensed(truth, 0.002)
+    bodies["states"][np.ix_(unseen, LEGS)] = JointState.NOT_TRACKED
+    kept = ~unseen | (absence == "legs")
+    poses = solve(quality, times[kept], bodies[kept])
+    assert errors_m(poses, truth[kept], joints("Foot"))[-15:].max() < 0.05
+
+
+@both_solvers
 def test_hands_held_behind_do_not_turn_the_performer_round(quality):
     times = clock(4)
     truth = posed(times, LeftArm=(0, 50, 50), RightArm=(0, -50, -50))
