@@ -20,6 +20,8 @@ _TRIAL_SECONDS: Final = 6.0
 _TRIAL_LIKENESS: Final = 3.0  # what it takes to change a number that has been given
 _SECOND_LOOK_SECONDS: Final = 2.0  # by then, good samples outnumber the early ones
 _REVIEW_SECONDS: Final = 0.4  # between looks at the numbers on trial
+_AGREEING_SECONDS: Final = 1.0  # how long those looks must ask for the same change
+_LONGEST_WAIT_SECONDS: Final = 2.0  # of a newcomer, for them to agree
 _HOLDING_GAIN: Final = 1e3  # outweighs any likeness
 _EARLY_SAMPLES: Final = 12
 _TRIAL_SAMPLE_SECONDS: Final = 0.12
@@ -87,6 +89,8 @@ class Roster:
         self.numbers: dict[int, int] = {}  # by tracking id, oldest first
         self._tracks: dict[tuple[int, int], Track] = {}
         self._reviewed = -math.inf
+        self._moves: dict[Track, Track | None] = {}  # the changes that the last review asked for
+        self._moves_since = -math.inf
 
     def step(
         self, time: float, bodies: Bodies, middles: Floats
@@ -135,9 +139,15 @@ class Roster:
         gains = [[self._gain(owner, track, present) for owner in away] for track in newcomers]
         pairs = best_pairs(gains)
         matches = {newcomers[row]: away[column] for row, column in pairs.items()}
-        for track in newcomers:
-            if track.taken_for is not matches.get(track):
-                changed += self._take_back(track)
+        seated = [track for track in newcomers if track.slot is not None]
+        moves = {t: matches.get(t) for t in seated if matches.get(t) is not t.taken_for}
+        if moves != self._moves:
+            self._moves, self._moves_since = moves, time
+        is_alone = len(present) == len(away) == 1
+        if moves and not is_alone and self._is_too_soon_to_move(time, newcomers):
+            return []
+        for track in moves:
+            changed += self._take_back(track)
         for row, column in pairs.items():
             track = newcomers[row]
             has_waited = time - track.began >= _WAIT_SECONDS
@@ -148,6 +158,12 @@ class Roster:
             if track.slot is None and (not could_be_known or time - track.began >= _WAIT_SECONDS):
                 changed += self._give_new(track, present)
         return changed
+
+    def _is_too_soon_to_move(self, time: float, newcomers: list[Track]) -> bool:
+        """A change makes a character jump to somebody else, so one odd pose must not cause it."""
+        return abs(time - self._moves_since) < _AGREEING_SECONDS and all(
+            time - track.began < _LONGEST_WAIT_SECONDS for track in newcomers if track.slot is None
+        )
 
     def _gain(self, owner: Track, newcomer: Track, present: list[Track]) -> float:
         """Their likeness, weighted in favour of the numbers as they stand."""

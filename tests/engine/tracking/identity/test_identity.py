@@ -192,6 +192,16 @@ def test_the_second_of_two_returners_shows_that_the_first_was_mistaken(quality):
     assert final_numbers_by_id(recording, quality) == {1: 1, 2: 2, 3: 2, 4: 1}
 
 
+def test_a_newcomer_who_measures_badly_at_first_does_not_make_a_returner_change_number():
+    shorter = {"size": 0.96}
+    stays = (1, 0, 1, LEFT), (2, 0, 1, shorter | RIGHT), (3, 6, 12, {"size": 0.978} | LEFT)
+    recording = visits(11, *stays, (4, 8, 12, shorter | {"y": 0.8}))
+    times = recording.times[recording.frame_of_row]
+    entering = (recording.bodies["tracking_id"] == 4) & (times < 8.4)
+    recording.bodies["positions"][entering] *= 1.047
+    assert numbers_by_id(recording, Quality.LIVE) == {1: {1}, 2: {2}, 3: {1}, 4: {2}}
+
+
 @BOTH
 def test_a_bystander_who_fits_a_little_better_does_not_push_a_returner_out(quality):
     stays = (1, 0, 1, LEFT), (2, 4, 10, {"size": 0.96} | LEFT), (3, 6, 10, {"y": 0.8})
