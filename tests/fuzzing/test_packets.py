@@ -44,8 +44,10 @@ def test_damaged_streams(name):
         frames = decoded(decoder := make(), [data, good, good, good])
         for frame in frames:
             assert_sound(frame)
-        if newest_hips_m(frames) != pytest.approx(hips_m):  # the size is learned, as a median
-            assert newest_hips_m(decoded(decoder, [good] * 100)) == pytest.approx(hips_m)
+        # The size is learned, as a median, and not refitted for under a tenth of a millimetre.
+        right = pytest.approx(hips_m, abs=1e-4)
+        if newest_hips_m(frames) != right:
+            assert newest_hips_m(decoded(decoder, [good] * 100)) == right
 
     make, good, hips_m = SAMPLES[name]
     mutations = TEXT_MUTATIONS if "text" in name else (*BINARY_MUTATIONS, *[set_floats] * 6)
