@@ -71,10 +71,13 @@ def _with_usable_clock(log: Log, warn: Warn) -> Log:
     """
     for clock in log.spare_clocks:
         finer = finer_times_or_none(log.rows["time"], clock.times, clock.unit)
-        if finer is not None and share_of_poses_without_own_time(log) > _MAX_LOST_SHARE:
-            warn(f"{log.file_name}: the time is too coarse, so {clock.name:.40} was used.")
-            log.rows["time"], unit = finer
-            return replace(log, time_unit=unit)
+        if finer is None:
+            continue
+        if share_of_poses_without_own_time(log) <= _MAX_LOST_SHARE:
+            return log
+        warn(f"{log.file_name}: the time is too coarse, so {clock.name:.40} was used.")
+        log.rows["time"], unit = finer
+        return replace(log, time_unit=unit)
     return log
 
 
