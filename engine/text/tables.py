@@ -54,13 +54,13 @@ class Table:
 
     def _rows(self, warn: Warn) -> Iterator[Line]:
         """Without comments, empty rows, the header wherever it repeats, and a row of units."""
-        first_number, first_text = self.first_line
+        _, first_text = self.first_line
         has_header = not _is_value(next(filter(None, self.first_cells)))
         header, may_be_units = first_text.strip(_BLANK) if has_header else "", has_header
         labels = self._labels_with_a_hash(warn)
-        for number, text in self._with_cells_rejoined(self.file.lines()):
+        for number, text in self._with_cells_rejoined(self._lines_from_first()):
             content = text.strip(_BLANK)
-            if number >= first_number and content not in ("", header):
+            if content not in ("", header):
                 if _COMMENT.match(content) and self._label(text) not in labels:
                     continue
                 if may_be_units and not _DIGIT.search(content):
@@ -120,7 +120,6 @@ class Table:
             if (
                 '"' in row
                 and row.count('"') % 2
-                and number >= self.first_line[0]
                 and next_number - number < _MAX_LINES_IN_A_CELL
                 and min(row.count(self.delimiter), text.count(self.delimiter)) < whole
             ):
