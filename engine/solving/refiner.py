@@ -23,7 +23,7 @@ from .model.fitting import Estimate, fit_body
 from .model.projection import onto_bone_lengths
 from .model.slants import without_false_slants
 from .model.stance import reach_for_seen_ends
-from .sensing.landmarks import DEFAULT_SENSOR
+from .sensing.landmarks import ANKLES, DEFAULT_SENSOR
 from .sensing.noise import doubt_m2
 from .sensing.sighting import Sighting
 from .settings import RollSettings, SmoothingSettings, SolverSettings
@@ -85,7 +85,12 @@ def refine_figure(
     progress(0.5)
 
     plant = partial(
-        plant_feet, sighting=sighting, figure=figure, lock=solver.foot_lock, smoother=smoother
+        plant_feet,
+        sighting=sighting,
+        tracked=tracked[:, ANKLES],
+        figure=figure,
+        lock=solver.foot_lock,
+        smoother=smoother,
     )
     calm = partial(
         calm_landmarks, doubt_nearby=nearby, bridged=bridged, smoothing=smoothing, smoother=smoother

@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ..model.curves import beyond, ease
 from ..model.figure import Figure
 from ..model.ground import (
@@ -20,7 +20,7 @@ from ..model.ground import (
 )
 from ..model.parts.feet import FEET, Footing
 from ..sensing.facing import Level, level
-from ..sensing.landmarks import ANKLES, HIPS, KINECT_JOINT
+from ..sensing.landmarks import ANKLES, HIPS
 from ..sensing.sighting import Sighting
 from .footsteps import FootTrack, footsteps, middle_of
 from .smoother import PINNED_WEIGHT, Smoother
@@ -50,10 +50,12 @@ def plant_feet(
     points: Floats,
     headings: Floats,
     sighting: Sighting,
+    tracked: Bools,
     figure: Figure,
     lock: bool,
     smoother: Smoother,
 ) -> Footing:
+    """`tracked` is (frames, 2): ankles that are in sight."""
     _follow_floor(points, figure, smoother)
     travel = np.abs(smoother.rate_of(level(points[:, HIPS]).mean(axis=1, keepdims=True)))
     (leg,) = legs_of(figure)
@@ -64,7 +66,7 @@ def plant_feet(
     balls = ankles + foot_reach_m(rise, leg) * forward(headings)
     speed = np.minimum(np.abs(smoother.rate_of(balls)), np.abs(smoother.rate_of(ankles)))
     travelling = ease(smoother.blur(travel, _TRAVEL_SECONDS), *_TRAVELLING_M_PER_S)
-    hidden = smoother.blur(~sighting.tracked[:, KINECT_JOINT[ANKLES]], _HIDDEN_SECONDS)
+    hidden = smoother.blur(~tracked, _HIDDEN_SECONDS)
     toes = points[:, ANKLES, 2] + smoother.blur(sighting.vectors(FEET)[..., 2], _TOE_SECONDS)
     feet = map(FootTrack, balls.T, rise.T, toes.T, speed.T, hidden.T)
     steps = [
