@@ -1,19 +1,16 @@
 import numpy as np
 import pytest
 
-from livebody.engine.body.frames import JointRecording, blank_bodies
 from livebody.engine.body.kinect_joints import (
     JointState,
     kinect_joints,
-    sensor_from_camera,
-    sensor_plane_from_camera,
 )
 from livebody.engine.profiles.from_takes import people_in
 from livebody.engine.profiles.measuring import measure
 from livebody.engine.simulation.simulate import record
 from livebody.engine.simulation.troupe import Troupe
+from support.motion.paired import paired_takes
 from support.motion.performers import SENSOR, seen_standing, take_of
-from support.shared_data import shared_path
 
 
 def measured_in(take):
@@ -47,14 +44,9 @@ def test_unseen_legs_are_not_measured():
 
 def test_real_heights_are_steady_and_differ_as_the_vicon_heads_do():
     subjects = {}
-    for path in sorted(shared_path("data/paired").glob("*.npz")):
-        with np.load(path) as paired:
-            times, bodies = paired["time"], blank_bodies(len(paired["time"]))
-            bodies["positions"], bodies["states"] = sensor_from_camera(paired["kinect"]), 2
-            floors = np.tile(sensor_plane_from_camera(paired["floor"]), (len(times), 1))
-            head_m = np.nanpercentile(paired["vicon"][:, kinect_joints("Head"), 1], 95)
-        take = take_of(JointRecording(times, floors, bodies, np.arange(len(times))))
-        subjects.setdefault(path.name[:3], []).append((measured_in(take).height_m, head_m))
+    for subject, recording, vicon in paired_takes():
+        head_m = np.nanpercentile(vicon[:, kinect_joints("Head"), 1], 95)
+        subjects.setdefault(subject, []).append((measured_in(take_of(recording)).height_m, head_m))
     spreads_m = [np.std(takes, axis=0, ddof=1)[0] for takes in subjects.values()]
     over_head_m = [np.subtract(*np.median(takes, axis=0)) for takes in subjects.values()]
     print(f"worst spread {max(spreads_m):.3f} m, worst difference {np.ptp(over_head_m):.3f} m")

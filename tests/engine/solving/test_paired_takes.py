@@ -4,31 +4,26 @@ from collections import defaultdict
 
 import numpy as np
 
-from livebody.engine.body.frames import blank_bodies
-from livebody.engine.body.kinect_joints import KINECT_INDEX, JointState, sensor_from_camera
+from livebody.engine.body.kinect_joints import KINECT_INDEX
 from livebody.engine.body.skeleton import joints
 from livebody.engine.solving.shape import measure_shape
+from support.motion.paired import paired_takes, read_pair
 from support.motion.solving import both_solvers, solve, travel_m
 from support.shared_data import shared_path
 
 
-def read_pair(path):
+def on_the_floor(recording):
     """These takes have a level sensor, so the floor is one height."""
-    with np.load(path) as pair:
-        bodies = blank_bodies(len(pair["time"]))
-        bodies["positions"] = sensor_from_camera(pair["kinect"]) + np.array(
-            [0, -2.5, pair["floor"][3]]
-        )
-        bodies["states"] = JointState.TRACKED
-        return pair["time"], bodies, pair["vicon"]
+    bodies = recording.bodies.copy()
+    bodies["positions"] += np.array([0, -2.5, recording.floors[0, 3]])
+    return bodies
 
 
 def test_stature_is_steady_for_each_subject_and_differs_between_them_as_vicon_says():
     heights, heads = defaultdict(list), defaultdict(list)
-    for path in sorted(shared_path("data/paired").glob("*.npz")):
-        _, bodies, vicon = read_pair(path)
-        heights[path.name[:3]].append(measure_shape(bodies).height_m)
-        heads[path.name[:3]].append(np.percentile(vicon[:, KINECT_INDEX["Head"], 1], 95))
+    for subject, recording, vicon in paired_takes():
+        heights[subject].append(measure_shape(on_the_floor(recording)).height_m)
+        heads[subject].append(np.percentile(vicon[:, KINECT_INDEX["Head"], 1], 95))
     assert max(np.std(own) for own in heights.values()) < 0.05
     crown_above_markers_m = [np.median(heights[s]) - np.median(heads[s]) for s in heights]
     assert np.ptp(crown_above_markers_m) < 0.05
@@ -37,7 +32,8 @@ def test_stature_is_steady_for_each_subject_and_differs_between_them_as_vicon_sa
 
 @both_solvers
 def test_feet_stay_put_in_real_squats_where_the_sensor_lets_them_wander(quality):
-    times, bodies, _ = read_pair(shared_path("data/paired/s03_squat.npz"))
+    recording, _ = read_pair(shared_path("data/paired/s03_squat.npz"))
+    times, bodies = recording.times, on_the_floor(recording)
     assert travel_m(bodies["positions"][:, KINECT_INDEX["FootLeft"]]) > 0.1
     toes = solve(quality, times, bodies).positions()[10:, joints("ToeBase")]
     assert travel_m(toes) < 0.03

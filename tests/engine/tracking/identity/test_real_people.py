@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from livebody.engine.body.frames import JointRecording, blank_bodies, joined_bodies
-from livebody.engine.body.kinect_joints import JointState
+from livebody.engine.body.frames import JointRecording, joined_bodies
 from livebody.engine.tracking.identity.live import Roster
 from livebody.engine.tracking.identity.whole_take import rows_of_each_person
-from support.shared_data import shared_path
+from support.motion.paired import paired_takes
 
 TRIALS, FPS, STAY_FRAMES = 300, 30, 210
 
@@ -26,11 +25,8 @@ STORIES = {
 @pytest.fixture(scope="module")
 def subjects():
     takes = {}
-    for path in sorted(shared_path("data/paired").glob("*.npz")):
-        with np.load(path) as paired:
-            bodies = blank_bodies(len(paired["time"]))
-            bodies["positions"], bodies["states"] = paired["kinect"], JointState.TRACKED
-        takes.setdefault(path.name[:3], []).append(bodies)
+    for subject, recording, _ in paired_takes():
+        takes.setdefault(subject, []).append(recording.bodies)
     return list(takes.values())
 
 
